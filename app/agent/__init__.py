@@ -1,0 +1,1 @@
+"""The ReAct loop, its steps and events, and the methods built from it."""

@@ -1,0 +1,32 @@
+"""Errors as the user reads them: one line with the cause and the remedy."""
+
+import errno
+import sqlite3
+
+from knowledge_base.errors import KnowledgeBaseError
+from models.errors import ModelError
+
+_DISK_FULL = "The disk is full. Free some space, or set FOOTNOTE_HOME to another drive, and try again."
+
+
+class FootnoteError(Exception):
+    """A problem that the user can mend. The message is one line with the cause and the remedy."""
+
+
+def explain(error: BaseException) -> str | None:
+    """The line to show for an error, or None where it is a bug in Footnote."""
+    if isinstance(error, FootnoteError | KnowledgeBaseError | ModelError):
+        return " ".join(str(error).split())
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Close other programs or choose a smaller model."
+    if isinstance(error, OSError):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return _DISK_FULL
+        subject = error.filename or "a file"
+        return f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."
+    # Misuse of SQL has other, more specific classes.
+    if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            return _DISK_FULL
+        return f"A database cannot be used ({error}). Check the free disk space, then run `footnote doctor`."
+    return None

@@ -1,0 +1,60 @@
+"""The data folder, where everything that Footnote stores lives."""
+
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+
+PORTABLE_FOLDER = "footnote-data"
+
+
+def home() -> Path:
+    """FOOTNOTE_HOME, else a portable copy's own folder, else the one chosen in the window, else the usual."""
+    folder = fixed_home() or _chosen_home() or _usual_home()
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    if os.name == "posix":
+        status = folder.stat()
+        if status.st_mode & 0o077 and status.st_uid == os.getuid():
+            try:
+                folder.chmod(0o700)
+            except OSError:
+                # FAT sticks and read-only drives keep no permissions.
+                return folder
+    return folder
+
+
+def fixed_home() -> Path | None:
+    """The data folder where the environment or a portable copy leaves no choice."""
+    if named := os.environ.get("FOOTNOTE_HOME"):
+        return Path(named).expanduser().absolute()
+    beside = Path(sys.executable).parent / PORTABLE_FOLDER
+    return beside if getattr(sys, "frozen", False) and beside.is_dir() else None
+
+
+def choose_home(folder: Path) -> None:
+    """Use another data folder from now on. Nothing is moved."""
+    _usual_home().mkdir(parents=True, exist_ok=True, mode=0o700)
+    write_atomically(_pointer(), str(folder.absolute()))
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace a file so that a crash or a full disk leaves the old content whole."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _usual_home() -> Path:
+    return platformdirs.user_data_path("footnote", appauthor=False)
+
+
+def _pointer() -> Path:
+    return _usual_home() / "data-folder.txt"
+
+
+def _chosen_home() -> Path | None:
+    return Path(_pointer().read_text(encoding="utf-8")) if _pointer().is_file() else None

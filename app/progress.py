@@ -1,0 +1,30 @@
+"""How long jobs report on themselves, to the terminal and the window alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    label: str
+    done: int = 0
+    total: int | None = None
+    unit: str = "bytes"
+
+
+# A listener may raise to interrupt the job; every job resumes when it is started again.
+Report = Callable[[Progress], None]
+# Asked before a download or a deletion, with a sentence that gives the size. False declines.
+Confirm = Callable[[str], bool]
+
+
+def ignore(_: object) -> None:
+    """A listener for callers that show nothing."""
+
+
+def format_size(size: float) -> str:
+    for unit in ("bytes", "kB", "MB"):
+        if size < 1000:
+            return f"{size:.0f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"

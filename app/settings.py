@@ -1,0 +1,59 @@
+"""The user's settings, in settings.json in the data folder."""
+
+import json
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+from filelock import FileLock
+
+from app.errors import FootnoteError
+from app.home import home, write_atomically
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = ""  # empty: the best installed model for this machine
+    threads: int = 0  # 0: one for each physical core
+    gpu_layers: int = -1  # -1: all, where the build has a GPU backend
+    context: int = 4096
+    max_steps: int = 5
+    offline: bool = False  # forbids all downloads
+    first_run_done: bool = False
+
+
+_RANGES = {"threads": (0, 1024), "gpu_layers": (-1, 999), "context": (2048, 131072), "max_steps": (1, 100)}
+
+
+def load_settings() -> Settings:
+    path = home() / "settings.json"
+    if not path.exists():
+        return Settings()
+    try:
+        stored = json.loads(path.read_bytes())
+        version = int(stored["format_version"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise FootnoteError(f"{path} is damaged. Mend it, or delete it to return to the defaults.") from error
+    if version > FORMAT_VERSION:
+        raise FootnoteError(f"{path} was written by a newer Footnote. Update Footnote to use it.")
+    return _checked(Settings(**{f.name: stored[f.name] for f in fields(Settings) if f.name in stored}))
+
+
+def change_settings(**changes: Any) -> Settings:
+    """Change some settings and keep the rest, even while another instance does the same."""
+    with FileLock(home() / "settings.lock"):
+        settings = _checked(replace(load_settings(), **changes))
+        stored = {"format_version": FORMAT_VERSION, **asdict(settings)}
+        write_atomically(home() / "settings.json", json.dumps(stored, indent=2) + "\n")
+    return settings
+
+
+def _checked(settings: Settings) -> Settings:
+    for field in fields(Settings):
+        value = getattr(settings, field.name)
+        low, high = _RANGES.get(field.name, (value, value))
+        if type(value) is not type(field.default) or not low <= value <= high:
+            allowed = f"from {low} to {high}" if field.name in _RANGES else f"like {json.dumps(field.default)}"
+            raise FootnoteError(f"The setting {field.name} cannot be {value!r}. Give it a value {allowed}.")
+    return settings

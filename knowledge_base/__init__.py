@@ -1,0 +1,1 @@
+"""Libraries of articles: reading, storing and searching them."""

@@ -1,0 +1,49 @@
+"""What readers produce and searches return."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+SECTION_BREAK = "\n\n"
+
+
+@dataclass(frozen=True)
+class Section:
+    text: str  # plain text, one paragraph, list item or table row a line
+    heading: str = ""  # empty for the opening
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Article:
+    title: str
+    sections: tuple[Section, ...]
+    links: tuple[str, ...] = ()  # titles of other articles, in order of first appearance
+    url: str = ""
+    is_disambiguation: bool = False
+    library: str = ""  # set once the article is read from a library
+
+    @cached_property
+    def text(self) -> str:
+        """The whole article, with each heading on its own line. Every quote is a substring of it."""
+        return SECTION_BREAK.join(_with_heading(section) for section in self.sections)
+
+    def section_of(self, quote: str) -> Section | None:
+        return next((section for section in self.sections if quote in section.text), None)
+
+
+@dataclass(frozen=True)
+class Redirect:
+    title: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    title: str
+    text: str  # the matching passage: whole sentences from one section, a substring of the article's text
+    library: str
+    score: float
+
+
+def _with_heading(section: Section) -> str:
+    return f"{section.heading}\n{section.text}" if section.heading else section.text

@@ -1,0 +1,1 @@
+"""The model catalog, conversion to GGUF, the llama.cpp engine and tuning."""
