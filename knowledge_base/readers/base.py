@@ -1,0 +1,46 @@
+"""The values that readers deliver."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from knowledge_base.articles import Article, Redirect
+
+Kind = Literal["jsonl", "mediawiki", "enterprise", "documents"]
+
+
+@dataclass(frozen=True)
+class SourceInfo:
+    """What a source says about itself. A field is empty where it says nothing."""
+
+    kind: Kind
+    language: str = ""  # a Wikipedia language code, such as "en"
+    date: str = ""  # YYYY-MM-DD
+    licence: str = ""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of a source."""
+
+    key: str  # its path inside the source, which survives moving the source
+    fingerprint: str  # differs whenever the part must be read again
+    size: int  # bytes on disk
+    path: Path
+    qualifier: str = ""  # tells a document from others of the same name
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+Item = Article | Redirect | Skipped
+
+
+@dataclass(frozen=True)
+class Batch:
+    items: tuple[Item, ...]  # may be empty
+    position: str  # opaque: reading from here gives exactly the items after this batch
+    done: int  # bytes of the part's size that are behind us

@@ -1,0 +1,18 @@
+"""Plain text as paragraphs and sections."""
+
+import re
+
+# Control codes, lone surrogates (which SQLite refuses), soft hyphens and marks that only steer display.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces and nothing invisible."""
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
+
+
+def tidy_lines(text: str) -> str:
+    return "\n".join(filter(None, map(tidy, text.splitlines())))
