@@ -1,0 +1,320 @@
+"""Downloads that the user asked for. Nothing else in Footnote touches the network."""
+
+import errno
+import hashlib
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlsplit
+
+from filelock import FileLock, Timeout
+
+from app import __version__
+from app.errors import FootnoteError
+from app.home import write_atomically
+from app.progress import Progress, Report, format_size
+from app.settings import load_settings
+
+if TYPE_CHECKING:
+    from requests import Response
+
+USER_AGENT = (
+    f"Footnote/{__version__} (footnote-agent, an offline research agent; download started by its user)"
+)
+CONNECT_SECONDS = 6.0
+STALL_SECONDS = 30.0
+# Pauses between tries that brought no new byte. They are long enough for Wi-Fi to return after sleep.
+RETRY_PAUSES = (0.5, 2.0, 5.0, 10.0, 20.0)
+SPARE_BYTES = 50_000_000
+_CHUNK_BYTES = 1 << 18
+_MAX_PAGE_BYTES = 32_000_000
+_REPORT_SECONDS = 0.1
+
+
+class DownloadRefused(FootnoteError):
+    """The server does not have the file or will not give it, so trying again is of no use."""
+
+
+class DownloadFailed(FootnoteError):
+    """This server could not deliver the file. A later try or a mirror may."""
+
+
+class _Interrupted(Exception):
+    """A passing fault. The message completes "The download stopped: ..."."""
+
+
+class _Unreachable(_Interrupted):
+    """No answer came at all."""
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    size: int | None = None
+    sha256: str | None = None
+
+
+def hub_file(
+    repository: str, filename: str, revision: str = "main", size: int | None = None, sha256: str | None = None
+) -> Download:
+    """A file on the Hugging Face Hub, or on the mirror that HF_ENDPOINT names."""
+    path = f"{quote(repository)}/resolve/{quote(revision, safe='')}/{quote(filename)}"
+    return Download(f"{_hub()}/{path}", size, sha256)
+
+
+def download(download: Download, destination: Path, report: Report, label: str) -> None:
+    """Fetch a file unless it is there. It appears whole and checked or not at all; a next call resumes."""
+    if destination.exists():
+        return
+    _require_online()
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with _only_instance(destination, report, label):
+        if not destination.exists():
+            transfer = _Transfer(download, destination, report, label)
+            transfer.complete()
+            transfer.verify()
+            transfer.partial.replace(destination)
+            transfer.note.unlink(missing_ok=True)
+
+
+def fetch(url: str) -> bytes:
+    """A small document, such as a catalog."""
+    _require_online()
+    body = bytearray()
+    try:
+        with _get(url, {}) as response:
+            for chunk in response.iter_content(_CHUNK_BYTES):
+                body += chunk
+                if len(body) > _MAX_PAGE_BYTES:
+                    raise _Interrupted("its answer is far too long")
+    except _Interrupted as error:
+        raise DownloadFailed(
+            f"Cannot get an answer from {_host(url)}: {error}. Check the connection and try again."
+        ) from error
+    return bytes(body)
+
+
+class _Transfer:
+    """One file on its way: the bytes so far, and a note of which version of the file they belong to."""
+
+    def __init__(self, download: Download, destination: Path, report: Report, label: str) -> None:
+        self.download, self.report, self.label = download, report, label
+        self.partial = destination.with_name(f"{destination.name}.part")
+        self.note = destination.with_name(f"{destination.name}.part.json")
+        self.total = download.size
+        self.version = ""
+        self.has_connected = False
+        try:
+            noted = json.loads(self.note.read_bytes())
+            is_same = noted["identity"] == self._identity()
+            self.version = str(noted["version"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            is_same = False
+        if not is_same:
+            self._discard()
+
+    def complete(self) -> None:
+        self._require_space()
+        failures, furthest = 0, self._have()
+        while not (self.partial.exists() and self._have() == self.total):
+            try:
+                self._request_rest()
+            except _Interrupted as error:
+                if isinstance(error, _Unreachable) and not self.has_connected:
+                    raise DownloadFailed(
+                        f"Cannot reach {_host(self.download.url)} to download {self.label}: {error}. "
+                        "Check the connection and try again, or bring the file from another machine."
+                    ) from error
+                if self._have() > furthest:
+                    failures, furthest = 0, self._have()
+                if failures == len(RETRY_PAUSES):
+                    raise DownloadFailed(
+                        f"The download of {self.label} stopped: {error}. "
+                        "Check the connection and try again; it goes on where it stopped."
+                    ) from error
+                self._pause(RETRY_PAUSES[failures])
+                failures += 1
+        self._progress()
+
+    def verify(self) -> None:
+        if not self.download.sha256:
+            return
+        digest = hashlib.sha256()
+        with self.partial.open("rb") as file:
+            while chunk := file.read(1 << 24):
+                digest.update(chunk)
+                self.report(Progress(f"Checking {self.label}", file.tell(), self.total))
+        if digest.hexdigest() != self.download.sha256.lower():
+            self._discard()
+            raise DownloadFailed(
+                f"The download of {self.label} does not match its checksum and was deleted. Try again."
+            )
+
+    def _request_rest(self) -> None:
+        start = self._have()
+        headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+        self._progress()
+        with _get(self.download.url, headers) as response:
+            self.has_connected = True
+            first, total = _extent(response)
+            version = f"{response.headers.get('ETag') or response.headers.get('Last-Modified', '')} {total}"
+            if response.status_code == 416 and total == start:
+                self.total = total
+                return
+            if total is not None and self.download.size not in (None, total):
+                raise DownloadFailed(
+                    f"{_host(self.download.url)} offers {total:,} bytes for {self.label}, not the expected "
+                    f"{self.download.size:,}. Sign in if the network asks for that, or update Footnote."
+                )
+            # Mirrors tag one file differently; where a checksum is known, it alone decides.
+            has_changed = version != self.version and not self.download.sha256
+            if response.status_code == 416 or (first and (first != start or has_changed)):
+                self._discard()
+                raise _Interrupted("the file changed on the server")
+            self.total, self.version = self.download.size if total is None else total, version
+            self._require_space()
+            with self.partial.open("ab" if first else "wb"):
+                write_atomically(self.note, json.dumps({"identity": self._identity(), "version": version}))
+            self._receive(response)
+        if self.total is None:
+            self.total = self._have()
+        elif self._have() < self.total:
+            raise _Interrupted("the connection was closed early")
+
+    def _receive(self, response: "Response") -> None:
+        reported = time.monotonic()
+        try:
+            with self.partial.open("ab") as file:
+                # read1 hands over what has come, so a slow line shows progress and a drop loses nothing.
+                while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=True):
+                    file.write(chunk)
+                    if self.total is not None and file.tell() > self.total:
+                        break
+                    if time.monotonic() - reported >= _REPORT_SECONDS:
+                        reported = time.monotonic()
+                        self._progress()
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise FootnoteError(
+                f"The disk filled up while downloading {self.label}. Free some space in "
+                f"{self.partial.parent} and try again; it goes on where it stopped."
+            ) from error
+        if self.total is not None and self._have() > self.total:
+            self._discard()
+            raise DownloadFailed(f"The server sent more than the size of {self.label}. Try again later.")
+
+    def _require_space(self) -> None:
+        needed = (self.total or 0) - self._have()
+        free = shutil.disk_usage(self.partial.parent).free
+        if needed > 0 and needed + SPARE_BYTES > free:
+            raise FootnoteError(
+                f"{self.label} needs {format_size(needed + SPARE_BYTES)} of disk space, and "
+                f"{self.partial.parent} has {format_size(free)} free. "
+                "Free some space, or set FOOTNOTE_HOME to another drive."
+            )
+
+    def _pause(self, seconds: float) -> None:
+        # Reporting lets the listener cancel meanwhile.
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            self._progress()
+            time.sleep(min(_REPORT_SECONDS, seconds))
+
+    def _progress(self) -> None:
+        self.report(Progress(self.label, self._have(), self.total))
+
+    def _identity(self) -> str:
+        return self.download.sha256 or self.download.url
+
+    def _have(self) -> int:
+        return self.partial.stat().st_size if self.partial.exists() else 0
+
+    def _discard(self) -> None:
+        self.partial.unlink(missing_ok=True)
+        self.note.unlink(missing_ok=True)
+        self.total = self.download.size
+
+
+@contextmanager
+def _get(url: str, headers: dict[str, str]) -> Iterator["Response"]:
+    import requests
+    from urllib3.exceptions import HTTPError, ReadTimeoutError
+
+    headers = {"User-Agent": USER_AGENT, **headers}
+    # requests drops the token when a redirect leaves the host.
+    if (token := os.environ.get("HF_TOKEN")) and url.startswith(f"{_hub()}/"):
+        headers["Authorization"] = f"Bearer {token}"
+    try:
+        with requests.get(
+            url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, STALL_SECONDS)
+        ) as reply:
+            status = reply.status_code
+            if status in (408, 429) or status >= 500:
+                raise _Interrupted(f"the server is busy or failing (HTTP {status})")
+            if status not in (200, 206) and not (status == 416 and "Range" in headers):
+                raise DownloadRefused(
+                    f"{_host(url)} refused {urlsplit(url).path.rpartition('/')[2]} (HTTP {status}). "
+                    "Choose another download, or bring the file from another machine."
+                )
+            yield reply
+    except requests.exceptions.SSLError as error:
+        raise _Unreachable("its certificate is not trusted (REQUESTS_CA_BUNDLE names others)") from error
+    except requests.ConnectionError as error:
+        raise _Unreachable("there is no connection") from error
+    except (requests.ReadTimeout, ReadTimeoutError) as error:
+        raise _Interrupted(f"nothing came for {STALL_SECONDS:.0f} seconds") from error
+    except (requests.TooManyRedirects, requests.exceptions.InvalidSchema) as error:
+        raise _Unreachable("its redirects lead nowhere") from error
+    except (requests.exceptions.MissingSchema, requests.exceptions.InvalidURL) as error:
+        raise _Unreachable("that is not a web address") from error
+    except (requests.RequestException, HTTPError) as error:
+        raise _Interrupted("the connection broke") from error
+
+
+def _extent(response: "Response") -> tuple[int, int | None]:
+    """Where in the file the body starts, and the size of the whole file."""
+    if response.status_code == 200:
+        length = response.headers.get("Content-Length", "")
+        is_encoded = response.headers.get("Content-Encoding", "identity") != "identity"
+        return 0, int(length) if length.isdecimal() and not is_encoded else None
+    match = re.fullmatch(r"bytes (?:(\d+)-\d+|\*)/(?:(\d+)|\*)", response.headers.get("Content-Range", ""))
+    return (int(match[1] or 0), int(match[2]) if match[2] else None) if match else (-1, None)
+
+
+@contextmanager
+def _only_instance(destination: Path, report: Report, label: str) -> Iterator[None]:
+    lock = FileLock(destination.with_name(f".{destination.name}.lock"))
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.25)
+        except Timeout:
+            report(Progress(f"Waiting for another Footnote that is downloading {label}"))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _require_online() -> None:
+    if load_settings().offline:
+        raise FootnoteError(
+            "Downloads are switched off. Turn off the offline setting, or bring the file from another machine."
+        )
+
+
+def _hub() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or url
