@@ -18,6 +18,7 @@ Record = dict[str, Any]
 
 # html.unescape alone would also rewrite "R&notes", which has no semicolon.
 _ENTITY = re.compile(r"&#?\w+;")
+_HEADING = re.compile(r"^#{2,6} (.+)$", re.MULTILINE)
 
 
 def read(path: Path, position: str) -> Iterator[Batch]:
@@ -60,4 +61,13 @@ def _items(record: Record, name: str) -> list[Item]:
         return [Skipped(name, 'it has no "title"')]
     if not isinstance(text, str) or not (text := tidy_lines(text)):
         return [Skipped(f"{name} ({title})", 'it has no "text"')]
-    return [Article(title, (Section(text),), url=tidy(url) if isinstance(url, str) else "")]
+    return [Article(title, _sections(text), url=tidy(url) if isinstance(url, str) else "")]
+
+
+def _sections(text: str) -> tuple[Section, ...]:
+    """A line such as "## History" starts a section."""
+    pieces = ["", *_HEADING.split(text)] if "## " in text else ["", text]
+    pairs = zip(pieces[::2], pieces[1::2], strict=True)
+    return tuple(Section(body.strip(), heading) for heading, body in pairs if body.strip()) or (
+        Section(text),
+    )
