@@ -1,0 +1,50 @@
+"""Wikimedia Enterprise snapshots: JSON Lines with each article's rendered HTML."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from knowledge_base.articles import Redirect
+from knowledge_base.readers import jsonl
+from knowledge_base.readers.base import Batch, Item, Skipped, SourceInfo
+from knowledge_base.readers.html import article_from_html
+from knowledge_base.readers.streams import Block
+from knowledge_base.readers.text import tidy
+
+
+def info(first: jsonl.Record) -> SourceInfo:
+    """A snapshot states no date of its own, and an article's last edit would mislead."""
+    language = _text(first, "in_language", "identifier")
+    return SourceInfo("enterprise", language, licence=_text(first, "license", 0, "identifier"))
+
+
+def parse_block(path: Path, block: Block) -> Batch:
+    return jsonl.parse_block(path, block, _items)
+
+
+def _items(record: jsonl.Record, name: str) -> list[Item]:
+    if _field(record, "namespace", "identifier"):
+        return []
+    title, html = _text(record, "name"), _field(record, "article_body", "html")
+    if not title or not isinstance(html, str):
+        return [Skipped(title or name, "it has no name or no HTML")]
+    article = replace(article_from_html(html, title), url=_text(record, "url"))
+    if not article.sections:
+        return [Skipped(title, "it has no text")]
+    redirects = record.get("redirects")
+    names = [_text(redirect, "name") for redirect in redirects] if isinstance(redirects, list) else []
+    return [article, *(Redirect(name, title) for name in names if name)]
+
+
+def _text(value: Any, *keys: str | int) -> str:
+    found = _field(value, *keys)
+    return tidy(found) if isinstance(found, str) else ""
+
+
+def _field(value: Any, *keys: str | int) -> Any:
+    try:
+        for key in keys:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value
