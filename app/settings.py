@@ -54,6 +54,8 @@ def _checked(settings: Settings) -> Settings:
         value = getattr(settings, field.name)
         low, high = _RANGES.get(field.name, (value, value))
         if type(value) is not type(field.default) or not low <= value <= high:
-            allowed = f"from {low} to {high}" if field.name in _RANGES else f"like {json.dumps(field.default)}"
+            allowed = (
+                f"from {low} to {high}" if field.name in _RANGES else f"like {json.dumps(field.default)}"
+            )
             raise FootnoteError(f"The setting {field.name} cannot be {value!r}. Give it a value {allowed}.")
     return settings

@@ -48,7 +48,9 @@ class _LazyGroup(click.Group):
             raise click.ClickException(message) from error
 
 
-@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="footnote", message="%(prog)s %(version)s")
 @click.pass_context
 def footnote(context: click.Context) -> None:

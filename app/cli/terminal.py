@@ -13,9 +13,15 @@ import click
 from app.progress import Confirm, Progress, Report, format_size
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
-yes_option = click.option("--yes", "-y", is_flag=True, help="Agree to downloads and deletions without asking.")
+yes_option = click.option(
+    "--yes", "-y", is_flag=True, help="Agree to downloads and deletions without asking."
+)
 library_option = click.option(
-    "--library", "libraries", multiple=True, metavar="NAME", help="Use this library; repeatable. Default: all."
+    "--library",
+    "libraries",
+    multiple=True,
+    metavar="NAME",
+    help="Use this library; repeatable. Default: all.",
 )
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

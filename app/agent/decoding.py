@@ -1,0 +1,93 @@
+"""Writes text under a grammar: one greedy sequence, or many sampled ones in one batch."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from grammars.constraint import Constraint
+from models.engine import Engine, Logits, log_probability
+from models.vocabulary import Vocabulary
+
+
+class Generation:
+    """One piece of constrained text as it grows. It always ends well formed, whatever the budget."""
+
+    def __init__(self, constraint: Constraint, vocabulary: Vocabulary, budget: int) -> None:
+        self.tokens: list[int] = []
+        self._constraint = constraint
+        self._vocabulary = vocabulary
+        self._budget = budget
+        self._choices: list[tuple[int, float]] = []  # position and log-probability
+        self._advance()
+
+    @property
+    def finished(self) -> bool:
+        return self._constraint.finished
+
+    @property
+    def text(self) -> str:
+        return self._vocabulary.detokenize(self.tokens).decode(errors="ignore")
+
+    def probability_after(self, opening: str) -> float:
+        """The probability, before any masking, of the tokens that the model chose after the opening text."""
+        size = len(opening.encode())
+        after = (
+            value
+            for at, value in self._choices
+            if len(self._vocabulary.detokenize(self.tokens[: at + 1])) > size
+        )
+        return math.exp(sum(after))
+
+    def choose(self, logits: Logits, noise: Logits | float = 0.0) -> None:
+        token = int(np.argmax(np.nan_to_num(logits) + noise + self._constraint.mask))
+        self._choices.append((len(self.tokens), log_probability(logits, token)))
+        self._accept([token])
+        self._advance()
+
+    def _advance(self) -> None:
+        """Take all the tokens that need no model: those that are forced, and those past the budget."""
+        while not self.finished:
+            if forced := self._constraint.forced_tokens():
+                self._accept(forced)
+            elif len(self.tokens) >= self._budget:
+                self._accept([self._constraint.closing_token()])
+            else:
+                return
+
+    def _accept(self, tokens: list[int]) -> None:
+        self._constraint.accept(tokens)
+        self.tokens += [token for token in tokens if token != self._vocabulary.end]
+
+
+def write_greedily(engine: Engine, prompt: list[int], generation: Generation) -> Iterator[None]:
+    """Yields after each token that the model chose."""
+    while not generation.finished:
+        generation.choose(engine.read(prompt + generation.tokens))
+        yield
+
+
+def write_samples(
+    engine: Engine,
+    prompt: list[int],
+    generations: list[Generation],
+    temperature: float,
+    random: np.random.Generator,
+) -> Iterator[None]:
+    """Yields after each batch. The generations share one grammar, so they open with the same forced tokens."""
+    shared = len(generations[0].tokens)
+    logits = dict.fromkeys(range(len(generations)), engine.read(prompt + generations[0].tokens))
+    computed = dict.fromkeys(logits, shared)
+    with engine.fork(len(generations)) as append:
+        while logits:
+            additions = {}
+            for branch, row in logits.items():
+                generation = generations[branch]
+                if not generation.finished:
+                    # The best token after Gumbel noise is a sample from the softmax.
+                    generation.choose(row, random.gumbel(scale=temperature, size=len(row)).astype(np.float32))
+                if not generation.finished:
+                    additions[branch] = generation.tokens[computed[branch] :]
+                    computed[branch] = len(generation.tokens)
+            logits = {branch: rows[-1] for branch, rows in append(additions).items()}
+            yield

@@ -1,0 +1,88 @@
+"""The ReAct loop. It serves every task and every method."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from app.agent.events import Event, Observed, Proposed
+from app.agent.runs import Author, Edit, Result, Run, Step
+from app.agent.task import Offer, Situation, Task
+from app.errors import FootnoteError
+from grammars.actions import Action, Choice, one_line
+from grammars.syntax import Move
+
+
+class Policy(Protocol):
+    """Chooses moves: a model, or a script in tests."""
+
+    def prepare(self, task: Task) -> Generator[Event, None, None]: ...
+
+    def decide(
+        self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
+    ) -> Generator[Event, None, Move]: ...
+
+    def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move: ...
+
+    def weigh(
+        self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]
+    ) -> list[float]: ...
+
+
+class Agent:
+    """Makes one run. A method may take it through several tasks, whose steps follow each other."""
+
+    def __init__(self, policy: Policy, run: Run, edit: Edit | None = None) -> None:
+        self.run = run
+        self._policy = policy
+        self._edit = edit
+
+    def solve(self, task: Task, max_steps: int = 0) -> Generator[Event, None, Result]:
+        limit = max_steps or task.max_steps
+        steps: list[Step] = []
+        yield from self._policy.prepare(task)
+        while len(steps) < limit:
+            if self._edit and len(self.run.steps) < self._edit.index:
+                step = self._edit.run.steps[len(self.run.steps)]
+                observation = task.replay(step)
+            else:
+                move, author = yield from self._choose(task, steps, last=len(steps) + 1 == limit)
+                yield Proposed(move)
+                observation = task.perform(move)
+                step = Step(move.thought, move.action, move.argument, "", author, move.confidence)
+            steps.append(replace(step, observation=observation.text))
+            self.run = replace(self.run, steps=(*self.run.steps, steps[-1]))
+            yield Observed(self.run)
+            if observation.result:
+                return observation.result
+        return task.out_of_steps()
+
+    def _choose(
+        self, task: Task, steps: list[Step], last: bool
+    ) -> Generator[Event, None, tuple[Move, Author]]:
+        edit = self._edit if self._edit and len(self.run.steps) == self._edit.index else None
+        if edit and edit.action:
+            return _checked(edit, task.actions(last)), "user"
+        if edit and (thought := one_line(edit.thought)):
+            return (yield from self._policy.decide(task, steps, Offer(task.actions(last)), thought)), "user"
+        draft, weigh = partial(self._policy.draft, task, steps), partial(self._policy.weigh, task, steps)
+        offer = task.offer(Situation(last, draft, weigh))
+        if isinstance(offer, Move):
+            return offer, "task" if offer.confidence is None else "model"
+        return (yield from self._policy.decide(task, steps, offer)), "model"
+
+
+def _checked(edit: Edit, actions: Sequence[Action]) -> Move:
+    argument = one_line(edit.argument)
+    named = [action for action in actions if action.name.casefold() == edit.action.strip().casefold()]
+    if not named:
+        possible = ", ".join(dict.fromkeys(action.name for action in actions))
+        raise FootnoteError(f"{edit.action} is not possible at that step. Choose one of: {possible}.")
+    for action in named:
+        if action.accepts(argument):
+            return Move(one_line(edit.thought), action.name, argument if action.argument else "")
+    form = named[0].argument
+    remedy = (
+        f"Choose one of: {', '.join(form.options)}" if isinstance(form, Choice) else "Give it an argument"
+    )
+    raise FootnoteError(f"{named[0].name}[{argument}] is not possible at that step. {remedy}.")

@@ -1,0 +1,111 @@
+"""The model as a policy: offers in, well-formed moves out."""
+
+from collections import Counter
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from os.path import commonprefix
+from typing import cast
+
+import numpy as np
+
+from app.agent.answers import normalize_answer
+from app.agent.decoding import Generation, write_greedily, write_samples
+from app.agent.events import Event, Status, Writing
+from app.agent.runs import Step
+from app.agent.task import Offer, Task
+from app.agent.transcript import STEP_BUDGET, Transcript
+from grammars.actions import Action
+from grammars.constraint import Constrainer
+from grammars.step_grammar import step_grammar
+from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
+from models.engine import MAX_FORKS, Engine
+
+_TEMPERATURE = 0.7
+_SAMPLE_BUDGET = 90
+
+
+class ModelPolicy:
+    def __init__(self, engine: Engine, with_examples: bool = True) -> None:
+        self.engine = engine
+        self.generated_tokens = 0
+        self._vocabulary = vocabulary = engine.tokenizer.vocabulary
+        self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
+        self._transcript = Transcript(engine.tokenizer, engine.context_size, with_examples)
+
+    def prepare(self, task: Task) -> Generator[Event, None, None]:
+        # Refuses an oversized goal before any time is spent.
+        self._transcript.prompt(task, [])
+        prefix = self._transcript.prefix(task.prompt)
+        if not self.engine.knows(prefix):
+            yield Status("Reading the instructions. This happens once for each model and kind of request.")
+        self.engine.prepare(prefix)
+
+    def decide(
+        self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
+    ) -> Generator[Event, None, Move]:
+        """With a `thought`, the model writes only the action that follows it."""
+        prompt = self._transcript.prompt(task, steps)
+        if offer.samples > 1:
+            return (yield from self._vote(prompt, offer))
+        given = self._vocabulary.tokenize(format_thought(thought))[: STEP_BUDGET // 2]
+        generation = self._start(
+            replace(offer, thought_length=0) if thought else offer, STEP_BUDGET - len(given)
+        )
+        for _ in write_greedily(self.engine, prompt + given, generation):
+            yield _writing(format_thought(thought) + generation.text)
+        self._transcript.remember(format_thought(thought) + generation.text, given + generation.tokens)
+        move = self._finish(generation)
+        return replace(move, thought=thought or move.thought)
+
+    def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
+        writing = self.decide(task, steps, Offer(actions, thought_length=0))
+        while True:
+            try:
+                next(writing)
+            except StopIteration as end:
+                return cast(Move, end.value)
+
+    def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
+        spellings = [self._transcript.tokenize(format_action(action, argument)) for argument in arguments]
+        shared = list(commonprefix(spellings))[: min(map(len, spellings)) - 1]
+        prompt = self._transcript.prompt(task, steps) + shared
+        return [
+            score
+            for at in range(0, len(spellings), MAX_FORKS)
+            for score in self.engine.score(
+                prompt, [tokens[len(shared) :] for tokens in spellings[at : at + MAX_FORKS]]
+            )
+        ]
+
+    def _vote(self, prompt: list[int], offer: Offer) -> Generator[Event, None, Move]:
+        random = np.random.default_rng(prompt)  # the same prompt always gives the same samples
+        together = max(1, min(MAX_FORKS, (self.engine.context_size - len(prompt)) // _SAMPLE_BUDGET))
+        moves: list[Move] = []
+        while count := min(together, offer.samples - len(moves)):
+            generations = [self._start(offer, _SAMPLE_BUDGET) for _ in range(count)]
+            for _ in write_samples(self.engine, prompt, generations, _TEMPERATURE, random):
+                yield _writing(generations[0].text)
+            moves += map(self._finish, generations)
+        ballots = [(move.action, normalize_answer(move.argument)) for move in moves]
+        winner, votes = Counter(ballots).most_common(1)[0]
+        return replace(moves[ballots.index(winner)], confidence=votes / len(moves))
+
+    def _start(self, offer: Offer, budget: int) -> Generation:
+        grammar = step_grammar(
+            offer.actions, offer.thought_length, offer.thought_optional, offer.thought_opening
+        )
+        return Generation(self._constrainer.constrain(grammar), self._vocabulary, budget)
+
+    def _finish(self, generation: Generation) -> Move:
+        self.generated_tokens += len(generation.tokens)
+        move = parse_move(generation.text)
+        before_argument = generation.text.removesuffix(f"{move.argument}]")
+        return replace(move, confidence=generation.probability_after(before_argument))
+
+
+def _writing(text: str) -> Writing:
+    thought, action = text.partition("\n")[::2] if text.startswith(THOUGHT_LABEL) else ("", text)
+    started = action.startswith(ACTION_LABEL)
+    return Writing(
+        thought.removeprefix(THOUGHT_LABEL).strip(), action[len(ACTION_LABEL) :].strip() if started else ""
+    )

@@ -1,0 +1,108 @@
+"""A run: the one record of what the agent did, for the history, exports, evaluations and training."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+Author = Literal["model", "task", "user"]
+
+
+@dataclass(frozen=True)
+class Step:
+    thought: str
+    action: str
+    argument: str = ""
+    observation: str = ""
+    author: Author = "model"  # "task" where code made the move, "user" where a person edited it
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Citation:
+    title: str
+    quote: str  # checked to be a substring of the article's text
+    library: str = ""
+    section: str = ""
+    page: int | None = None
+    date: str = ""
+    licence: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Literal["answered", "not_found", "stopped"]
+    answer: str | None = None  # short text, or a claim's label; None for an open request
+    explanation: str = ""  # [1] refers to the first citation, and so on
+    citations: tuple[Citation, ...] = ()
+    unsupported: tuple[str, ...] = ()  # names and numbers of the explanation that are in no quote
+    from_memory: bool = False  # the model answered with no source
+    notes: tuple[str, ...] = ()  # warnings to show with the answer
+    score: float | None = None  # from 0 to 1, in tasks that have a reward
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome == "answered" and self.score in (None, 1)
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float = 0.0  # without loading the model and its fixed prefix, and without waiting for the user
+    prompt_tokens: int = 0
+    generated_tokens: int = 0
+    model_seconds: float = 0.0  # the part of `seconds` inside llama.cpp
+    reread_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier exchange of the conversation."""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str  # the question or claim; for an episode, what names it
+    task: str = "question"
+    method: str = "react"
+    model: str = ""  # empty: the default; a finished run names the one that was used
+    libraries: tuple[str, ...] = ()  # empty: all
+    max_steps: int = 0  # 0: the task's own limit
+    earlier: tuple[Turn, ...] = ()
+    can_ask: bool = False  # somebody is there to answer the agent's questions
+    rejected: tuple[Step, ...] = ()  # an attempt that the user asked to have tried again
+    options: Mapping[str, Any] = field(default_factory=dict)  # JSON values that a task or method defines
+
+
+@dataclass(frozen=True)
+class Run:
+    request: Request
+    steps: tuple[Step, ...] = ()
+    result: Result = Result("stopped")  # stays "stopped" until the run ends by itself
+    usage: Usage = Usage()
+    parent: str | None = None  # the run that this one branched from
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
+
+    def as_turn(self) -> Turn:
+        """This run as context for a follow-up question."""
+        rephrased = (step.argument for step in self.steps if step.action == "Rephrase")
+        return Turn(next(rephrased, self.request.text), self.result.answer or "")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Keep a run's steps before `index` (from 0), change that one, and go on from there.
+
+    With a thought alone the model chooses the action. With neither, it takes the step afresh.
+    """
+
+    run: Run
+    index: int
+    thought: str = ""
+    action: str = ""
+    argument: str = ""

@@ -1,0 +1,83 @@
+"""What a task gives the loop: a prompt, the actions that are possible now, and their effects."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from app.agent.runs import Result, Step
+from grammars.actions import Action
+from grammars.syntax import Move
+
+
+@dataclass(frozen=True)
+class Example:
+    goal: str
+    steps: tuple[Step, ...]
+    reminder: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The fixed part of a prompt. Its cache state is saved on disk, so it must hold no user's text."""
+
+    instructions: str
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What the model may write next."""
+
+    actions: Sequence[Action]
+    thought_length: int = 240  # in characters; 0 for no thought
+    thought_optional: bool = False
+    thought_opening: str = ""  # words that the thought must begin with
+    samples: int = 1  # more than one: sample that many steps and take the commonest
+
+
+@dataclass(frozen=True)
+class Situation:
+    last: bool  # no step may follow this one
+    # What the model would do now, without a thought. Neither adds a step.
+    draft: Callable[[Sequence[Action]], Move]
+    weigh: Callable[[str, Sequence[str]], list[float]]  # an action's log-probability with each argument
+
+
+@dataclass(frozen=True)
+class Observation:
+    text: str
+    result: Result | None = None  # ends the run
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a method asks of a task."""
+
+    style: str = "react"  # or act, react-im, retrieve, standard, cot, cot-sc
+    lessons: tuple[str, ...] = ()  # from Reflexion
+    earlier: tuple[Step, ...] = ()  # the steps of the failed attempts
+
+
+class Task(ABC):
+    prompt: Prompt
+    goal: str = ""  # opens the conversation, and is kept when the context fills
+    reminder: str = ""  # follows every observation
+    max_steps: int = 10
+
+    @abstractmethod
+    def actions(self, last: bool) -> Sequence[Action]:
+        """All that is possible now, without what would only repeat an observation."""
+
+    @abstractmethod
+    def perform(self, move: Move) -> Observation: ...
+
+    def offer(self, situation: Situation) -> Offer | Move:
+        """A task may narrow the model's choice, or return a move to be made as it stands."""
+        return Offer(self.actions(situation.last))
+
+    def replay(self, step: Step) -> Observation:
+        """Take a step of an earlier run again, to reach the state after it."""
+        return self.perform(Move(step.thought, step.action, step.argument, step.confidence))
+
+    def out_of_steps(self) -> Result:
+        return Result("not_found", explanation="The step limit was reached.")

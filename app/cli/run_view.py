@@ -1,0 +1,76 @@
+"""Shows a run in the terminal, live or from the history."""
+
+import click
+
+from app.agent.events import Event, Observed, Proposed, Status, Writing
+from app.agent.runs import Citation, Run, Step
+from app.cli.terminal import note, plain
+
+
+class StepPrinter:
+    """Streams steps as they are written. With `err`, standard output is left free for JSON."""
+
+    def __init__(self, err: bool = False) -> None:
+        self._err = err
+        self._count = 0
+        self._streamed = ""
+        self._announced = False
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Status(text):
+                note(text)
+            case Writing(thought):
+                self._stream(thought)
+            case Proposed(move):
+                self._announce(move.thought, move.action, move.argument)
+            case Observed(run):
+                self.show_step(run.steps[-1])
+
+    def show_step(self, step: Step) -> None:
+        if not self._announced:
+            self._announce(step.thought, step.action, step.argument)
+        text = plain(step.observation).replace("\n", "\n    ")
+        click.secho(f"Observation {self._count + 1}: {text}\n", dim=True, err=self._err)
+        self._count, self._announced = self._count + 1, False
+
+    def _announce(self, thought: str, action: str, argument: str) -> None:
+        if self._streamed and not thought.startswith(self._streamed):
+            # Under a vote, the sample that was streamed need not be the winner.
+            click.echo(err=self._err)
+            self._streamed = ""
+        self._stream(thought)
+        if self._streamed:
+            click.echo(err=self._err)
+        click.echo(self._label("Action") + plain(f"{action}[{argument}]"), err=self._err)
+        self._streamed, self._announced = "", True
+
+    def _stream(self, thought: str) -> None:
+        if thought != self._streamed and thought.startswith(self._streamed):
+            label = "" if self._streamed else self._label("Thought")
+            click.echo(label + plain(thought[len(self._streamed) :]), nl=False, err=self._err)
+            self._streamed = thought
+
+    def _label(self, name: str) -> str:
+        return click.style(f"{name} {self._count + 1}: ", fg="cyan")
+
+
+def print_result(run: Run) -> None:
+    result = run.result
+    if result.answer or result.outcome != "answered":
+        headline = result.answer or {"not_found": "Not found", "stopped": "Stopped"}[result.outcome]
+        click.secho(plain(f"Answer: {headline}" if result.answer else headline), bold=True)
+    if result.explanation:
+        click.echo(plain(result.explanation))
+    for number, citation in enumerate(result.citations, 1):
+        click.echo(plain(f"\n[{number}] {_source(citation)}\n    “{citation.quote}”"))
+    warnings = (
+        [f"Unsupported, as no quote holds it: {', '.join(result.unsupported)}"] if result.unsupported else []
+    )
+    for warning in (*warnings, *result.notes):
+        click.secho(plain(f"\n{warning}"), fg="yellow")
+
+
+def _source(citation: Citation) -> str:
+    place = [citation.title, citation.section, f"page {citation.page}" if citation.page else ""]
+    return f"{', '.join(filter(None, place))} ({citation.library})"

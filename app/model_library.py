@@ -1,0 +1,215 @@
+"""Fetching, adding, choosing and removing models, for the terminal and the window alike."""
+
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from app.downloads import DownloadRefused, download, hub_file
+from app.errors import FootnoteError
+from app.home import home
+from app.progress import Confirm, Progress, Report, format_size
+from app.settings import change_settings, load_settings
+from models.catalog import CatalogModel, catalog, recommended
+from models.store import InstalledModel, ModelStore, check_gguf
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    summary: str
+    installed: bool
+    size: int  # on disk, or once it is installed; 0 for a file that has gone missing
+    download_size: int
+    path: str
+    in_place: bool
+    recommended: bool
+    default: bool
+
+
+def store() -> ModelStore:
+    return ModelStore(home() / "models")
+
+
+def state_folder() -> Path:
+    return home() / "cache" / "prompts"
+
+
+def list_models() -> list[ModelInfo]:
+    best, default = recommended_models()[0].name, default_model()
+    infos = []
+    for name in dict.fromkeys([*catalog(), *store().names()]):
+        entry, model = catalog().get(name), store().find(name)
+        size = (
+            entry.size
+            if entry and not model
+            else model.path.stat().st_size
+            if model and model.path.exists()
+            else 0
+        )
+        infos.append(
+            ModelInfo(
+                name=name,
+                summary=entry.summary if entry else "Your own model",
+                installed=model is not None,
+                size=size,
+                download_size=entry.download_size if entry else 0,
+                path=str(model.path) if model else "",
+                in_place=bool(model and model.in_place),
+                recommended=name == best,
+                default=name == default,
+            )
+        )
+    return infos
+
+
+def recommended_models() -> list[CatalogModel]:
+    """For this machine's memory, the best first, without those whose download was refused here."""
+    import psutil
+
+    suitable = recommended(psutil.virtual_memory().total)
+    return [model for model in suitable if not _refusal_mark(model.name).exists()] or suitable[-1:]
+
+
+def default_model() -> str | None:
+    """The model named in the settings, else the best that is installed."""
+    installed = store().names()
+    own = [name for name in installed if name not in catalog()]
+    preferences = [load_settings().model, *(model.name for model in recommended_models()), *own, *catalog()]
+    return next((name for name in preferences if name in installed), None)
+
+
+def resolve_model(
+    name: str, confirm: Confirm, report: Report, notify: Callable[[str], None]
+) -> InstalledModel:
+    """The model that a name or a path means, or the default. It is fetched if need be and if the user agrees."""
+    name = name or default_model() or get_recommended_model(confirm, report, notify).name
+    model = store().find(name)
+    if model is None and name in catalog():
+        model = get_model(name, confirm, report)
+    if model is None:
+        path = Path(name).expanduser().absolute()
+        if not path.exists() and path.suffix.lower() != ".gguf":
+            raise _unknown(name)
+        model = InstalledModel(str(path), path, in_place=True)
+    check_gguf(model.path)
+    return model
+
+
+def get_recommended_model(confirm: Confirm, report: Report, notify: Callable[[str], None]) -> InstalledModel:
+    """Fetch the best model for this machine, or the next one where its download is refused."""
+    candidates = recommended_models()
+    for entry, following in pairwise(candidates):
+        try:
+            return get_model(entry.name, confirm, report)
+        except DownloadRefused:
+            notify(f"The download of {entry.name} was refused, so Footnote takes {following.name} instead.")
+    return get_model(candidates[-1].name, confirm, report)
+
+
+def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
+    from filelock import FileLock
+
+    if name not in catalog():
+        raise _unknown(name)
+    entry, destination = catalog()[name], store().own_path(name)
+    if not store().find(name):
+        size = format_size(entry.download_size)
+        if not confirm(f"Download {name} ({size}, {entry.licence}) from huggingface.co?"):
+            raise FootnoteError(
+                f"The model {name} is not installed. Add --yes to download it ({size}), "
+                "or bring your own with `footnote model add FILE`."
+            )
+        with FileLock(destination.with_suffix(".lock")):
+            if not destination.exists():
+                _install(entry, destination, report)
+    return store().find(name) or InstalledModel(name, destination)
+
+
+def add_model(path: Path, name: str, report: Report) -> InstalledModel:
+    """Use a GGUF file where it is, or convert a folder that holds a Llama-architecture checkpoint."""
+    from models.native import check_model
+
+    path = path.expanduser().resolve()
+    name = name or re.sub(r"[^\w.+-]+", "-", path.name if path.is_dir() else path.stem).strip(".+-").lower()
+    destination, existing = store().own_path(name), store().find(name)
+    if existing and existing.path.resolve() == path:
+        return existing
+    if existing and existing.path.exists():
+        raise FootnoteError(
+            f"A model named {name} exists already. Choose another name, or remove that one first."
+        )
+    if path.is_dir():
+        _convert(path, destination, "Q8_0", report)
+        store().register(name)
+    else:
+        check_gguf(path)
+        check_model(path)
+        store().register(name, path)
+    return store().find(name) or InstalledModel(name, path)
+
+
+def remove_model(name: str) -> None:
+    """Also drops an unfinished download. A file that the user brought stays where it is."""
+    unfinished = _download_folder(name) if name in catalog() else None
+    if not store().find(name) and not (unfinished and unfinished.exists()):
+        raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
+    store().remove(name)
+    for folder in filter(None, [unfinished, state_folder()]):
+        shutil.rmtree(folder, ignore_errors=True)
+    if load_settings().model == name:
+        change_settings(model="")
+
+
+def fetch_files(entry: CatalogModel, folder: Path, report: Report) -> None:
+    """Download a catalog model's files as they are published."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        for file in entry.files:
+            source = hub_file(entry.repository, file.name, entry.revision, file.size, file.sha256)
+            download(source, folder / file.name, report, f"Downloading {entry.name} ({file.name})")
+    except DownloadRefused:
+        _refusal_mark(entry.name).touch()
+        raise
+    _refusal_mark(entry.name).unlink(missing_ok=True)
+
+
+def _install(entry: CatalogModel, destination: Path, report: Report) -> None:
+    folder = _download_folder(entry.name)
+    fetch_files(entry, folder, report)
+    finished = folder / entry.files[0].name
+    if entry.quantization:
+        # Built beside the download, so that what a killed conversion leaves goes with that folder.
+        finished = folder / "built" / destination.name
+        shutil.rmtree(finished.parent, ignore_errors=True)
+        _convert(folder, finished, entry.quantization, report)
+    finished.replace(destination)
+    shutil.rmtree(folder)
+
+
+def _convert(checkpoint: Path, destination: Path, quantization: str, report: Report) -> None:
+    from models.convert import convert
+
+    label = f"Preparing {destination.stem}"
+    convert(
+        checkpoint,
+        destination,
+        quantization,
+        lambda done, total: report(Progress(label, done, total, "parts")),
+    )
+
+
+def _download_folder(name: str) -> Path:
+    return store().folder / "downloads" / name
+
+
+def _refusal_mark(name: str) -> Path:
+    return store().folder / f"{name}.refused"
+
+
+def _unknown(name: str) -> FootnoteError:
+    return FootnoteError(
+        f"There is no model named {name}. Give a .gguf file, or a name from `footnote model list`."
+    )

@@ -1,0 +1,168 @@
+"""Runs requests. It keeps a model and libraries open between them, for the terminal and the window alike."""
+
+import os
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from app import model_library
+from app.agent.events import Event, Finished, Observed, Started, Status
+from app.agent.loop import Agent
+from app.agent.runs import Edit, Request, Result, Run, Usage
+from app.errors import FootnoteError
+from app.libraries import open_collection
+from app.progress import Confirm, Report, ignore
+from app.settings import Settings, load_settings
+from app.tasks.registry import Resources, check_request, task_module
+from models.errors import Cancelled
+from models.meter import Meter
+from models.store import InstalledModel
+
+if TYPE_CHECKING:
+    from app.agent.policy import ModelPolicy
+    from knowledge_base.collection import Collection
+
+
+class Researcher:
+    def __init__(
+        self,
+        confirm: Confirm = lambda question: False,
+        report: Report = ignore,
+        notify: Callable[[str], None] = ignore,
+        cancelled: Callable[[], bool] = bool,
+        ask_user: Callable[[str], str] = lambda question: "",
+    ) -> None:
+        """`confirm`, `report` and `notify` serve a model's download.
+
+        `cancelled` is polled often, also from inside llama.cpp; once it is true the run ends as stopped.
+        `ask_user` blocks until the person replies, and may raise Cancelled.
+        """
+        self._confirm, self._report, self._notify = confirm, report, notify
+        self._cancelled, self._ask_user = cancelled, ask_user
+        self._policy: ModelPolicy | None = None
+        self._loaded: object = None
+        self._collections: dict[tuple[str, ...], Collection] = {}
+        self._seconds = 0.0
+
+    def run(self, request: Request) -> Iterator[Event]:
+        """Events from Started to Finished. Nothing is saved: that is the listener's choice."""
+        return self._run(Run(request), None)
+
+    def run_edited(self, edit: Edit) -> Iterator[Event]:
+        """A new branch of a run. The step after the last may be edited too, to go on with a stopped run."""
+        if not 0 <= edit.index < len(edit.run.steps) + (edit.run.result.outcome == "stopped"):
+            raise FootnoteError(
+                f"That run has no step {edit.index + 1}. Choose one from 1 to {len(edit.run.steps)}."
+            )
+        return self._run(Run(edit.run.request, parent=edit.run.id), edit)
+
+    def run_again(self, run: Run) -> Iterator[Event]:
+        """The user's "try again": write a lesson from the run, and retry with it."""
+        request = replace(run.request, method="reflexion", rejected=run.request.rejected + run.steps)
+        return self._run(Run(request, parent=run.id), None)
+
+    def complete(self, request: Request) -> Run:
+        """Run a request to its end, for callers that show no steps."""
+        return next(event.run for event in self.run(request) if isinstance(event, Finished))
+
+    def forget_libraries(self) -> None:
+        """Close the open libraries, so that the next run sees those that were added or removed."""
+        while self._collections:
+            self._collections.popitem()[1].close()
+
+    def close(self) -> None:
+        self.forget_libraries()
+        self._unload()
+
+    def _run(self, run: Run, edit: Edit | None) -> Iterator[Event]:
+        request = run.request
+        check_request(request)
+        if request.libraries:
+            self._collection(request.libraries)  # a wrong name should not wait for a model to load
+        model = model_library.resolve_model(request.model, self._confirm, self._report, self._notify)
+        run = replace(run, request=replace(request, model=model.name))
+        yield Started(run)
+        settings = load_settings()
+        try:
+            policy = yield from self._load(model, settings)
+        except Cancelled:
+            yield Finished(run)
+            return
+        resources = Resources(
+            lambda: self._collection(request.libraries), model.traits, self._ask, settings.max_steps
+        )
+        agent = Agent(policy, run, edit)
+        policy.engine.meter, policy.generated_tokens, self._seconds = Meter(), 0, 0.0
+        result = yield from self._timed(task_module(request).solve_request(agent, resources), policy)
+        yield Finished(replace(agent.run, result=result, usage=self._usage(policy)))
+
+    def _timed(
+        self, events: Generator[Event, None, Result], policy: "ModelPolicy"
+    ) -> Generator[Event, None, Result]:
+        """Pass the events on. The clock stands while the listener has them, as it may pause the run."""
+        while not self._cancelled():
+            began = time.perf_counter()
+            try:
+                event = next(events)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            except Cancelled:
+                break
+            finally:
+                self._seconds += time.perf_counter() - began
+            yield (
+                Observed(replace(event.run, usage=self._usage(policy)))
+                if isinstance(event, Observed)
+                else event
+            )
+        events.close()
+        return Result("stopped")
+
+    def _usage(self, policy: "ModelPolicy") -> Usage:
+        meter = policy.engine.meter
+        return Usage(
+            round(self._seconds - meter.preparing_seconds, 3),
+            max(meter.tokens - policy.generated_tokens, 0),
+            policy.generated_tokens,
+            round(meter.seconds, 3),
+            meter.reread_tokens,
+        )
+
+    def _ask(self, question: str) -> str:
+        began = time.perf_counter()
+        try:
+            return self._ask_user(question)
+        finally:
+            self._seconds -= time.perf_counter() - began
+
+    def _collection(self, names: tuple[str, ...]) -> "Collection":
+        if names not in self._collections:
+            began = time.perf_counter()
+            self._collections[names] = open_collection(names)
+            self._seconds -= time.perf_counter() - began
+        return self._collections[names]
+
+    def _load(self, model: InstalledModel, settings: Settings) -> Generator[Event, None, "ModelPolicy"]:
+        from app.agent.policy import ModelPolicy
+        from models.engine import Engine, EngineOptions
+
+        threads = os.environ.get("FOOTNOTE_THREADS", "")
+        options = EngineOptions(
+            settings.context, int(threads) if threads.isdigit() else settings.threads, settings.gpu_layers
+        )
+        if self._policy is None or self._loaded != (model, options):
+            yield Status(f"Loading {model.name}.")
+            self._unload()
+            engine = Engine(model.path, options, model_library.state_folder(), self._cancelled)
+            self._policy, self._loaded = (
+                ModelPolicy(engine, with_examples=not model.traits.tuned),
+                (model, options),
+            )
+        return self._policy
+
+    def _unload(self) -> None:
+        if self._policy:
+            self._policy.engine.close()
+        self._policy = None

@@ -1,0 +1,86 @@
+"""A question with a short answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.agent.runs import Request, Result
+from app.agent.task import Attempt, Observation, Offer, Situation
+from app.tasks.calculator import CalculationError, calculate, calculation_grammar, needs_calculation
+from app.tasks.citing import cited_result
+from app.tasks.registry import Resources
+from app.tasks.research import Research
+from app.tasks.wording import alternatives, is_foreign, is_yes_or_no
+from grammars.actions import Action, Argument, Choice, Span, Text
+from grammars.syntax import Move
+
+_YES_OR_NO = ("yes", "no")
+
+
+class Question(Research):
+    label = "Question"
+
+    def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
+        self.kind = "calculation" if needs_calculation(text) and attempt.style != "retrieve" else "question"
+        super().__init__(text, request, attempt, resources)
+        self._calculations: dict[str, str] = {}
+        self._rejected = tuple(step.argument for step in attempt.earlier if step.action == "Finish")
+        self._constrained = bool(request.options.get("constrain_answers", True))
+
+    def endings(self) -> list[Action]:
+        answerable = self.reading.seen or self._calculations
+        return [Action("Finish", self._answer_form())] * bool(answerable) + [Action("NotFound")]
+
+    def actions(self, last: bool) -> Sequence[Action]:
+        actions = list(super().actions(last))
+        return actions if last or self.style == "retrieve" else actions + self._calculation()
+
+    def consider(self, situation: Situation) -> Offer | Move:
+        if self.kind == "calculation" and not situation.last and (calculation := self._calculation()):
+            return self.thinking(calculation)
+        return self.thinking(self.actions(situation.last))
+
+    def conclude(self, move: Move) -> Observation:
+        if move.action == "Calculate":
+            return Observation(self._calculate(move.argument))
+        answer = move.argument if "." in move.argument[:-1] else move.argument.removesuffix(".")
+        sums = [f"{expression} = {value}" for expression, value in self._calculations.items()]
+        if sums and not self._uses_sources():
+            return Observation(
+                "Answered.",
+                Result("answered", answer, f"{sums[-1]}.", notes=("Calculated, with no source.",)),
+            )
+        result = cited_result(self.reading, answer, move.thought, sums)
+        if sums and result.citations:
+            result = replace(result, explanation=f"{result.explanation} Calculated: {sums[-1]}.")
+        return Observation("Answered.", result)
+
+    def _answer_form(self) -> Argument:
+        if not self._constrained:
+            return Text(100)
+        if is_yes_or_no(self.text):
+            return Choice(_YES_OR_NO)
+        if values := tuple(value for value in self._calculations.values() if value):
+            return Span(values)
+        if options := alternatives(self.text):
+            return Span((options,), excluded=self._rejected)
+        texts = [text for sentence in self.reading.seen for text in (sentence.title, sentence.text)]
+        # Footnote cannot tell a yes-or-no question in every language.
+        return Span(tuple(dict.fromkeys(texts)), _YES_OR_NO if is_foreign(self.text) else (), self._rejected)
+
+    def _calculation(self) -> list[Action]:
+        operands = " ".join([self.text, *(sentence.text for sentence in self.reading.seen)])
+        grammar = None if self._calculations else calculation_grammar(operands)
+        return [Action("Calculate", grammar)] if grammar else []
+
+    def _calculate(self, expression: str) -> str:
+        try:
+            self._calculations[expression] = calculate(expression)
+        except CalculationError as error:
+            self._calculations[expression] = ""
+            return str(error)
+        return f"{expression} = {self._calculations[expression]}"
+
+    def _uses_sources(self) -> bool:
+        from app.tasks.wording import numbers
+
+        return not set(numbers(" ".join(self._calculations))) <= set(numbers(self.text))

@@ -1,0 +1,131 @@
+"""What questions, open requests and claims share: searching, looking up, and asking the user."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from app.agent.runs import Request, Result, Step
+from app.agent.task import Attempt, Observation, Offer, Situation, Task
+from app.tasks.ambiguity import find_ambiguity
+from app.tasks.prompts import prompt_for
+from app.tasks.reading import Reading
+from app.tasks.registry import Resources
+from app.tasks.wording import names, plain_title
+from grammars.actions import Action, Choice, Text, one_line
+from grammars.syntax import Move
+from knowledge_base.text import fold
+
+_MAX_LEADS = 40
+
+
+class Research(Task):
+    kind: str  # names the prompt
+    label: str  # what the prompt calls the user's text
+
+    def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
+        self.text = text
+        self.style = attempt.style
+        self.traits = resources.traits
+        self.prompt = prompt_for(self.kind, attempt.style)
+        self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
+        self.reminder = f"{self.label}: {text}"
+        self.max_steps = resources.max_steps
+        self.reading = Reading(resources.collection(), text, request.options)
+        self.searches: list[str] = []
+        self.asked = not request.can_ask
+        self._ask_user = resources.ask_user
+        self._lookups: list[str] = []
+        self._earlier_searches = [step.argument for step in attempt.earlier if step.action == "Search"]
+
+    @abstractmethod
+    def endings(self) -> list[Action]:
+        """The actions that end the run."""
+
+    @abstractmethod
+    def consider(self, situation: Situation) -> Offer | Move:
+        """The offer once something has been searched for."""
+
+    @abstractmethod
+    def conclude(self, move: Move) -> Observation:
+        """Carry out an action that is this task's own."""
+
+    def actions(self, last: bool) -> Sequence[Action]:
+        if last or (self.style == "retrieve" and self.searches):
+            return self.endings()
+        actions = [Action("Search", Text(100, (*self._earlier_searches, *self.searches)))]
+        if self.reading.has_unread:
+            actions.append(Action("Lookup", Text(40, tuple(self._lookups))))
+        if not self.asked:
+            actions.append(Action("Ask", Text(160)))
+        return actions + (self.endings() if self.searches else [])
+
+    def offer(self, situation: Situation) -> Offer | Move:
+        if self.searches:
+            return self.consider(situation)
+        if situation.last:
+            return self.say("No step is left for a search.", self.endings()[-1])
+        if not self.asked and (ambiguity := find_ambiguity(self.text, self.reading.collection)):
+            return self.say(f"{ambiguity.name} has several meanings.", Action("Ask"), ambiguity.question)
+        if self.query in self._earlier_searches:
+            return self.thinking(self.actions(last=False)[:1], "I need to read about ")
+        return self.say(
+            "I start by searching for the request in its own words.", Action("Search"), self.query
+        )
+
+    def perform(self, move: Move) -> Observation:
+        match move.action:
+            case "Search":
+                self.searches.append(move.argument)
+                return Observation(self.reading.search(move.argument, overview=self.kind == "open"))
+            case "Lookup":
+                self._lookups.append(move.argument)
+                return Observation(self.reading.lookup(move.argument))
+            case "Ask":
+                return self._hear(self._ask_user(move.argument))
+            case "NotFound":
+                return Observation("Not found.", self.out_of_steps())
+        return self.conclude(move)
+
+    def replay(self, step: Step) -> Observation:
+        return self._hear(step.observation) if step.action == "Ask" else super().replay(step)
+
+    def out_of_steps(self) -> Result:
+        if not self.searches:
+            return Result(
+                "not_found", explanation="The step limit left no room for a search. Allow two steps or more."
+            )
+        searched = ", ".join(f"“{query}”" for query in (*self._earlier_searches, *self.searches))
+        return Result(
+            "not_found", explanation=f"No answer was found in the library. Searched for: {searched}."
+        )
+
+    @property
+    def query(self) -> str:
+        """The first search."""
+        return self.reading.question
+
+    def thinking(self, actions: Sequence[Action], opening: str = "") -> Offer:
+        return Offer(actions, 240 if self.style == "react" else 0, thought_opening=opening)
+
+    def say(self, thought: str, action: Action, argument: str = "") -> Move:
+        """A move that code makes, since only one is sensible."""
+        if isinstance(action.argument, Choice):
+            argument = action.argument.options[-1]
+        return Move(thought if self.style == "react" else "", action.name, argument)
+
+    def leads(self) -> Action | None:
+        """A search for a name that came up, and whose own article the agent has not read."""
+        read = {fold(plain_title(sentence.title)) for sentence in self.reading.seen}
+        done = read | {fold(query) for query in (*self._earlier_searches, *self.searches)}
+        texts = [self.text, *(sentence.text for sentence in self.reading.seen)]
+        options = dict.fromkeys(name for text in texts for name in names(text) if fold(name) not in done)
+        return Action("Search", Choice(tuple(options)[:_MAX_LEADS])) if options else None
+
+    def _hear(self, reply: str) -> Observation:
+        self.asked = True
+        reply = one_line(reply)[:300]
+        if reply and not self.searches and (ambiguity := find_ambiguity(self.text, self.reading.collection)):
+            self.text = self.reading.question = ambiguity.resolve(self.text, reply)
+            self.reminder = f"{self.label}: {self.text}"
+        elif reply:
+            self.reading.question = f"{self.text} {reply}"
+        return Observation(reply)

@@ -1,0 +1,92 @@
+"""Turns a grammar into token masks, through Outlines and its llguidance backend.
+
+Outlines' own models reset llama.cpp's cache on every call, so only its logits processor is used here.
+"""
+
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any, cast
+
+import llguidance
+import numpy as np
+from numpy.typing import NDArray
+from outlines.backends.llguidance import LLGuidanceBackend, LLGuidanceLogitsProcessor
+
+
+class _Backend(LLGuidanceBackend):
+    def _create_llg_tokenizer(self, model: Any) -> llguidance.LLTokenizer:
+        return llguidance.LLTokenizer(llguidance.TokenizerWrapper(model.tokenizer))
+
+
+class _Tokenizer:
+    """A vocabulary in the shape that llguidance asks for."""
+
+    bos_token_id = None
+
+    def __init__(
+        self, pieces: Sequence[bytes | None], end: int, tokenize: Callable[[str], list[int]]
+    ) -> None:
+        # The byte 0xff marks a control token, which no text can then spell.
+        self.tokens = [piece or b"\xff<%d>" % token for token, piece in enumerate(pieces)]
+        self.eos_token_id = end
+        self._tokenize = tokenize
+
+    def __call__(self, text: str) -> list[int]:
+        if not isinstance(text, str):
+            # How llguidance learns to deal with partial characters itself.
+            raise TypeError("text only")
+        return self._tokenize(text)
+
+
+class Constraint:
+    """Follows one generation, and says which tokens may come next."""
+
+    def __init__(self, processor: LLGuidanceLogitsProcessor, size: int, closers: Sequence[int]) -> None:
+        self._processor = processor
+        self._size = size
+        self._closers = closers
+        self._advance(0)  # the processor's first call consumes nothing
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._matcher.is_stopped())
+
+    def forced_tokens(self) -> list[int]:
+        """The tokens that must come next, for which the model need not be asked."""
+        return list(self._matcher.compute_ff_tokens())
+
+    def closing_token(self) -> int:
+        """A permitted token that heads for the end, for when the token budget has run out."""
+        return next((token for token in self._closers if self.mask[token] == 0), int(self.mask.argmax()))
+
+    def accept(self, tokens: Sequence[int]) -> None:
+        if len(tokens) > 1:
+            self._matcher.consume_tokens(list(tokens[:-1]))
+        self._advance(tokens[-1])
+
+    @property
+    def _matcher(self) -> llguidance.LLMatcher:
+        return self._processor.ll_matchers[0]
+
+    def _advance(self, token: int) -> None:
+        zeros = np.zeros((1, self._size), np.float32)
+        # 0 for a permitted token and minus infinity for the others: add it to the logits.
+        self.mask: NDArray[np.float32] = self._processor.process_logits(np.array([[token]]), zeros)[0]
+        if self._matcher.is_error():
+            raise ValueError(f"The grammar failed: {self._matcher.get_error()}")
+
+
+class Constrainer:
+    """Makes constraints for one vocabulary. Slow to build, so keep one for each model."""
+
+    def __init__(
+        self, pieces: Sequence[bytes | None], end: int, tokenize: Callable[[str], list[int]]
+    ) -> None:
+        """`pieces` holds the bytes of every token, and None for control tokens."""
+        model = SimpleNamespace(tensor_library_name="numpy", tokenizer=_Tokenizer(pieces, end, tokenize))
+        self._backend = _Backend(cast(Any, model))
+        self._size = len(pieces)
+        self._closers = [end, *(pieces.index(closer) for closer in (b"\n", b"]") if closer in pieces)]
+
+    def constrain(self, grammar: str) -> Constraint:
+        return Constraint(self._backend.get_cfg_logits_processor(grammar), self._size, self._closers)

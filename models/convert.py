@@ -1,0 +1,154 @@
+"""Converts a Llama-architecture checkpoint to a quantized GGUF, without torch and one tensor at a time."""
+
+import json
+import logging
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from numpy.typing import NDArray
+
+from models.checkpoint import StoredTensor, list_tensors
+from models.errors import ModelError
+from models.native import quantize
+
+# Given a tensor's name in the checkpoint, what an adapter adds to it.
+WeightChange = Callable[[str], NDArray[np.float32] | None]
+
+_USE_GGUF = "Download a GGUF file of this model and give that to `footnote model add`."
+_PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+
+
+def convert(
+    checkpoint: Path,
+    destination: Path,
+    quantization: str,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    weight_change: WeightChange = lambda name: None,
+) -> None:
+    """`destination` appears only once it is complete."""
+    config = _read_config(checkpoint)
+    tensors = {
+        name: t for file in sorted(checkpoint.glob("*.safetensors")) for name, t in list_tensors(file).items()
+    }
+    if not tensors:
+        raise ModelError(f"{checkpoint} holds no .safetensors file. {_USE_GGUF}")
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    needed = sum(tensor.byte_count for tensor in tensors.values()) * 1.6
+    if shutil.disk_usage(destination.parent).free < needed:
+        raise ModelError(
+            f"Preparing the model needs {needed / 1e9:.1f} GB of disk space. Free some and try again."
+        )
+    with tempfile.TemporaryDirectory(dir=destination.parent, prefix="converting-") as scratch:
+        whole, quantized = Path(scratch, "whole.gguf"), Path(scratch, "quantized.gguf")
+        writer = gguf.GGUFWriter(whole, "llama")
+        try:
+            _describe_model(writer, config, checkpoint.name)
+            _describe_tokenizer(writer, checkpoint, config["vocab_size"])
+            _write_tensors(writer, config, tensors, progress, weight_change)
+        except (KeyError, TypeError) as error:
+            raise ModelError(
+                f"{checkpoint} is not a complete checkpoint: it lacks {error}. {_USE_GGUF}"
+            ) from error
+        finally:
+            writer.close()
+        quantize(whole, quantized, quantization)
+        quantized.replace(destination)
+    progress(len(tensors) + 1, len(tensors) + 1)
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError) as error:
+        raise ModelError(
+            f"{path} is missing or damaged, so this is not a usable checkpoint. {_USE_GGUF}"
+        ) from error
+
+
+def _read_config(checkpoint: Path) -> dict[str, Any]:
+    config = _read_json(checkpoint / "config.json")
+    if config.get("model_type") != "llama":
+        raise ModelError(
+            f"Footnote converts only the Llama architecture, not {config.get('model_type')}. {_USE_GGUF}"
+        )
+    rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
+    if rope.get("rope_type", rope.get("type", "default")) != "default":
+        raise ModelError(f"Footnote cannot convert a model with scaled rotary positions. {_USE_GGUF}")
+    heads = config.get("num_attention_heads")
+    return {"rope_theta": rope.get("rope_theta", 10000.0), "num_key_value_heads": heads, **config}
+
+
+def _describe_model(writer: gguf.GGUFWriter, config: dict[str, Any], name: str) -> None:
+    head_size = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
+    writer.add_name(name)
+    writer.add_vocab_size(config["vocab_size"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_key_length(head_size)
+    writer.add_value_length(head_size)
+    writer.add_rope_dimension_count(head_size)
+    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+
+
+def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, size: int) -> None:
+    tokenizer = _read_json(checkpoint / "tokenizer.json")
+    splitter = tokenizer.get("pre_tokenizer") or {}
+    stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
+    if stages not in _PRE_TOKENIZERS:
+        raise ModelError(f"Footnote cannot convert this checkpoint's kind of tokenizer. {_USE_GGUF}")
+    entries = {token: (text, gguf.TokenType.NORMAL) for text, token in tokenizer["model"]["vocab"].items()}
+    for added in tokenizer["added_tokens"]:
+        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        entries[added["id"]] = (added["content"], kind)
+    table = [entries.get(token, (f"[PAD{token}]", gguf.TokenType.UNUSED)) for token in range(size)]
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[stages])
+    writer.add_token_list([text for text, _ in table])
+    writer.add_token_types([kind for _, kind in table])
+    logging.getLogger("gguf").setLevel(logging.ERROR)
+    special = gguf.SpecialVocab(checkpoint, load_merges=True)
+    special.add_special_token.setdefault("bos", False)
+    special.add_to_gguf(writer, quiet=True)
+
+
+def _write_tensors(
+    writer: gguf.GGUFWriter,
+    config: dict[str, Any],
+    tensors: dict[str, StoredTensor],
+    progress: Callable[[int, int], None],
+    weight_change: WeightChange,
+) -> None:
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    tensors = {name: tensor for name, tensor in tensors.items() if not name.endswith("inv_freq")}
+    widened = {
+        name for name, tensor in tensors.items() if len(tensor.shape) == 1 or weight_change(name) is not None
+    }
+    for name, tensor in tensors.items():
+        if (gguf_name := names.get_name(name, try_suffixes=(".weight",))) is None:
+            raise ModelError(f"Footnote cannot convert the tensor {name}. {_USE_GGUF}")
+        kind = gguf.GGMLQuantizationType["F32" if name in widened else tensor.dtype]
+        size = int(np.prod(tensor.shape)) * gguf.GGML_QUANT_SIZES[kind][1]
+        writer.add_tensor_info(gguf_name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    for done, (name, tensor) in enumerate(tensors.items()):
+        progress(done, len(tensors) + 1)
+        values = tensor.floats() if name in widened else tensor.raw()
+        if (change := weight_change(name)) is not None:
+            values += change
+        if count := heads.get(name.split(".")[-2]):
+            # llama.cpp rotates neighbouring pairs, where Transformers rotates the two halves of a head.
+            values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
+        writer.write_tensor_data(values)

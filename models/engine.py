@@ -1,0 +1,258 @@
+"""The engine: llama.cpp's batch and sequence calls, with a cache that is kept from step to step."""
+
+import ctypes
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import llama_cpp
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from models.errors import Cancelled, ModelError
+from models.meter import Meter
+from models.native import has_gpu, last_error, load_model, native_call
+from models.prefix_store import PrefixStore
+from models.tokenizer import Tokenizer
+
+Logits = NDArray[np.float32]
+
+MAX_FORKS = 32
+_BATCH = 256
+_MAIN = 0
+_ABORTED = 2
+# Smaller batches end soon enough by themselves, and are spared the cost of a callback.
+_ABORTABLE_FROM = 5
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    context: int = 4096
+    threads: int = 0  # 0: one for each physical core
+    gpu_layers: int = -1  # -1: all, where the build has a GPU backend
+
+
+class _Entry(NamedTuple):
+    token: int
+    position: int
+    sequence: int
+    wants_logits: bool
+
+
+class Engine:
+    def __init__(
+        self, path: Path, options: EngineOptions, state_folder: Path, cancelled: Callable[[], bool] = bool
+    ) -> None:
+        """`cancelled` is polled while loading and computing; once it is true they raise Cancelled."""
+        self._cancelled = cancelled
+        self.uses_gpu = options.gpu_layers != 0 and has_gpu()
+        try:
+            self._open(path, options)
+        except ModelError:
+            if not self.uses_gpu:
+                raise
+            self.uses_gpu = False
+            self._open(path, options)
+        self._memory = llama_cpp.llama_get_memory(self._context)
+        self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
+        self._tokens: list[int] = []
+        self._logits: Logits | None = None
+        self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} {self.uses_gpu}")
+        self.context_size: int = llama_cpp.llama_n_ctx(self._context)
+        self.tokenizer = Tokenizer(self._model)
+        self.meter = Meter()
+
+    def close(self) -> None:
+        if self._context:
+            llama_cpp.llama_batch_free(self._batch)
+            llama_cpp.llama_free(self._context)
+            llama_cpp.llama_model_free(self._model)
+            self._context = None
+
+    def knows(self, prefix: Sequence[int]) -> bool:
+        """Whether `prepare` will be quick."""
+        return self._shared_with(prefix) == len(prefix) or self._prefixes.path(prefix).exists()
+
+    def prepare(self, prefix: Sequence[int]) -> None:
+        """Put a fixed prefix in the cache, from disk if it was read before. It must hold no user's text."""
+        if self._shared_with(prefix) == len(prefix):
+            return
+        meter, self.meter, began = self.meter, Meter(), time.perf_counter()
+        try:
+            if not self._restore(prefix):
+                self.read(prefix)
+                self._prefixes.save(prefix, self._save_state)
+        finally:
+            self.meter = meter
+            meter.preparing_seconds += time.perf_counter() - began
+
+    def read(self, tokens: Sequence[int]) -> Logits:
+        """The logits after `tokens`. Rewinds to what the cache shares with them, and appends the rest."""
+        if len(tokens) > self.context_size:
+            raise ModelError(
+                f"The text needs more than the {self.context_size} tokens of context. Raise that setting."
+            )
+        shared = self._shared_with(tokens)
+        if shared == len(tokens) == len(self._tokens) and self._logits is not None:
+            return self._logits
+        self._rewind(min(shared, len(tokens) - 1))
+        start = len(self._tokens)
+        while (done := len(self._tokens)) < len(tokens):
+            chunk = tokens[done : done + _BATCH]
+            entries = [
+                _Entry(token, at, _MAIN, at == len(tokens) - 1) for at, token in enumerate(chunk, done)
+            ]
+            try:
+                logits = self._decode(entries)
+            except BaseException:
+                self._rewind(done)
+                raise
+            self._tokens += chunk
+        self.meter.note_reading(tokens, start)
+        self._logits = logits[-1]
+        return self._logits
+
+    @contextmanager
+    def fork(self, count: int) -> Iterator[Callable[[dict[int, list[int]]], dict[int, list[Logits]]]]:
+        """Branches that share all that was last read, and are dropped afterwards.
+
+        Gives a function that appends tokens to any of the branches, numbered from 0, in one batch, and
+        returns the logits after each of those tokens.
+        """
+        lengths = [len(self._tokens)] * count
+
+        def append(additions: dict[int, list[int]]) -> dict[int, list[Logits]]:
+            entries = []
+            for branch, tokens in additions.items():
+                entries += [
+                    _Entry(token, at, branch + 1, True) for at, token in enumerate(tokens, lengths[branch])
+                ]
+                lengths[branch] += len(tokens)
+            rows = (
+                row
+                for at in range(0, len(entries), _BATCH)
+                for row in self._decode(entries[at : at + _BATCH])
+            )
+            return {branch: [next(rows) for _ in tokens] for branch, tokens in additions.items()}
+
+        for branch in range(count):
+            llama_cpp.llama_memory_seq_cp(self._memory, _MAIN, branch + 1, -1, -1)
+        try:
+            yield append
+        finally:
+            for branch in range(count):
+                llama_cpp.llama_memory_seq_rm(self._memory, branch + 1, -1, -1)
+
+    def score(self, prompt: Sequence[int], continuations: Sequence[list[int]]) -> list[float]:
+        """The log-probability of each continuation of the prompt."""
+        first = self.read(prompt)
+        with self.fork(len(continuations)) as append:
+            later = append({branch: tokens[:-1] for branch, tokens in enumerate(continuations)})
+        return [
+            sum(
+                log_probability(row, token)
+                for row, token in zip([first, *later[branch]], tokens, strict=True)
+            )
+            for branch, tokens in enumerate(continuations)
+        ]
+
+    def _open(self, path: Path, options: EngineOptions) -> None:
+        layers = (999 if options.gpu_layers < 0 else options.gpu_layers) if self.uses_gpu else 0
+        self._model = load_model(path, layers, cancelled=self._cancelled)
+        params = llama_cpp.llama_context_default_params()
+        params.n_ctx = min(options.context, llama_cpp.llama_model_n_ctx_train(self._model) or options.context)
+        params.n_batch = params.n_ubatch = _BATCH
+        params.n_seq_max = MAX_FORKS + 1
+        params.kv_unified = True
+        params.offload_kqv = params.op_offload = self.uses_gpu
+        params.n_threads = params.n_threads_batch = options.threads or _physical_cores()
+        with native_call():
+            self._context: Any = llama_cpp.llama_init_from_model(self._model, params)
+        if not self._context:
+            llama_cpp.llama_model_free(self._model)
+            raise ModelError(
+                f"Cannot start {path.name} ({last_error()}). Lower the context or choose a smaller model."
+            )
+
+    def _shared_with(self, tokens: Sequence[int]) -> int:
+        differences = (
+            at for at, (ours, theirs) in enumerate(zip(self._tokens, tokens, strict=False)) if ours != theirs
+        )
+        return next(differences, min(len(self._tokens), len(tokens)))
+
+    def _rewind(self, length: int) -> None:
+        self._logits = None
+        if not llama_cpp.llama_memory_seq_rm(self._memory, _MAIN, length, -1):
+            # A recurrent model cannot forget only its latest tokens.
+            llama_cpp.llama_memory_clear(self._memory, False)
+            length = 0
+        del self._tokens[length:]
+
+    def _decode(self, entries: Sequence[_Entry]) -> list[Logits]:
+        if self._cancelled():
+            raise Cancelled
+        batch = self._batch
+        batch.n_tokens = len(entries)
+        for index, entry in enumerate(entries):
+            batch.token[index], batch.pos[index], batch.seq_id[index][0], batch.logits[index] = entry
+            batch.n_seq_id[index] = 1
+        began = time.perf_counter()
+        with native_call() as interrupted:
+            abort = llama_cpp.ggml_abort_callback()
+            if len(entries) >= _ABORTABLE_FROM:
+                abort = llama_cpp.ggml_abort_callback(lambda _: self._cancelled() or interrupted())
+            llama_cpp.llama_set_abort_callback(self._context, abort, None)
+            status = llama_cpp.llama_decode(self._context, batch)
+            llama_cpp.llama_synchronize(self._context)
+        self.meter.seconds += time.perf_counter() - began
+        if status == _ABORTED:
+            raise Cancelled
+        if status:
+            raise ModelError(
+                f"The model failed ({last_error()}). Raise the context, or choose another model."
+            )
+        self.meter.tokens += len(entries)
+        shape = (self.tokenizer.vocabulary.size,)
+        return [
+            np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(self._context, index), shape).copy()
+            for index, entry in enumerate(entries)
+            if entry.wants_logits
+        ]
+
+    def _restore(self, prefix: Sequence[int]) -> bool:
+        if not (path := self._prefixes.find(prefix)):
+            return False
+        self._rewind(0)
+        tokens, count = (llama_cpp.llama_token * len(prefix))(), ctypes.c_size_t()
+        with native_call():
+            loaded = llama_cpp.llama_state_seq_load_file(
+                self._context, str(path).encode(), _MAIN, tokens, len(prefix), ctypes.byref(count)
+            )
+            self._tokens = list(tokens[: count.value]) if loaded else []
+        if self._tokens != list(prefix):
+            self._rewind(0)
+        return bool(self._tokens)
+
+    def _save_state(self, path: Path) -> bool:
+        tokens = (llama_cpp.llama_token * len(self._tokens))(*self._tokens)
+        with native_call():
+            return bool(
+                llama_cpp.llama_state_seq_save_file(
+                    self._context, str(path).encode(), _MAIN, tokens, len(tokens)
+                )
+            )
+
+
+def log_probability(logits: Logits, token: int) -> float:
+    peak = logits.max()
+    return float(logits[token] - peak - np.log(np.exp(logits - peak).sum()))
+
+
+def _physical_cores() -> int:
+    cores = psutil.cpu_count(logical=False) or 4
+    process = psutil.Process()
+    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores

@@ -1,0 +1,114 @@
+"""Loading, quantizing and asking about llama.cpp itself."""
+
+import ctypes
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+
+from models.errors import Cancelled, ModelError
+
+_LOG_ERROR_LEVEL = 4
+_recent_errors: deque[str] = deque(maxlen=8)
+
+
+@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
+def _keep_errors(level: int, text: bytes, _: Any) -> None:
+    if level == _LOG_ERROR_LEVEL:
+        _recent_errors.append(text.decode(errors="replace").strip())
+
+
+@cache
+def _start() -> None:
+    llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
+    llama_cpp.llama_backend_init()
+
+
+def has_gpu() -> bool:
+    _start()
+    return bool(llama_cpp.llama_supports_gpu_offload())
+
+
+def describe_build() -> str:
+    _start()
+    return f"llama-cpp-python {llama_cpp.__version__}: {llama_cpp.llama_print_system_info().decode().strip(' |')}"
+
+
+@contextmanager
+def native_call() -> Iterator[Callable[[], bool]]:
+    """Hold Ctrl-C until llama.cpp returns, since ctypes drops exceptions raised inside a callback.
+
+    Gives a function that says whether Ctrl-C was pressed.
+    """
+    _start()
+    _recent_errors.clear()
+    pressed = threading.Event()
+    ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if ours:
+        signal.signal(signal.SIGINT, lambda *_: pressed.set())
+    try:
+        yield pressed.is_set
+    finally:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if pressed.is_set():
+            raise KeyboardInterrupt
+
+
+def last_error() -> str:
+    """llama.cpp's reason for the failure of the latest native call."""
+    return _recent_errors[0].rpartition(": ")[2] if _recent_errors else "no reason given"
+
+
+def load_model(
+    path: Path, gpu_layers: int = 0, vocabulary_only: bool = False, cancelled: Callable[[], bool] = bool
+) -> Any:
+    with native_call() as interrupted:
+        params = llama_cpp.llama_model_default_params()
+        params.n_gpu_layers = gpu_layers
+        params.vocab_only = vocabulary_only
+        go_on = llama_cpp.llama_progress_callback(lambda *_: not (cancelled() or interrupted()))
+        params.progress_callback = go_on
+        try:
+            return _open(path, params)
+        except ModelError:
+            if cancelled():
+                raise Cancelled from None
+            raise
+
+
+def check_model(path: Path) -> None:
+    """Refuse a file that is cut short or is no language model. The weights are mapped, not copied."""
+    with native_call():
+        params = llama_cpp.llama_model_default_params()
+        params.n_gpu_layers, params.use_extra_bufts = 0, False
+        model = _open(path, params)
+    llama_cpp.llama_model_free(model)
+
+
+def _open(path: Path, params: Any) -> Any:
+    if model := llama_cpp.llama_model_load_from_file(str(path).encode(errors="surrogateescape"), params):
+        return model
+    raise ModelError(f"Cannot load the model {path} ({last_error()}). Fetch it again, or choose another.")
+
+
+def quantize(source: Path, destination: Path, quantization: str) -> None:
+    params = llama_cpp.llama_model_quantize_default_params()
+    params.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
+    params.nthread = os.cpu_count() or 1
+    with native_call():
+        failed = llama_cpp.llama_model_quantize(
+            str(source).encode(), str(destination).encode(), ctypes.byref(params)
+        )
+    if failed:
+        raise ModelError(f"Quantizing failed ({last_error()}). Check the free disk space and try again.")
