@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -25,8 +26,11 @@ _OTHER_ALPHABETS = ["cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874", *
 _MISREAD_LETTER = re.compile(r"[a-z][³¹¿¾¼][a-z]|\ufffd[a-z]")
 
 
-def decode(data: bytes) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, or else the likeliest legacy encoding. Never fails."""
+def decode(data: bytes, declared: str = "") -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, or else the likeliest legacy encoding. Never fails.
+
+    An encoding that the file declares is believed only where the file is not UTF-8 and fits it.
+    """
     if wide := wide_encoding(data):
         return data.decode(wide, errors="replace")
     data = data.removeprefix(codecs.BOM_UTF8)
@@ -34,6 +38,10 @@ def decode(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError as error:
         start = data.rfind(b"\n", max(0, error.start - 1000), error.start) + 1
+    # Browsers read Latin-1 as its superset, and so pages rely on that.
+    with suppress(LookupError, ValueError):
+        if declared and not (name := codecs.lookup(declared).name).startswith("utf"):
+            return data.decode("cp1252" if name == "iso8859-1" else name)
     damaged = data.decode(errors="replace")
     faults = damaged.count("\ufffd")
     non_ascii = len(damaged) - len(damaged.encode("ascii", errors="ignore"))

@@ -180,7 +180,8 @@ class _Walker:
             elif len(row) == 1 and (text := self._text(row[0], depth)):
                 if ": " in text or (heading and not row[0].css_first("img")):
                     self.builder.fact(f"{heading}: {text}" if heading else text)
-            elif len(row) > 1:
+            # A longer row without a label is a grid of pictures, or "previous, this, next".
+            elif len(row) == 2 or (len(row) > 2 and row[0].tag == "th"):
                 raw_label = tidy(" ".join(self._lines(row[0], depth)))
                 label = raw_label.strip("•-–: ")
                 value = "; ".join(filter(None, (self._text(cell, depth) for cell in row[1:])))

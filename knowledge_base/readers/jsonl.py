@@ -11,7 +11,8 @@ from typing import Any
 from knowledge_base.articles import Article, Section
 from knowledge_base.readers.base import Batch, Item, Skipped
 from knowledge_base.readers.encoding import decode
-from knowledge_base.readers.streams import Block, blocks, cut_short
+from knowledge_base.readers.errors import cut_short
+from knowledge_base.readers.streams import Block, blocks
 from knowledge_base.readers.text import tidy, tidy_lines
 
 Record = dict[str, Any]

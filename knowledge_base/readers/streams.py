@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers.encoding import wide_encoding
+from knowledge_base.readers.errors import UnreadableFile, cut_short
 
 BLOCK_BYTES = 1 << 20
 MAX_RECORD_BYTES = 64 << 20
@@ -31,12 +31,6 @@ class Block:
     position: str
     done: int
     is_tail: bool = False  # what follows the last delimiter
-
-
-def cut_short(path: Path) -> KnowledgeBaseError:
-    return KnowledgeBaseError(
-        f"{path.name} is cut short or damaged. Download or copy it again, then add it again."
-    )
 
 
 def head(path: Path, size: int = _CHUNK_BYTES) -> bytes:
@@ -93,9 +87,9 @@ def blocks(path: Path, delimiter: bytes, position: str = "") -> Iterator[Block]:
                 if len(buffer) >= BLOCK_BYTES and delimiter in buffer[-len(chunk) - len(delimiter) :]:
                     yield take(whole_records())
                 elif len(buffer) > MAX_RECORD_BYTES:
-                    raise KnowledgeBaseError(
-                        f"{path.name} has a record of over {MAX_RECORD_BYTES >> 20} MB. "
-                        "Check that it is the right file, or split the record."
+                    reason = f"it has a record of over {MAX_RECORD_BYTES >> 20} MB"
+                    raise UnreadableFile(
+                        path, reason, "Check that it is the right file, or split the record."
                     )
         except EOFError:
             is_cut = True

@@ -1,0 +1,43 @@
+"""EPUB books, with their chapters in reading order."""
+
+import posixpath
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element, fromstring
+
+from knowledge_base.articles import Article, Section
+from knowledge_base.readers.documents.limits import Archive, Unreadable
+from knowledge_base.readers.documents.plain import html_text
+from knowledge_base.readers.html import article_from_html
+from knowledge_base.readers.text import tidy
+
+_ENCRYPTION = "META-INF/encryption.xml"
+
+
+def read(path: Path) -> Article:
+    with closing(Archive(path)) as archive:
+        roots = fromstring(archive.read("META-INF/container.xml")).iterfind(".//{*}rootfile")
+        package_name = next((root.attrib["full-path"] for root in roots), "")
+        package = fromstring(archive.read(package_name))
+        title = tidy(package.findtext(".//{*}title", ""))
+        chapters = _chapters(package, posixpath.dirname(package_name))
+        # Free books use the same file to list their obfuscated fonts.
+        if _ENCRYPTION in archive.names:
+            locked = fromstring(archive.read(_ENCRYPTION)).iterfind(".//{*}CipherReference")
+            if any(unquote(reference.get("URI", "")) in chapters for reference in locked):
+                raise Unreadable("it is encrypted (DRM)")
+        sections: list[Section] = []
+        for chapter in chapters:
+            sections += article_from_html(html_text(archive.read(chapter)), title or path.stem).sections
+    return Article(title, tuple(sections))
+
+
+def _chapters(package: Element, folder: str) -> list[str]:
+    files = {
+        item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
+        for item in package.iterfind(".//{*}item")
+        if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
+    }
+    order = dict.fromkeys(reference.get("idref") for reference in package.iterfind(".//{*}itemref"))
+    return [files[key] for key in order if key in files]

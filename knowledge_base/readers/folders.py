@@ -1,0 +1,67 @@
+"""The files of a folder as parts."""
+
+import os
+import re
+import stat
+import unicodedata
+from collections import Counter
+from pathlib import Path
+
+from knowledge_base.readers.base import Part
+from knowledge_base.readers.text import tidy
+
+MAX_DEPTH = 64
+# Hidden files, Word's lock files, a multistream dump's index, and media, which nobody expects to be read.
+_PASSED_OVER = re.compile(
+    r"^\.|^~\$|^(?:thumbs\.db|desktop\.ini|__macosx|__pycache__|node_modules)$|multistream-index"
+    r"|\.(?:jpe?g|png|gif|svg|webp|heic|bmp|ico|mp[34]|m4a|wav|ogg|flac|mov|avi|mkv|webm|css|js|woff2?|ttf)$",
+    re.IGNORECASE,
+)
+
+
+def file_part(path: Path, key: str, qualifier: str = "") -> Part:
+    try:
+        status = path.stat()
+    except OSError:
+        return Part(key, "unreadable", 0, path)
+    size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+    # The mode is included so that a file is tried again once its permissions are mended.
+    return Part(key, f"{size}:{status.st_mtime_ns}:{status.st_mode}:{qualifier}", size, path, qualifier)
+
+
+def folder_parts(folder: Path) -> list[Part]:
+    """Every file, in a stable order. A subfolder that cannot be entered is a part too, to be reported."""
+    paths: list[Path] = []
+    _walk(folder, paths, {folder.resolve()}, 0)
+    names = Counter(_name(path) for path in paths)
+    parts = []
+    for path in paths:
+        # A name that is not valid Unicode must still be storable.
+        key = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
+        parts.append(file_part(path, key, key if names[_name(path)] > 1 else ""))
+    return parts
+
+
+def _walk(folder: Path, paths: list[Path], visited: set[Path], depth: int) -> None:
+    # Links come last, so that a folder reached both ways is known by its real name.
+    for path in sorted(folder.iterdir(), key=lambda path: (os.path.islink(path), _natural(path.name))):  # noqa: PTH114
+        if _PASSED_OVER.search(path.name):
+            continue
+        try:
+            if not path.is_dir() or depth >= MAX_DEPTH:
+                paths.append(path)
+            elif path.resolve() not in visited:
+                visited.add(path.resolve())
+                _walk(path, paths, visited, depth + 1)
+        except OSError:
+            paths.append(path)
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+
+
+def _name(path: Path) -> str:
+    """Titles are looked up without regard to case or accents."""
+    letters = unicodedata.normalize("NFKD", tidy(path.stem).replace("_", " ").casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
