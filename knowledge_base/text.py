@@ -3,35 +3,50 @@
 import re
 import unicodedata
 
-from knowledge_base.filler_words import FILLER_WORDS
+from knowledge_base.filler_words import FILLER_WORDS, word_set
 
 # Kana, Han and Hangul, whose words are not told apart by spaces.
 UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff"
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 # Accents, Hebrew and Arabic vowel points, and soft hyphens. Other marks, as in Hindi or kana, are spelling.
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u064b-\u065f]")
-_STROKED_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "’": "'"}
+_STROKED_LETTERS = {
+    "ø": "o",
+    "ł": "l",
+    "đ": "d",
+    "ð": "d",
+    "ı": "i",
+    "æ": "ae",
+    "œ": "oe",
+    "þ": "th",
+    "’": "'",
+}
 _STROKED = re.compile(f"[{''.join(_STROKED_LETTERS)}]")
 # Indic and Thai vowel signs are marks, which \w leaves out.
 _WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0e7f]+")
+_SURROGATES = re.compile("[\ud800-\udfff]")
 _ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
 
 _SENTENCE_END = re.compile(r"""[.!?…।؟]+["'”’»“)\]]*(?=\s)|[。！？]+[」』”’）]*""")
 _LAST_WORD = re.compile(r"[^\s(\[\"“‘—–/-]*$")
 _NEXT_WORD = re.compile(r"""\s*["'“‘«„(\[¿¡]*(\w*)""")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[^\W\d]")
-_BEFORE_A_NAME = frozenset(
-    ["mr", "mrs", "ms", "messrs", "dr", "prof", "st", "ste", "mt", "ft", "gen", "col", "lt", "maj", "capt", "cpt", "sgt", "adm", "brig", "cmdr", "gov", "sen", "rep", "rev", "hon", "fr", "pres", "vs", "v", "cf", "e.g", "i.e", "viz", "lit", "approx", "ca", "feat", "bzw", "vgl", "z.b", "sog", "sig", "dott"]
+_BEFORE_A_NAME = word_set(
+    """mr mrs ms messrs dr prof st ste mt ft gen col lt maj capt cpt sgt adm brig cmdr gov sen rep rev hon
+    fr pres vs v cf e.g i.e viz lit approx ca feat bzw vgl z.b sog sig dott"""
 )
-_BEFORE_A_NUMBER = frozenset(
-    ["no", "nos", "nr", "op", "vol", "vols", "pp", "fig", "ch", "art", "sec", "pt", "est", "pop", "rs", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec"]
+_BEFORE_A_NUMBER = word_set(
+    """no nos nr op vol vols pp fig ch art sec pt est pop rs jan feb mar apr jun jul aug sep sept oct nov
+    dec"""
 )
-_AFTER_A_NAME = frozenset(["jr", "sr", "inc", "ltd", "co", "corp", "bros", "etc", "al", "dept", "univ", "ave", "blvd"])
-_OPENERS = frozenset(
-    ["The", "A", "An", "It", "Its", "He", "His", "She", "Her", "They", "Their", "This", "These", "That", "There", "In", "On", "At", "As", "By", "For", "From", "After", "Before", "During", "However", "Although", "When", "While", "With", "Since", "Today", "But", "We"]
+_AFTER_A_NAME = word_set("""jr sr inc ltd co corp bros etc al dept univ ave blvd""")
+_OPENERS = word_set(
+    """The A An It Its He His She Her They Their This These That There In On At As By For From After Before
+    During However Although When While With Since Today But We"""
 )
-_GERMAN_AFTER_ORDINAL = frozenset(
-    ["Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August", "September", "Oktober", "November", "Dezember", "Jahrhundert", "Jahrhunderts"]
+_GERMAN_AFTER_ORDINAL = word_set(
+    """Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert
+    Jahrhunderts"""
 )
 
 
@@ -56,6 +71,11 @@ def fold(text: str) -> str:
     return _STROKED.sub(lambda letter: _STROKED_LETTERS[letter[0]], bare)
 
 
+def storable(text: str) -> str:
+    """JSON escapes and undecodable file names can leave halves of characters, which SQLite refuses."""
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
 def words(text: str) -> list[str]:
     """The words as written, without punctuation. In Chinese, Japanese and Korean each character is one."""
     if text.isascii():
@@ -65,7 +85,7 @@ def words(text: str) -> list[str]:
 
 
 def keywords(text: str, language: str = "en") -> list[str]:
-    """The folded words that carry content, in order. Chinese, Japanese and Korean give pairs of characters."""
+    """The folded content words, in order. Chinese, Japanese and Korean give pairs of characters."""
     folded = fold(text)
     if folded.isascii():
         found = _ASCII_WORD.findall(folded)

@@ -1,0 +1,229 @@
+"""`footnote library`."""
+
+import shlex
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from app import libraries
+from app.cli.terminal import (
+    confirmer,
+    json_option,
+    note,
+    plain,
+    print_json,
+    print_table,
+    progress_display,
+    yes_option,
+)
+from app.errors import FootnoteError
+from app.home import home
+from app.libraries import Estimate, ImportSummary, LibraryInfo
+from app.progress import Report, format_size
+
+_SKIPS_SHOWN = 50
+_name_option = click.option(
+    "--name", metavar="NAME", help="What to call the library. Default: after the file."
+)
+
+
+@click.group("library")
+def library_command() -> None:
+    """Add, list, index, export and remove libraries."""
+
+
+@library_command.command("add")
+@click.argument("path", type=click.Path(path_type=Path, readable=False))
+@_name_option
+@yes_option
+@json_option
+def add(path: Path, name: str | None, yes: bool, as_json: bool) -> None:
+    """Add a ZIM, a Wikipedia dump, JSON Lines, an exported library, or your own files.
+
+    Run it again to resume an interrupted import or to take in changes to a folder.
+    """
+    _announce("A first import", libraries.estimate_import(path))
+    with progress_display() as report:
+        summary = libraries.add_library(path, name, report)
+        library = _with_vectors(summary.library, yes, report)
+    _show_added(summary, library, as_json)
+
+
+@library_command.command("get")
+@click.argument("edition_name", metavar="NAME")
+@_name_option
+@yes_option
+@json_option
+def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
+    """Download an edition of Wikipedia from Kiwix, such as wikipedia_en_top_mini.
+
+    Give a language code, such as en or de, to list its editions and their sizes.
+    """
+    from app import kiwix
+
+    if len(edition_name) <= 3:
+        offered = kiwix.editions(edition_name)
+        if as_json:
+            print_json([{"name": one.name, "bytes": one.size, "date": one.date} for one in offered])
+        else:
+            rows = [[one.name, format_size(one.size), one.date, one.title] for one in offered]
+            print_table(["Name", "Size", "Date", "Title"], rows)
+        return
+    if not yes and not click.get_text_stream("stdin").isatty():
+        raise FootnoteError(f"Nothing was downloaded. Add --yes to download {edition_name}.")
+    edition = kiwix.find_edition(edition_name)
+    if not confirmer(yes)(f"Download {edition.name} ({format_size(edition.size)})?"):
+        raise click.Abort
+    with progress_display() as report:
+        summary = libraries.get_library(edition, name, report)
+        library = _with_vectors(summary.library, yes, report)
+    _show_added(summary, library, as_json)
+
+
+@library_command.command("index")
+@click.argument("name", required=False)
+@yes_option
+@json_option
+def index(name: str | None, yes: bool, as_json: bool) -> None:
+    """Build what is missing of a library's index, or of every library's.
+
+    Ctrl-C pauses it. Searches use the index as far as it has come.
+    """
+    chosen = (
+        [libraries.library_info(name)]
+        if name
+        else [one for one in libraries.list_libraries() if one.available]
+    )
+    finished = []
+    for library in chosen:
+        if library.kind == "zim":
+            _announce(f"Indexing {library.name}", libraries.estimate_index(library))
+        with progress_display() as report:
+            libraries.ensure_search_models(confirmer(yes), report, library.language or "en")
+            finished.append(libraries.index_library(library.name, report))
+        _advise(finished[-1])
+    _show_list(finished, as_json)
+
+
+@library_command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """Show the libraries."""
+    found = libraries.list_libraries()
+    _show_list(found, as_json)
+    for library in found:
+        if library.problem:
+            note(f"{library.name}: {library.problem}")
+
+
+@library_command.command("remove")
+@click.argument("name")
+@yes_option
+@json_option
+def remove(name: str, yes: bool, as_json: bool) -> None:
+    """Delete a library. The files that you added it from stay."""
+    library = libraries.library_info(name)
+    if not confirmer(yes)(f"Remove {library.name} and free {format_size(library.disk_bytes)}?"):
+        raise FootnoteError(f"Nothing was removed. Add --yes to remove {library.name}.")
+    libraries.remove_library(name)
+    if as_json:
+        print_json({"name": library.name})
+    else:
+        click.echo(f"Removed {library.name}.")
+
+
+@library_command.command("export")
+@click.argument("name")
+@click.argument("file", type=click.Path(path_type=Path))
+@json_option
+def export(name: str, file: Path, as_json: bool) -> None:
+    """Write a library, with its index, to one file that `library add` opens elsewhere."""
+    with progress_display() as report:
+        libraries.export_library(name, file, report)
+    if as_json:
+        print_json({"file": str(file), "bytes": file.stat().st_size})
+    else:
+        click.echo(f"Wrote {file} ({format_size(file.stat().st_size)}).")
+
+
+def _announce(job: str, estimate: Estimate) -> None:
+    if not estimate.is_long:
+        return
+    note(f"{job} takes {estimate} on two cores. You can ask questions meanwhile; Ctrl-C pauses it.")
+    if (free := shutil.disk_usage(home()).free) < estimate.disk_bytes:
+        note(f"Only {format_size(free)} is free in {home()}, which may not be enough.")
+
+
+def _with_vectors(library: LibraryInfo, yes: bool, report: Report) -> LibraryInfo:
+    """The models are offered once the text is in, because only then is its language known for sure."""
+    language = library.language or "en"
+    if not libraries.missing_search_models(language):
+        return library
+    if not libraries.ensure_search_models(confirmer(yes), report, language):
+        return library
+    if library.kind == "zim" and libraries.estimate_index(library).is_long:
+        return library
+    return libraries.index_library(library.name, report)
+
+
+def _show_added(summary: ImportSummary, library: LibraryInfo, as_json: bool) -> None:
+    for skipped in summary.skipped[:_SKIPS_SHOWN]:
+        note(f"Skipped {skipped.name}: {skipped.reason}")
+    if len(summary.skipped) > _SKIPS_SHOWN:
+        note(f"Skipped {len(summary.skipped) - _SKIPS_SHOWN:,} more; --json lists them all.")
+    if as_json:
+        print_json(_as_json(library) | {"skipped": list(map(asdict, summary.skipped))})
+    else:
+        changes = ""
+        if summary.files_unchanged or summary.files_dropped:
+            changes = (
+                f" Files: {summary.files_read:,} read, {summary.files_unchanged:,} unchanged, "
+                f"{summary.files_dropped:,} dropped."
+            )
+        noun = "article" if library.articles == 1 else "articles"
+        click.echo(plain(f"{library.name} is ready, with {library.articles:,} {noun}.{changes}"))
+    _advise(library)
+
+
+def _advise(library: LibraryInfo) -> None:
+    command = f"footnote library index {shlex.quote(library.name)}"
+    if libraries.missing_search_models(library.language or "en"):
+        note(f"Without the search models it is searched by titles and keywords alone. To get them: {command}")
+    elif library.articles and library.indexed < 1:
+        cost = f" ({libraries.estimate_index(library)}; Ctrl-C pauses it)" if library.kind == "zim" else ""
+        note(f"To search it by meaning too{cost}: {command}")
+
+
+def _show_list(found: list[LibraryInfo], as_json: bool) -> None:
+    if as_json:
+        print_json(list(map(_as_json, found)))
+        return
+    rows = [
+        [
+            one.name,
+            one.kind,
+            f"{one.articles:,}",
+            one.language,
+            one.date,
+            format_size(one.disk_bytes),
+            _state(one),
+        ]
+        for one in found
+    ]
+    print_table(["Name", "Kind", "Articles", "Language", "Date", "Disk", "State"], rows)
+
+
+def _state(library: LibraryInfo) -> str:
+    if not library.available:
+        return "unavailable"
+    if not library.complete:
+        return "partly imported"
+    if not library.indexed:
+        return "titles and keywords"
+    return "ready" if library.indexed == 1 else f"{int(library.indexed * 100)}% indexed"
+
+
+def _as_json(library: LibraryInfo) -> dict[str, object]:
+    return asdict(library) | {"indexed": round(library.indexed, 4)}

@@ -1,0 +1,115 @@
+"""Several libraries, searched and read as one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from knowledge_base.articles import Article, Hit
+from knowledge_base.library import Library
+from knowledge_base.names import suggestions
+from knowledge_base.neural.search_models import SearchModels
+from knowledge_base.search import Search
+from knowledge_base.shelf import LibraryInfo, describe
+from knowledge_base.terms import title_key
+from knowledge_base.text import storable
+
+_MOST_MEANINGS = 12
+_LONGEST_TITLE = 500
+
+
+class Collection:
+    """Each call sees what imports have committed by then. For use by one thread at a time."""
+
+    def __init__(self, folders: Sequence[Path], models: SearchModels | None = None) -> None:
+        self._folders = list(folders)
+        self._models = models or SearchModels()
+        self._reranker = self._models.reranker()
+        self._open = [_open_library(folder, self._models) for folder in folders]
+
+    @property
+    def libraries(self) -> list[LibraryInfo]:
+        return [describe(folder) for folder in self._folders]
+
+    def search(
+        self, query: str, limit: int = 5, *, exclude: frozenset[str] = frozenset(), follow_links: bool = True
+    ) -> list[Hit]:
+        """One passage an article, best first. Excluded titles are treated as absent."""
+        if not query.strip():
+            return []
+        search = Search(storable(query), self._available(), exclude)
+        return search.hits(limit, self._reranker, follow_links=follow_links)
+
+    def read(self, title: str, library: str = "") -> Article | None:
+        """Follows redirects, and forgives case, accents and a left-out "(qualifier)" that is the only one."""
+        title = _clean(title)
+        libraries = [one for one in self._available() if library in ("", one.name)]
+        found = [(name, one) for one in libraries for name in one.namesakes(title)]
+        full = [pair for pair in found if not pair[0].is_bare]
+        if not full and len({name.title for name, _ in found}) > 1:
+            return None
+        ordered = sorted(full or found, key=lambda pair: (title != pair[0].title, title != pair[0].alias))
+        for name, holder in ordered:
+            if article := holder.article(name.title):
+                return replace(article, library=holder.name)
+        return None
+
+    def suggest(self, title: str, limit: int = 5) -> list[str]:
+        """The titles that a misspelt or partial one may have meant."""
+        names = suggestions(self._available(), _clean(title), limit)
+        return list(dict.fromkeys(name.title for name in names))[:limit]
+
+    def meanings(self, name: str) -> list[str]:
+        """The articles that a name may refer to; none if it has an article of its own, or just one meaning."""
+        name = _clean(name)
+        titles = []
+        for library in self._available():
+            for found in library.namesakes(name):
+                if found.is_bare and not title_key(found.title).endswith("disambiguation"):
+                    titles.append(found.title)
+                elif article := library.article(found.title):
+                    if not article.is_disambiguation:
+                        return []
+                    titles += _listed_in(article, name, library)
+        distinct = list(dict.fromkeys(titles))
+        return distinct[:_MOST_MEANINGS] if len(distinct) > 1 else []
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """The reranker's logit for each text. None without it, or where no library is English."""
+        if self._reranker is None or all(library.language != "en" for library in self._open):
+            return None
+        return self._reranker.logits(query, texts)
+
+    def close(self) -> None:
+        for library in self._open:
+            library.close()
+        self._open = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _available(self) -> list[Library]:
+        return [library for library in self._open if library.refresh()]
+
+
+def _open_library(folder: Path, models: SearchModels) -> Library:
+    if describe(folder).kind != "zim":
+        return Library(folder, models)
+    from knowledge_base.zim_library import ZimLibrary
+
+    return ZimLibrary(folder, models)
+
+
+def _listed_in(page: Article, name: str, library: Library) -> list[str]:
+    """A disambiguation page's links that lead somewhere, those that bear the name first."""
+    key = title_key(name)
+    links = sorted(page.links, key=lambda link: key not in title_key(link))[: _MOST_MEANINGS * 4]
+    titles = [found.title for link in links for found in library.named([link])[:1] if not found.is_bare]
+    return [title for title in titles if title != page.title]
+
+
+def _clean(title: str) -> str:
+    return storable(title.strip()[:_LONGEST_TITLE])

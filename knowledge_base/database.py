@@ -1,0 +1,111 @@
+"""A library's SQLite file: its format, and the facts about the library as a whole."""
+
+import json
+import sqlite3
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from knowledge_base.errors import KnowledgeBaseError
+
+DATABASE = "library.db"
+
+# Only ever appended to. Their number is the format version.
+_MIGRATIONS = (
+    """
+    CREATE TABLE facts (json TEXT NOT NULL, embedder_fit BLOB);
+    INSERT INTO facts VALUES ('{}', NULL);
+    CREATE TABLE parts (
+        id INTEGER PRIMARY KEY, source TEXT NOT NULL, key TEXT NOT NULL, fingerprint TEXT NOT NULL,
+        position TEXT NOT NULL DEFAULT '', finished INTEGER NOT NULL DEFAULT 0, UNIQUE (source, key)
+    );
+    CREATE TABLE skipped (part INTEGER NOT NULL, name TEXT NOT NULL, reason TEXT NOT NULL);
+    CREATE INDEX skipped_part ON skipped (part);
+    -- An article's passages have consecutive ids. Joined, they are its text.
+    CREATE TABLE articles (
+        id INTEGER PRIMARY KEY, part INTEGER NOT NULL, title TEXT NOT NULL, url TEXT NOT NULL,
+        is_disambiguation INTEGER NOT NULL, first_passage INTEGER NOT NULL, last_passage INTEGER NOT NULL,
+        links TEXT NOT NULL
+    );
+    CREATE INDEX articles_part ON articles (part);
+    -- AUTOINCREMENT never gives an id twice, so a stale vector can never point to another passage.
+    CREATE TABLE passages (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, article INTEGER NOT NULL, section INTEGER NOT NULL,
+        heading TEXT NOT NULL, page INTEGER, text TEXT NOT NULL
+    );
+    CREATE VIRTUAL TABLE passage_terms USING fts5 (title, body, content='', tokenize='ascii');
+    -- A name leads to an article or, for a redirect, to a target. A bare one lacks the title's "(qualifier)".
+    CREATE TABLE names (
+        key TEXT NOT NULL, reversed_key TEXT NOT NULL, title TEXT NOT NULL, is_bare INTEGER NOT NULL,
+        article INTEGER, target TEXT, part INTEGER NOT NULL
+    );
+    CREATE INDEX names_key ON names (key, is_bare);
+    CREATE INDEX names_reversed_key ON names (reversed_key);
+    CREATE INDEX names_part ON names (part);
+    -- One FAISS file each. `passage_ids` is null where they run from first to last without a gap.
+    CREATE TABLE shards (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, first_passage INTEGER NOT NULL, last_passage INTEGER NOT NULL,
+        size INTEGER NOT NULL, passage_ids BLOB
+    );
+    """,
+)
+FORMAT_VERSION = len(_MIGRATIONS)
+
+
+@dataclass(frozen=True)
+class Facts:
+    kind: str = ""
+    source: str = ""
+    language: str = ""
+    date: str = ""
+    licence: str = ""
+    articles: int = 0
+    passages: int = 0
+    is_read: bool = False  # all of the source is stored
+    embedder: str = ""
+    vectors: int = 0
+    has_stale_vectors: bool = False
+    zim_uuid: str = ""
+    zim_articles: int = 0
+    export_id: str = ""  # of the file that it was unpacked from
+
+
+def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
+    """Open a library's database in the current format. Transactions are explicit."""
+    path = folder / DATABASE
+    damaged = KnowledgeBaseError(
+        f"The library {folder.name} is damaged. Remove it with `footnote library remove`, then add it again."
+    )
+    if not create and not path.is_file():
+        raise damaged
+    connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+    try:
+        _migrate(connection, folder.name)
+        read_facts(connection)
+    except BaseException as error:
+        connection.close()
+        if type(error) is sqlite3.DatabaseError or isinstance(error, ValueError | TypeError):
+            raise damaged from error
+        raise
+    return connection
+
+
+def read_facts(connection: sqlite3.Connection) -> Facts:
+    return Facts(**json.loads(connection.execute("SELECT json FROM facts").fetchone()[0]))
+
+
+def change_facts(connection: sqlite3.Connection, **changes: Any) -> None:
+    facts = replace(read_facts(connection), **changes)
+    connection.execute("UPDATE facts SET json = ?", [json.dumps(asdict(facts))])
+
+
+def _migrate(connection: sqlite3.Connection, name: str) -> None:
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise KnowledgeBaseError(
+            f"The library {name} was made by a newer Footnote. Update Footnote to use it."
+        )
+    connection.execute("PRAGMA trusted_schema = OFF")  # an export may come from anyone
+    connection.execute("PRAGMA journal_mode = WAL")
+    for number, script in enumerate(_MIGRATIONS[version:], version + 1):
+        connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")

@@ -1,0 +1,55 @@
+"""Finds the converted search models on disk, and loads each at its first use."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from knowledge_base.neural.bert import Bert
+    from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
+    from knowledge_base.neural.reranker import Reranker
+
+ENGLISH_EMBEDDER = "all-MiniLM-L6-v2"
+MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
+RERANKER = "ms-marco-MiniLM-L6-v2"
+STATIC = ":static"  # ends the name of an embedder that uses its model's token vectors alone
+
+
+def embedder_for(language: str) -> str:
+    return ENGLISH_EMBEDDER if language == "en" else MULTILINGUAL_EMBEDDER
+
+
+class SearchModels:
+    """Each model is a folder, named after it, in one of the given folders. Any of them may be missing."""
+
+    def __init__(self, folders: Sequence[Path] = ()) -> None:
+        self._folders = folders
+        self._loaded: dict[str, Bert] = {}
+
+    def find(self, name: str) -> Path | None:
+        model = name.removesuffix(STATIC)
+        if model not in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER):
+            return None
+        return next((folder / model for folder in self._folders if (folder / model).is_dir()), None)
+
+    def embedder(self, name: str) -> "StaticEmbedder | TransformerEmbedder | None":
+        if (folder := self.find(name)) is None:
+            return None
+        from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
+
+        bert = self._bert(folder)
+        return StaticEmbedder(bert, folder) if name.endswith(STATIC) else TransformerEmbedder(bert)
+
+    def reranker(self) -> "Reranker | None":
+        if (folder := self.find(RERANKER)) is None:
+            return None
+        from knowledge_base.neural.reranker import Reranker
+
+        return Reranker(self._bert(folder))
+
+    def _bert(self, folder: Path) -> "Bert":
+        from knowledge_base.neural.bert import Bert
+
+        if folder.name not in self._loaded:
+            self._loaded[folder.name] = Bert(folder)
+        return self._loaded[folder.name]
