@@ -1,6 +1,8 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -21,3 +23,27 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("no real data here: set FOOTNOTE_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model_file():
+    """smollm2-135m, fetched and converted by the product itself, and kept between test runs."""
+    from app import model_library
+    from app.progress import ignore
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOOTNOTE_HOME", str(platformdirs.user_cache_path("footnote-tests")))
+        return model_library.get_model("smollm2-135m", lambda question: True, ignore).path
+
+
+@pytest.fixture
+def tiny_model(tiny_model_file, footnote_home):
+    """Installs smollm2-135m in the test's data folder and gives its name. Prompt states are shared."""
+    from app import model_library
+
+    model_library.store().register("smollm2-135m", tiny_model_file)
+    states = tiny_model_file.parents[1] / "cache"
+    states.mkdir(exist_ok=True)
+    with suppress(OSError):  # where links are not allowed, each test reads the prompt itself
+        (footnote_home / "cache").symlink_to(states, target_is_directory=True)
+    return "smollm2-135m"
