@@ -1,0 +1,248 @@
+"""Saved runs, grouped in conversations, in history.db in the data folder."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock
+
+from app.agent.runs import Run
+from app.errors import FootnoteError
+from app.home import home
+from app.run_json import run_from_json, run_to_json
+from knowledge_base.text import fold
+
+# Only ever appended to. Their number is the format version.
+_MIGRATIONS = (
+    """
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY, title TEXT NOT NULL, folded_title TEXT NOT NULL, updated TEXT NOT NULL
+    );
+    CREATE INDEX conversations_updated ON conversations (updated);
+    -- `words` is what a search scans. The bulky JSON lies in another table, out of its way.
+    CREATE TABLE runs (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE,
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        is_good INTEGER NOT NULL DEFAULT 0, is_corrected INTEGER NOT NULL, words TEXT NOT NULL
+    );
+    CREATE INDEX runs_conversation ON runs (conversation);
+    CREATE TABLE records (id TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE, json TEXT NOT NULL);
+    """,
+)
+FORMAT_VERSION = len(_MIGRATIONS)
+
+_TITLE_LENGTH = 200
+_MOST_QUERY_WORDS = 32
+_CONVERSATIONS = """
+    SELECT id, title, updated, (SELECT count(*) FROM runs WHERE conversation = c.id) FROM conversations c
+"""
+_HOLDS_WORD = """
+    (instr(folded_title, ?{0}) OR id IN (SELECT conversation FROM runs WHERE instr(words, ?{0})))
+"""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str  # that of its first run
+    title: str
+    updated: str  # when its newest run began
+    runs: int
+
+
+class History:
+    """One for each thread. Wherever an `id` is asked for, any run's id or a unique start of it will do.
+
+    It uses sqlite3 directly, because importing sqlite-utils imports numpy, which would slow every command.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or home() / "history.db"
+        self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare()
+        except BaseException as error:
+            self._db.close()
+            if type(error) is sqlite3.DatabaseError:
+                raise FootnoteError(
+                    f"The history {self.path} is damaged. Move that file away to begin a new history."
+                ) from error
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def save(self, run: Run, conversation: str | None = None) -> str:
+        """Add a run, or replace it as it grows. Returns its conversation's id.
+
+        Without `conversation`, a branch joins its parent's and any other new run begins one.
+        """
+        result = run.result
+        texts = [run.request.text, result.answer or "", result.explanation]
+        words = _folded(" ".join([*texts, *(citation.title for citation in result.citations)]))
+        is_corrected = result.outcome != "stopped" and any(step.author == "user" for step in run.steps)
+        title = _title(run.request.text)
+        with self._transaction():
+            conversation = self._owner(run.id) or conversation or self._owner(run.parent) or run.id
+            self._db.execute(
+                "INSERT INTO conversations VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (id) DO UPDATE SET updated = max(updated, excluded.updated)",
+                [conversation, title, _folded(title), run.created],
+            )
+            self._db.execute(
+                "INSERT INTO runs (id, conversation, is_corrected, words) VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (id) DO UPDATE SET is_corrected = excluded.is_corrected, words = excluded.words",
+                [run.id, conversation, is_corrected, words],
+            )
+            record = _storable(json.dumps(run_to_json(run), ensure_ascii=False))
+            self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?)", [run.id, record])
+        return conversation
+
+    def conversations(self, query: str = "", limit: int | None = None) -> list[Conversation]:
+        """Newest first. Each word of the query must occur in a title, question, answer or cited title.
+
+        Words match as substrings, whatever their case and accents, so scripts without spaces need no rule.
+        """
+        words = _folded(query).split()[:_MOST_QUERY_WORDS]
+        condition = " AND ".join(_HOLDS_WORD.format(number + 2) for number in range(len(words))) or "1"
+        rows = self._db.execute(
+            f"{_CONVERSATIONS} WHERE {condition} ORDER BY updated DESC, rowid DESC LIMIT ?1",
+            [-1 if limit is None else limit, *words],
+        )
+        return [Conversation(*row) for row in rows]
+
+    def conversation(self, id: str) -> Conversation:
+        """The conversation that a run belongs to."""
+        row = self._db.execute(f"{_CONVERSATIONS} WHERE id = ?", [self._find(id)[1]]).fetchone()
+        if row is None:
+            raise _unknown(id)
+        return Conversation(*row)
+
+    def runs(self, id: str) -> list[Run]:
+        """All the runs of a conversation, oldest first. `group_branches` sorts them into turns."""
+        return self._load("conversation = ?", self._find(id)[1])
+
+    def get(self, id: str) -> Run:
+        if not (found := self._load("id = ?", self._find(id)[0])):
+            raise _unknown(id)
+        return found[0]
+
+    def rename(self, id: str, title: str) -> None:
+        if not (title := _title(title)):
+            raise FootnoteError("The title is empty. Give the conversation a name in words.")
+        self._db.execute(
+            "UPDATE conversations SET title = ?, folded_title = ? WHERE id = ?",
+            [title, _folded(title), self._find(id)[1]],
+        )
+
+    def mark_good(self, id: str, good: bool = True) -> None:
+        self._db.execute("UPDATE runs SET is_good = ? WHERE id = ?", [good, self._find(id)[0]])
+
+    def is_good(self, id: str) -> bool:
+        rows = self._db.execute("SELECT 1 FROM runs WHERE is_good AND id = ?", [self._find(id)[0]])
+        return bool(rows.fetchall())
+
+    def runs_for_tuning(self) -> list[Run]:
+        """Runs marked good, and finished runs with a step by the user that were not corrected again."""
+        runs = self._load("is_good OR is_corrected")
+        replaced = {run.parent for run in runs}
+        return [run for run in runs if run.id not in replaced or self.is_good(run.id)]
+
+    def delete(self, *ids: str) -> None:
+        """Erase whole conversations, since later turns and branches repeat the words of earlier ones.
+
+        It rewrites the file, which takes a moment in a long history.
+        """
+        with self._transaction():
+            conversations = [[self._find(id)[1]] for id in ids]
+            self._db.executemany("DELETE FROM conversations WHERE id = ?", conversations)
+        try:
+            # secure_delete misses the copies that SQLite leaves behind when it moves rows between pages.
+            self._db.execute("VACUUM")
+        finally:
+            is_busy = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        if is_busy:
+            raise FootnoteError(
+                f"It is deleted, but another program is reading {self.path}, so traces remain. "
+                "Close that program, then close Footnote."
+            )
+
+    def _prepare(self) -> None:
+        # SQLite does not wait for another instance that is switching a new file to WAL.
+        with FileLock(self.path.with_suffix(".lock")):
+            version = self._db.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT_VERSION:
+                raise FootnoteError("The history was written by a newer Footnote. Update Footnote to use it.")
+            self._db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+                "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+            )
+            for number, script in enumerate(_MIGRATIONS[version:], version + 1):
+                self._db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _owner(self, run_id: str | None) -> str | None:
+        rows = self._db.execute("SELECT conversation FROM runs WHERE id = ?", [run_id]).fetchall()
+        return str(rows[0][0]) if rows else None
+
+    def _find(self, id: str) -> tuple[str, str]:
+        """The full ids of a run and of its conversation."""
+        start = _storable(id).strip()
+        # A conversation outlives the id that it is named after when it was deleted during a later run.
+        for column in ("id", "conversation") if start else ():
+            rows = self._db.execute(
+                f"SELECT id, conversation FROM runs WHERE {column} >= ?1 AND {column} < ?1 || char(0x10FFFF)"
+                f" GROUP BY {column} ORDER BY {column} LIMIT 2",
+                [start],
+            ).fetchall()
+            if len(rows) > 1 and rows[0][0] != start:
+                raise FootnoteError(f"More than one saved run begins with {start}. Give more of the ID.")
+            if rows:
+                return rows[0][0], rows[0][1]
+        raise _unknown(id)
+
+    def _load(self, condition: str, *values: str) -> list[Run]:
+        query = f"SELECT json FROM runs JOIN records USING (id) WHERE {condition} ORDER BY number"
+        return [run_from_json(json.loads(row[0])) for row in self._db.execute(query, values).fetchall()]
+
+
+def group_branches(runs: Iterable[Run]) -> list[list[Run]]:
+    """A conversation's turns. Each is a run, followed by all that branched from it, oldest first."""
+    turns: list[list[Run]] = []
+    turn_of: dict[str | None, list[Run]] = {}
+    for run in runs:
+        if (turn := turn_of.get(run.parent)) is None:
+            turns.append(turn := [])
+        turn.append(run)
+        turn_of[run.id] = turn
+    return turns
+
+
+def _unknown(id: str) -> FootnoteError:
+    return FootnoteError(f"There is no saved run {id!r}. `footnote history list` shows the IDs.")
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _folded(text: str) -> str:
+    return fold(_storable(text))
+
+
+def _title(text: str) -> str:
+    return " ".join(_storable(text).split())[:_TITLE_LENGTH]

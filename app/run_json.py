@@ -1,0 +1,52 @@
+"""A run as JSON: what `ask --json` prints, the history stores and an export holds."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
+
+from app.agent.runs import Citation, Request, Result, Run, Step, Turn, Usage
+from app.errors import FootnoteError
+
+# A new field with a default needs no new version. Any other change does.
+FORMAT_VERSION = 1
+
+
+def run_to_json(run: Run) -> dict[str, Any]:
+    """The result's fields stand at the top level, where scripts look for them."""
+    data = asdict(run)
+    return {"format_version": FORMAT_VERSION, "id": data.pop("id"), **data.pop("result"), **data}
+
+
+def run_from_json(data: Mapping[str, Any]) -> Run:
+    try:
+        if data["format_version"] > FORMAT_VERSION:
+            raise FootnoteError("That run was written by a newer Footnote. Update Footnote to read it.")
+        return _build(
+            Run,
+            data,
+            request=_request(data["request"]),
+            steps=tuple(_build(Step, step) for step in data["steps"]),
+            result=_build(Result, data, citations=tuple(_build(Citation, c) for c in data["citations"])),
+            usage=_build(Usage, data["usage"]),
+        )
+    except (KeyError, TypeError) as error:
+        raise FootnoteError("That run is damaged, or was not written by Footnote. Ask again.") from error
+
+
+def _request(data: Mapping[str, Any]) -> Request:
+    return _build(
+        Request,
+        data,
+        earlier=tuple(_build(Turn, turn) for turn in data["earlier"]),
+        rejected=tuple(_build(Step, step) for step in data["rejected"]),
+    )
+
+
+_Record = TypeVar("_Record", Citation, Request, Result, Run, Step, Turn, Usage)
+
+
+def _build(kind: type[_Record], data: Mapping[str, Any], **built: Any) -> _Record:
+    given = {field.name: data[field.name] for field in fields(kind) if field.name in data}
+    frozen = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    values: dict[str, Any] = frozen | built
+    return kind(**values)
