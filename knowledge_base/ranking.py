@@ -21,12 +21,42 @@ class Weights:
 
 
 BEFORE_RERANKING = Weights(
-    first={"bm25": 8, "coverage": 4, "similarity": 4, "named": 3},
-    second={"bm25": 4, "similarity": 4, "linked": 3, "new_terms": 8, "named_too": 2},
+    first={
+        "bm25": 4.6,
+        "coverage": 7.4,
+        "phrases": 6.3,
+        "title_in_query": 2.3,
+        "similarity": 0.5,
+        "named": 3.0,
+    },
+    second={
+        "bm25": 0.7,
+        "coverage": 1.4,
+        "phrases": 1.2,
+        "title_in_query": 1.2,
+        "similarity": 3.6,
+        "named": 3.6,
+        "linked": 2.5,
+        "name_in_first": 3.1,
+        "whole_name_in_first": 1.5,
+        "mentions_first": 1.7,
+        "new_terms": 15.2,
+        "named_too": 2.8,
+        "namesake": 0.7,
+    },
 )
 AFTER_RERANKING = Weights(
-    first={"bm25": 4, "coverage": 2, "similarity": 2, "named": 2, "logit": 5},
-    second={"bm25": 2, "similarity": 2, "linked": 3, "new_terms": 8, "named_too": 2, "logit": 2},
+    first={"coverage": 0.2, "phrases": 0.6, "title_in_query": 1.2, "named": 2.2, "logit": 5.5},
+    second={
+        "named": 2.8,
+        "logit": 3.3,
+        "linked": 3.2,
+        "name_in_first": 1.9,
+        "whole_name_in_first": 1.3,
+        "new_terms": 11.8,
+        "named_too": 2.6,
+        "namesake": -0.2,
+    },
 )
 
 

@@ -93,8 +93,11 @@ class Search:
         for candidate, logit in zip(shortlist, logits, strict=True):
             candidate.logit = logit
         for first in ranking.first_hops(ranking.direct_chances(shortlist, ranking.AFTER_RERANKING)):
-            first.linked = first.linked or set(self._linked_titles(first, first.library))
+            self.note_links(first)
         return shortlist
+
+    def note_links(self, first: Candidate) -> None:
+        first.linked = first.linked or set(self._linked_titles(first, first.library))
 
     def _plausible(self) -> list[Candidate]:
         linked = {title for candidate in self._pool.values() for title in candidate.linked}
