@@ -1,0 +1,1 @@
+"""ALFWorld: household tasks as text games, played on TextWorld's engine."""
