@@ -7,6 +7,7 @@ from typing import Literal
 from knowledge_base.articles import Article, Redirect
 
 Kind = Literal["jsonl", "mediawiki", "enterprise", "documents"]
+FINISHED = "finished"  # the position after the last batch of a part
 
 
 @dataclass(frozen=True)

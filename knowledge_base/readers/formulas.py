@@ -5,7 +5,7 @@ import unicodedata
 
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _EXPONENT = re.compile(r"[-−+]?[0-9]+[-−+]?")
-_SYMBOLS = dict(
+_SYMBOLS: dict[str, str] = dict(
     re.findall(
         r"(\w+):(\S+)",
         """times:× cdot:· div:÷ pm:± mp:∓ le:≤ leq:≤ ge:≥ geq:≥ ne:≠ neq:≠ approx:≈ equiv:≡ sim:~ simeq:≃
@@ -32,7 +32,9 @@ def superscript(text: str) -> str:
     """Raised digits stay raised, so that 10⁶ does not become 106."""
     if _EXPONENT.fullmatch(text):
         return text.translate(_RAISED)
-    return f"^{text}" if text.isascii() and any(map(str.isdigit, text)) and len(text) < 12 else text
+    # 1st, XIXe and 1o are ordinals.
+    is_power = any(map(str.isdigit, text)) or (len(text) == 1 and text.isalpha() and text not in "eo")
+    return f"^{text}" if is_power and text.isascii() and len(text) < 12 else text
 
 
 def from_latex(source: str) -> str:
@@ -66,7 +68,7 @@ def _operand(text: str) -> str:
 
 
 def _command(match: re.Match[str]) -> str:
-    name = match[1]
+    name: str = match[1]
     if name in _SYMBOLS:
         return _SYMBOLS[name]
     if not name.isalpha():

@@ -25,8 +25,8 @@ _NEVER_TEXT = (
 )
 _PAGE_FURNITURE = 'body > footer, [role="banner"], [role="contentinfo"], [role="search"], .headerlink'
 _WIKI_FURNITURE = (
-    'h1, figure, footer, [role="note"], sup[id^="cite_ref"], [typeof~="mw:Extension/ref"], #toc, #coordinates, '
-    "#catlinks, #siteSub, ."
+    'h1, figure, footer, [role="note"], sup[id^="cite_ref"], [typeof~="mw:Extension/ref"], #toc, '
+    "#coordinates, #catlinks, #siteSub, ."
 ) + ", .".join(
     re.findall(
         r"\S+",

@@ -8,7 +8,7 @@ from typing import Self
 
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import documents, enterprise, jsonl, mediawiki
-from knowledge_base.readers.base import Batch, Item, Kind, Part, Skipped, SourceInfo
+from knowledge_base.readers.base import FINISHED, Batch, Item, Kind, Part, Skipped, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.readers.folders import MAX_DEPTH, file_part, folder_parts
 from knowledge_base.readers.streams import head
@@ -19,13 +19,13 @@ _FORMATS = "a ZIM file, a MediaWiki XML dump, JSON Lines, or text, Markdown, HTM
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
 _MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
 _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)
-_FINISHED = "finished"
 
 
 class Source:
-    def __init__(self, parts: list[Part], info: SourceInfo, is_folder: bool) -> None:
+    def __init__(self, parts: list[Part], info: SourceInfo, folder: Path | None) -> None:
         self.info = info
-        self._parts, self._is_folder = parts, is_folder
+        self._parts, self._folder = parts, folder
+        self._is_folder = folder is not None
         self._workers = Workers()
 
     def parts(self) -> list[Part]:
@@ -33,14 +33,19 @@ class Source:
 
     def read(self, part: Part, position: str = "") -> Iterator[Batch]:
         """The part's batches, from its start or from the position of an earlier batch."""
-        if position == _FINISHED:
+        if position == FINISHED:
             return
         try:
             yield from self._batches(part, position)
         except UnreadableFile as error:
-            if not self._is_folder:
+            if self._folder is None:
                 raise
-            yield Batch((Skipped(part.key, error.reason),), _FINISHED, part.size)
+            # Skipping would record every remaining file as read.
+            if not self._folder.is_dir():
+                raise KnowledgeBaseError(
+                    f"{self._folder} is gone. Plug its drive in again, then add it again."
+                ) from error
+            yield Batch((Skipped(part.key, error.reason),), FINISHED, part.size)
 
     def close(self) -> None:
         """End the worker processes."""
@@ -60,7 +65,7 @@ class Source:
             return mediawiki.read(part.path, position, self._workers)
         if kind == "enterprise":
             return enterprise.read(part.path, position, self._workers)
-        return iter([Batch(tuple(self._document(part)), _FINISHED, part.size)])
+        return iter([Batch(tuple(self._document(part)), FINISHED, part.size)])
 
     def _document(self, part: Part) -> list[Item]:
         arguments = (part.path, part.key, part.qualifier, self._is_folder)
@@ -81,7 +86,7 @@ def open_source(path: Path) -> Source:
     if not path.exists():
         raise KnowledgeBaseError(f"{path} does not exist. Check the path, and that its drive is plugged in.")
     if not path.is_dir():
-        return Source([file_part(path, path.name)], _info(path, _kind(path, False)), is_folder=False)
+        return Source([file_part(path, path.name)], _info(path, _kind(path, False)), folder=None)
     parts = folder_parts(path)
     sizes: Counter[Kind] = Counter()
     examples: dict[Kind, Path] = {}
@@ -95,7 +100,7 @@ def open_source(path: Path) -> Source:
     if not sizes:
         raise KnowledgeBaseError(f"{path} holds nothing that Footnote can read. Give it {_FORMATS}.")
     kind = max(sizes, key=sizes.__getitem__)
-    return Source(parts, _info(examples[kind], kind), is_folder=True)
+    return Source(parts, _info(examples[kind], kind), folder=path)
 
 
 def _info(path: Path, kind: Kind) -> SourceInfo:

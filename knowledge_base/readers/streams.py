@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from knowledge_base.readers.base import FINISHED
 from knowledge_base.readers.encoding import wide_encoding
 from knowledge_base.readers.errors import UnreadableFile, cut_short
 
@@ -68,8 +69,9 @@ def blocks(path: Path, delimiter: bytes, position: str = "") -> Iterator[Block]:
         while len(seek_points) > 1 and seek_points[1][0] <= consumed:
             seek_points.popleft()
         content_offset, file_offset = seek_points[0]
-        done = path.stat().st_size if is_tail else file.tell()
-        return Block(data, before, f"{file_offset}:{consumed - content_offset}:{records}", done, is_tail)
+        if is_tail:
+            return Block(data, before, FINISHED, path.stat().st_size, is_tail=True)
+        return Block(data, before, f"{file_offset}:{consumed - content_offset}:{records}", file.tell())
 
     def whole_records() -> int:
         found = buffer.rfind(delimiter)

@@ -139,6 +139,7 @@ def _serve(pipe: Any) -> None:
             seconds, function, arguments = pipe.recv()
             # A job stuck in native code may hold the GIL, and then only this timer can end an orphan.
             faulthandler.dump_traceback_later(seconds + 5, exit=True, file=nowhere)
+            reply: tuple[object, Exception | None]
             try:
                 reply = (function(*arguments), None)
             except Exception as error:

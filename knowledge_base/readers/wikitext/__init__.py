@@ -38,7 +38,7 @@ def article_from_wikitext(title: str, wikitext: str, site: Site, url: str = "") 
         if line.startswith("=") and (heading := _HEADING.match(line)):
             builder.heading(html.unescape(heading[2]), len(heading[1]))
             continue
-        line = line.lstrip(_LIST_MARKS)
+        line = line.replace("==", "").lstrip("=") if line.startswith("==") else line.lstrip(_LIST_MARKS)
         if line.startswith("{|"):
             builder.table([html.unescape(row) for row in read_table(lines)])
         # Rows without a table belong to one that a template opened.

@@ -9,12 +9,14 @@ from knowledge_base.readers.wikitext.quantities import number, unit
 
 _WORD_BREAK = re.compile(r"[_\s-]+|(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{3})(?=\d+\b)")
 _PRESENTATION = re.compile(
-    r"image|img|caption|style|pushpin|footnote|signature|colou?r$|immagine|didascalia|תמונה|כיתוב|画像|^bild|breite$"
+    r"image|img|caption|style|pushpin|footnote|signature|colou?r$|link$|^coordinates (?:region|type)"
+    r"|immagine|didascalia|תמונה|כיתוב|画像|^bild|breite$"
     r"|\b(?:alt|map|mapsize|logo|flag|seal|photo|cover|width|upright|align|border|embed|child|refs?|notes?|link"
     r"|bandiera|stemma|mappa|karte|wappen|flagge|fontsize|collapsed|display|px|nocat|qid|linking)\b"
     r"|^(?:lat|long?)(?:[dms]|ns|ew| .*)$|^(?:name|nome|title|above|header|float|size|symbol type)\b ?\d*$"
 )
-_UNIT_SUFFIX = re.compile(r"(.+) (km2|km|m|ft|sq mi|mi|kg|cm|ha|acre)")
+_LAYOUT_VALUE = re.compile(r"[\dx]+ ?px")
+_UNIT_SUFFIX = re.compile(r"(.+?) (km2|km|m|ft|sq mi|mi|kg|cm|ha|acre)")
 # Parameters that come in pairs, one naming what the other gives: leader_title1 and leader_name1.
 _PAIRS = (
     ("label", "data"),
@@ -38,7 +40,7 @@ def facts(call: Call) -> list[tuple[str, str]]:
     found = []
     for key, value in given.items():
         label, suffix = (labels[key], "") if key in labels else _label(key)
-        if label and not MEDIA_FILE.search(value):
+        if label and not MEDIA_FILE.search(value) and not _LAYOUT_VALUE.fullmatch(value):
             is_bare = value.replace(",", "").replace(".", "").isdecimal()
             if suffix or (len(value) > 4 and label.startswith("Population")):
                 value = number(value, call.language)

@@ -30,8 +30,11 @@ _SISTER_PROJECTS = re.compile(
     "[wsqbnvmdc]|wik[a-z]+|commons|species|meta|doi|wp|help|portal|template|special"
 )
 _LANGUAGE = re.compile("[a-z]{2,3}(?:-[a-z-]+)?|simple")
-MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|wav|mid|mp3)\s*$", re.IGNORECASE)
+MEDIA_FILE = re.compile(
+    r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|wav|mid|mp3)[\s\u200e\u200f]*$", re.IGNORECASE
+)
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:|mailto:|(?=//))[^\s\[\]]*+[ \t]*+([^\]\n]{0,1000})\]")
+_UNCLOSED_LINK = re.compile(r"\[\[(?:[^\[\]|\n]{0,200}\|)?")
 _EMPHASIS = re.compile("''+")
 _SWITCH = re.compile(r"__[^\W\d_a-z]+(?:_[^\W\d_a-z]+)*__")
 _HIDDEN = re.compile(r"<(span|div)\b[^<>]*display:\s*none[^<>]*>[^<]*</\1>", re.IGNORECASE)
@@ -40,7 +43,7 @@ _TAG = re.compile(
     r"<(/?)(?:(br|hr|p|div|li|ul|ol|dl|dt|dd|blockquote|center|poem|table|tr|td|th|caption|h[1-6])"
     r"|a|b|i|u|s|q|em|strong|small|big|sub|sup|span|font|code|tt|kbd|var|samp|cite|abbr|dfn|del|ins|strike|mark"
     r"|bdi|bdo|time|data|wbr|ruby|r[btp]|tbody|thead|tfoot|section|noinclude|onlyinclude|templatestyles"
-    r"|ref|references|nowiki|gallery|math|pre)(?=[\s/>])([^<>]*)>",
+    r"|ref|references|nowiki|gallery|math|pre)(?=[\s/>;])([^<>]*)>",
     re.IGNORECASE,
 )
 _TABLE_TAGS = {"table": "\n{|\n", "/table": "\n|}\n", "tr": "\n|-\n", "caption": "\n|+ "}
@@ -111,7 +114,7 @@ def plain(text: str, site: Site, links: list[str]) -> str:
             break
         text = _INNERMOST_LINK.sub(link, text)
     if "[" in text:
-        text = _EXTERNAL_LINK.sub(r"\1", text).replace("[[", "")
+        text = _UNCLOSED_LINK.sub("", _EXTERNAL_LINK.sub(r"\1", text))
     if "''" in text:
         text = _EMPHASIS.sub(lambda quotes: "'" if len(quotes[0]) == 4 else "", text)
     if "<" in text:

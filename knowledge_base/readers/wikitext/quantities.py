@@ -22,11 +22,11 @@ _RANGE_WORDS = {"-": "–", "–": "–", "x": " × ", "×": " × ", "+/-": " ±
 }
 _UNITS = {
     "C": "°C", "F": "°F", "C-change": "°C", "F-change": "°F", "sqmi": "sq mi", "sqft": "sq ft", "sqkm": "km²",
-    "cuft": "cu ft", "cumi": "cu mi", "cuin": "cu in", "acre": "acres", "kn": "knots", "nmi": "nautical miles",
+    "cuft": "cu ft", "cumi": "cu mi", "cuin": "cu in", "acre": "acres", "kn": "knots",
     "LT": "long tons", "ST": "short tons", "MT": "tonnes", "t": "tonnes", "oilbbl": "barrels",
     "USgal": "US gallons", "impgal": "imperial gallons", "ly": "light-years", "PD": "people",
     "Moilbbl": "million barrels", "Goilbbl": "billion barrels", "koilbbl": "thousand barrels",
-    "Tcuft": "trillion cu ft", "Gcuft": "billion cu ft",
+    "Tcuft": "trillion cu ft", "Gcuft": "billion cu ft", "nmi": "nautical miles",
 }  # fmt: skip
 _SCALES = {"e3": "thousand", "e6": "million", "e9": "billion", "e12": "trillion"}
 _NUMBER = re.compile(r"([-−+]?)([0-9]{1,30})(?:\.([0-9]+))?")

@@ -31,12 +31,16 @@ _LANGUAGES = dict(
 
 
 def _foreign(code: str, text: str, call: Call) -> str:
-    name = _LANGUAGES.get(code, "").replace("_", " ") if call.language == "en" and text.isascii() else ""
+    name = _LANGUAGES.get(code, "").replace("_", " ") if call.language == "en" else ""
     return f"{name}: {text}" if name and text else text
 
 
+def _first(call: Call) -> str:
+    return call[0]
+
+
 def _list(call: Call) -> str:
-    return ", ".join(filter(None, call.values))
+    return ", ".join(filter(None, call.values)) + SOFT_BREAK
 
 
 def _block(call: Call) -> str:
@@ -63,10 +67,8 @@ def _marriage(call: Call) -> str:
 
 def _ship(call: Call) -> str:
     prefix, name, qualifier = (
-        call.values[:3] if call.name == "ship" and call[2] else (call.name.upper(), call[0], call[1])
+        (call[0], call[1], call[2]) if call.name == "ship" else (call.name.upper(), call[0], call[1])
     )
-    if call.name == "ship" and not call[2]:
-        return f"{call[0]} {call[1]}"
     return f"[[{prefix} {name}{f' ({qualifier})' if qualifier else ''}|{prefix} {name}]]"
 
 
@@ -96,9 +98,8 @@ def _italian_biography(call: Call) -> str:
         day = f"{call['GiornoMese' + kind]} {call['Anno' + kind]}".strip()
         return ", ".join(filter(None, (call["Luogo" + kind], day)))
 
-    name = " ".join(filter(None, (call["Titolo"], call["Nome"], call["Cognome"]))) + call[
-        "PostCognomeVirgola"
-    ].join((", ", "") if call["PostCognomeVirgola"] else ("", ""))
+    name = f"{call['Titolo']} {call['Nome']} {call['Cognome']}".strip()
+    name += f", {call['PostCognomeVirgola']}" if call["PostCognomeVirgola"] else ""
     life = "; ".join(
         filter(None, (call["PreData"], " – ".join(filter(None, map(event, ("Nascita", "Morte"))))))
     )
@@ -119,66 +120,72 @@ def _by_name(table: dict[str, Renderer]) -> dict[str, Renderer]:
 
 RENDERERS = _by_name(
     {
-        """nowrap, nobr, small, smaller, big, larger, nobold, noitalic, em, strong, sc, smallcaps, small caps,
-        sub, math, mvar, var, code, kbd, samp, abbr, tooltip, vanchor, visible anchor, center, unicode, ipa,
-        polytonic, nastaliq, proper name, not a typo, sic, linktext, flag, flagcountry, flagu, flagdeco country,
-        tutto attaccato, citazione necessaria, senza fonte, chiarire, citation needed span, vr, no wrap,
-        ipalink, ipa link, ipaslink, ipablink, keypress, key press, nq, iast, rtl-lang, nihongo2, mono, u,
-        עיר תאומה, nihongo foot, naz, nazba, nts2, cn span, harvtxt, harvard citation text""": lambda call: call[0],
-        "lang, script, color, colour, font color, resize, longitem, transl, transliteration, sort, bigger": (
+        """nowrap, nobr, nwr, no wrap, small, smaller, big, larger, nobold, noitalic, em, strong, mono, u, sc,
+        smallcaps, small caps, sub, math, mvar, var, code, kbd, samp, keypress, key press, abbr, tooltip,
+        vanchor, visible anchor, center, unicode, ipa, ipalink, ipa link, ipaslink, ipablink, vr, polytonic,
+        nastaliq, nq, iast, nihongo2, nihongo foot, proper name, not a typo, sic, linktext, flag, flagcountry,
+        flagu, citation needed span, cn span, birth year and age, death year and age, birth year, death year,
+        tutto attaccato, citazione necessaria, senza fonte, chiarire, naz, nazba, עיר תאומה""": _first,
+        "harvtxt, harvard citation text": lambda call: f"{', '.join(call.values[:-1])} ({call[-1]})",
+        "lang, rtl-lang, script, color, colour, font color, resize, longitem, transl, transliteration, sort": (
             lambda call: call.first("text", -1)
         ),
         "native name, native phrase": lambda call: call[1],
         "langx": lambda call: _foreign(call[0], call.first("text", 1), call),
-        "zh, lang-zh": lambda call: ", ".join(filter(None, map(call.__getitem__, (0, "c", "s", "t", "p")))),
+        "zh, lang-zh": lambda call: ", ".join(filter(None, [call[0], *(call[key] for key in "cstp")])),
         "nihongo, nihongo3": _japanese,
         "ill, interlanguage link, interlanguage link multi, 仮リンク, link-en": (
             lambda call: f"[[{call[0]}|{call.first('lt', 'label', 0)}]]"
         ),
         "sortname": lambda call: f"[[{call[2] or call[0] + ' ' + call[1]}|{call[0]} {call[1]}]]",
         "uss, hms, ss, rms, sms, hmas, mv, ship": _ship,
-        "angbr, angle bracket": lambda call: f"⟨{call[0]}⟩",
+        "angbr, angbr ipa, gph, angle bracket": lambda call: f"⟨{call[0]}⟩",
         '"': lambda call: f"„{call[0]}“",
         "sup, exp, apici": lambda call: superscript(call[0]),
         "e, x10^, 10^": lambda call: f"{'' if call.name == '10^' else '×'}10{superscript(call[0])}",
         "chem, chem2": lambda call: "".join(call.values),
         "nuclide, nuclide2, simplenuclide, simplenuclide2": lambda call: f"{call[0]}-{call[1]}",
-        "music": lambda call: {"sharp": "♯", "flat": "♭", "natural": "♮"}.get(call[0], "/".join(call.values[1:])),
+        "music": lambda call: CONSTANTS.get(call[0], "/".join(call.values[1:])),
         "convert, cvt, converti, unité": quantities.convert,
         "height, weight": quantities.named_units,
         "val": quantities.value,
         "frac, sfrac, fraction, bruch": quantities.fraction,
-        "nts, number table sorting, formatnum, commas, fmtn": lambda call: quantities.number(call[0], call.language),
+        "nts, number table sorting, formatnum, commas, fmtn, formatzahl, formnum, round, rnd": (
+            lambda call: quantities.number(call[0], call.language)
+        ),
         "bartable, nta": lambda call: call[0] + call[1],
         "höhe": lambda call: f"{call[0]} m",
         "m s.l.m.": lambda call: f"{call[0]} m s.l.m.".strip(),
-        "m": lambda call: f"{call[0] or call[1]} {''.join(call.values[1 if call[0] else 2 :])}{call.first('u', 'ul')}",
+        "m": lambda call: f"{' '.join(filter(None, call.values))} {call.first('u', 'ul')}".strip(),
         "us$, usd": lambda call: f"US${quantities.number(call[0], call.language)}",
         "circa, c., ca": lambda call: f"c. {'–'.join(call.values)}".strip(),
         "floruit, fl.": lambda call: f"fl. {'–'.join(call.values)}".strip(),
         "reign, r.": lambda call: f"r. {call[0]}–{call[1]}",
-        "fossil range, fossilrange, geological range": lambda call: call[2] or f"{call[0]}–{call[1]}",
+        "fossil range, fossilrange, geological range": (
+            lambda call: call[2] or f"{'–'.join(call.values[:2])} Ma "
+        ),
         """birth date, birth date and age, death date, death date and age, start date, start date and age,
         end date, film date, release date, dts, date, bda, dda, birth-date, death-date, birth-date and age,
         death-date and age, start-date, end-date, birthdate, deathdate, date table sorting, formatdate,
         生年月日と年齢, 死亡年月日と没年齢""": quantities.date,
-        "birth year and age, death year and age, birth year, death year": lambda call: call[0],
         "oldstyledate": lambda call: f"{call[0]} {call[1]}",
         "as of": quantities.as_of,
         "coord": quantities.coordinates,
         "marriage": _marriage,
         "url": lambda call: call.first(1, 0),
+        "gemellaggio": lambda call: f"{call[1]} ({call[0]})",
+        "unichar": lambda call: f"U+{call[0]} {call[1]}",
         "isbn": lambda call: f"ISBN {call[0]}",
         "bibleverse, bibleref": lambda call: " ".join(call.values[:2]),
         "hlist, ubl, unbulleted list, vunblist, ublist, bulleted list, ordered list, cslist": _list,
-        "plainlist, plain list, flatlist, collapsible list, columns-list, div col, indented plainlist": _block,
+        "plainlist, plain list, flatlist, collapsible list, columns-list, div col": _block,
         "quote, blockquote, cquote, quotation, quote box, poem quote, zitat, citazione, ציטוט": _quotation,
         "historical populations, us census population": _populations,
         "episode list": _episode,
         "track listing, tracklist": _tracks,
-        "yes, no, won, nom, n/a, partial, cmain, crecurring, cguest": (
-            lambda call: call[0] or {"nom": "Nominated", "n/a": "N/A"}.get(call.name, call.name.removeprefix("c").title())
-        ),
+        "yes, no, won, partial": lambda call: call[0] or call.name.title(),
+        "nom, n/a": lambda call: call[0] or ("Nominated" if call.name == "nom" else "N/A"),
+        "cmain, crecurring, cguest": lambda call: call[0] or call.name[1:].title(),
         "bio": _italian_biography,
     }
 )  # fmt: skip

@@ -9,36 +9,46 @@ from knowledge_base.readers.wikitext.markup import MEDIA_FILE
 from knowledge_base.readers.wikitext.renderers import CONSTANTS, RENDERERS, family_renderer
 from knowledge_base.readers.wikitext.site import Site
 
-MAX_NESTING = 40  # MediaWiki's own limit, before 2022
+MAX_NESTING = 40
 _BRACES = re.compile(r"(\{\{|\}\})")
 _PARAMETER = re.compile(r"\{\{\{[^{}|]*(?:\|([^{}]*))?\}\}\}")
 _FIRST_HEADING = re.compile(r"\n==")
 _DISAMBIGUATION = re.compile(
     r"(?:[\w -]+ )?disambiguation(?: cleanup)?|disambig|disamb|dab|hndis|geodis|numberdis|begriffsklärung"
-    r"|disambigua|homonymie|desambiguación|неоднозначность|פירושונים|aimai|曖昧さ回避|消歧义|zeimeibu škiršona"
+    r"|disambigua|homonymie|desambiguación|неоднозначность|פירושונים|aimai|曖昧さ回避|消歧义"
+    r"|zeimeibu škiršona"
 )
 _INFOBOX = re.compile(
     r"info(?:box|skreine)|(?:ta[xs]s?o|species|chem|drug|geo|star)box|基礎情報|^ficha de|карточка"
 )
-# Citations, notes, pronunciation, maintenance tags, pictures and navigation.
+# Matched at the start of a name.
 _SILENT = re.compile(
-    r"""v?cit[ae]|citation|sfn|harv|efn|refn?$|ref(?:list|begin|end|\ |improve)|note|rp?$|r\ |internetquelle|literatur
-    |ipa|respell|pronunciation|audio|listen|lautschrift|main|see\ ?also|further|details|about|for$|for\ multi
-    |other\ ?(?:uses|people|places)|redirect|distinguish|hatnote|short\ description|use\ |pp-|anchor|anker
-    |clarify|cn$|fact$|dubious|when$|who$|which$|where$|by\ whom|according\ to|update|expand|multiple|more\ 
-    |flagicon|flagdeco|bandiera|legend|farblegende|portal|commons|wik[it]|sister|webarchive|google\ books
-    |s-|succession|navbox|clade|chart|bar\ |pie\ chart|weather|location\ map|positionskarte|col-|toc|clear
-    |hauptartikel|siehe\ auch|personendaten|normdaten|mehrere|galerie|coordinate|0$|vedi\ anche|nota|interprogetto
-    |box\ successione|הערה|הערות|הפניה|פירוש|מקור|אודיו|קישור|要出典|enlink|in\ lang|link\ |inflation[/-]|hs$|ntsh$
-    |.*(?:needed|\ icon|image|sidebar|stub|inline|verification|\ source\??|hinweis|\ map)$""",
-    re.VERBOSE,
+    # Citations and notes
+    r"v?cit[ae]|citation|sfn|harv|efn|refn?$|ref(?:list|begin|end| |improve)|not[ae]|rp?$|r |webarchive"
+    r"|google books|internetquelle|literatur|הערה|הערות|קישור"
+    # Pronunciation
+    r"|ipa|respell|pronunciation|audio|listen|lautschrift|אודיו"
+    # Pointers to other pages
+    r"|main|see ?also|further|details|about|for$|for multi|other ?(?:uses|people|places)|redirect|distinguish"
+    r"|hatnote|portal|commons|wik[it]|sister|s-|succession|navbox|hauptartikel|siehe auch|vedi anche"
+    r"|interprogetto|box successione|הפניה|פירוש|enlink|link |.*(?:sidebar|hinweis)$"
+    # Maintenance
+    r"|short description|use |pp-|clarify|cn$|fact$|dubious|when$|who$|which$|where$|by whom|according to"
+    r"|update|expand|multiple|more |personendaten|normdaten|מקור|要出典|inflation[/-]"
+    r"|.*(?:needed|stub|inline|verification| source\??)$"
+    # Pictures and layout
+    r"|anchor|anker|flagicon|flagdeco|bandiera|legend|farblegende|clade|chart|bar |pie chart|weather|col-"
+    r"|location map|positionskarte|toc|clear|absatz|mehrere|galerie|coordinate|0$|in lang|hs$|ntsh$"
+    r"|.*(?: icon|image| map)$"
 )
 # Figures that the wiki computes or looks up. Their arguments are keys, which must not pass for the figure.
 _LOOKUP = re.compile(
-    r"inflation|format ?price|metadaten|ewz|ewd|population |wikidata|current|age$|age |aktuelle|numberof|pop density"
+    r"inflation|format ?price|metadaten|ewz|ewd|fldez|pop |population |wikidata|current|age$|age |aktuelle"
+    r"|numberof"
 )
+_FIGURE = re.compile(r"\d[\d.,-]*")
 _WORDS = re.compile(r"[^\W\d_]{2}")
-_CODE = re.compile(r"[a-z]{2,3}|\d+px|left|right|center|none|thumb|yes")
+_CODE = re.compile(r"[a-z]{2,3}|[A-Z]{2}|\d+px|left|right|center|none|thumb|yes")
 
 
 class Expansion:
@@ -48,6 +58,7 @@ class Expansion:
         self.title, self.site = title, site
         self.facts: list[tuple[str, str]] = []
         self.is_disambiguation = False
+        self._fact_marks: list[int] = []  # for each open template, the number of facts before it
 
     def expand(self, text: str) -> str:
         if "{{{" in text:
@@ -60,12 +71,14 @@ class Expansion:
         for brace, following in zip(pieces[1::2], pieces[2::2], strict=True):
             if brace == "{{":
                 outer.append(current)
+                self._fact_marks.append(len(self.facts))
                 current = [following]
                 continue
             if outer:
                 source, current = "".join(current), outer.pop()
                 is_alone = not outer and starts_line and following.lstrip(" ")[:1] in ("", "\n")
                 shown = self._render(source, is_alone, in_opening) if len(outer) < MAX_NESTING else ""
+                self._fact_marks.pop()
                 # An equals sign that a template shows does not name an argument of the one around it.
                 current.append(shown.replace("=", "&#61;") if outer and "<" not in shown else shown)
                 starts_line = starts_line and (bool(outer) or not shown)
@@ -98,7 +111,8 @@ class Expansion:
             return renderer(call)
         # Each language names its infoboxes differently, but they all stand above the first heading.
         if kind == "infobox" or (in_opening and len(call.named) >= 4 and source.count("\n") >= 4):
-            self.facts += infoboxes.facts(call)
+            # Before those of the infoboxes embedded in it, which were rendered first.
+            self.facts[self._fact_marks[-1] : self._fact_marks[-1]] = infoboxes.facts(call)
             return ""
         return "" if is_alone else _guess(call, written.strip())
 
@@ -139,6 +153,11 @@ def _guess(call: Call, written: str) -> str:
     """An unknown template inside a sentence most often wraps some words, or is a country's code."""
     if not call.values:
         return written if len(written) == 3 and written.isupper() and written.isalpha() else ""
+    if quantities.UNKNOWN in call.values:
+        return quantities.UNKNOWN
+    # The name says what a lone figure is: {{GBP|5}}, {{OCLC|1234}}.
+    if len(call.values) == 1 and _FIGURE.fullmatch(call[0]) and len(written) <= 6:
+        return f"{written} {call[0]}"
     if len(call.values) > 3 or len(call.named) > 2:
         return ""
     shown = (
