@@ -248,7 +248,7 @@ class _Transfer:
 @contextmanager
 def _get(url: str, headers: dict[str, str]) -> Iterator["Response"]:
     import requests
-    from urllib3.exceptions import HTTPError, ReadTimeoutError
+    from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
     headers = {"User-Agent": USER_AGENT, **headers}
     # requests drops the token when a redirect leaves the host.
@@ -270,6 +270,8 @@ def _get(url: str, headers: dict[str, str]) -> Iterator["Response"]:
     except requests.exceptions.SSLError as error:
         raise _Unreachable("its certificate is not trusted (REQUESTS_CA_BUNDLE names others)") from error
     except requests.ConnectionError as error:
+        if error.args and isinstance(error.args[0], ProtocolError):
+            raise _Interrupted("the connection broke") from error
         raise _Unreachable("there is no connection") from error
     except (requests.ReadTimeout, ReadTimeoutError) as error:
         raise _Interrupted(f"nothing came for {STALL_SECONDS:.0f} seconds") from error
@@ -308,7 +310,7 @@ def _only_instance(destination: Path, report: Report, label: str) -> Iterator[No
 def _require_online() -> None:
     if load_settings().offline:
         raise FootnoteError(
-            "Downloads are switched off. Turn off the offline setting, or bring the file from another machine."
+            "Downloads are switched off. Turn off the offline setting, or bring the file on a drive."
         )
 
 

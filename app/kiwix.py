@@ -16,7 +16,7 @@ _MAX_MIRRORS = 4
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _DATE_SUFFIX = re.compile(r"(_\d{4}-\d\d[a-z]?)?(\.zim)?$")
 # Wikipedia names its languages mostly by two letters, and Kiwix's catalog by three.
-_CATALOG_LANGUAGES = dict(
+_CATALOG_LANGUAGES: dict[str, str] = dict(
     re.findall(
         r"(\w+):(\w+)",
         """af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell
@@ -87,6 +87,10 @@ def download_edition(edition: Edition, folder: Path, report: Report) -> Path:
     if destination.exists():
         return destination
     *others, last = _mirrors(edition)
+    # An unfinished download of an earlier issue can never be completed, and may hold gigabytes.
+    for partial in folder.glob(f"{edition.name}_[0-9]*.zim.part*"):
+        if not partial.name.startswith(destination.name):
+            partial.unlink(missing_ok=True)
     for mirror in others:
         try:
             download(mirror, destination, report, edition.name)
