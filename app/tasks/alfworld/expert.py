@@ -1,0 +1,165 @@
+"""A scripted player that writes training trajectories. It is never behind a reported score.
+
+It reads the task sentence and the player's notes and nothing else, so it has to search as an agent must.
+"""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from app.agent.events import Event
+from app.agent.loop import Agent
+from app.agent.runs import Run, Step
+from app.agent.task import Attempt, Offer, Task
+from app.errors import FootnoteError
+from app.tasks.alfworld.chores import Chore
+from app.tasks.alfworld.notes import Notes
+from app.tasks.alfworld.task import DO, Household
+from app.tasks.alfworld.wording import Command, kind, parse_command
+from app.tasks.episodes import game_request
+from grammars.actions import Action, Choice
+from grammars.syntax import Move
+
+_APPLIANCES = {"clean": "sinkbasin", "heat": "microwave", "cool": "fridge"}
+_STATES = {"clean": "clean", "heat": "hot", "cool": "cool"}
+
+# Where things tend to lie in the `valid_train` games: first by the kind of thing, then in general.
+_USUAL_PLACES = {
+    "apple bread egg lettuce potato tomato": "countertop diningtable fridge sinkbasin garbagecan microwave",
+    "bowl cup plate": "countertop diningtable desk fridge sinkbasin microwave shelf cabinet",
+    "mug": "countertop diningtable desk coffeemachine sidetable fridge sinkbasin microwave shelf cabinet",
+    "kettle pan pot": "stoveburner countertop diningtable fridge sinkbasin cabinet",
+    "butterknife fork knife ladle spatula spoon": "countertop diningtable sidetable sinkbasin drawer",
+    "book cellphone laptop pillow teddybear": "bed sofa desk armchair",
+    "cd creditcard keychain pen pencil watch": "desk diningtable dresser coffeetable sidetable shelf",
+    "cloth handtowel towel": "countertop handtowelholder towelholder bathtubbasin",
+    "toiletpaper": "toilet countertop toiletpaperhanger",
+}
+_ANY_PLACE = """countertop diningtable desk toilet dresser coffeetable sidetable tvstand cart sofa armchair
+    shelf bed bathtubbasin sinkbasin garbagecan ottoman cabinet drawer safe fridge microwave"""
+
+
+def play_expert(game: Path, style: str = "react") -> tuple[Household, Run]:
+    """Play one game in the style `react` or `act`. Check `run.result.succeeded`: a search can take too long."""
+    task = Household(game, Attempt(style))
+    agent = Agent(Expert(), Run(replace(game_request(game), method=style)))
+    solving = agent.solve(task)
+    while True:
+        try:
+            next(solving)
+        except StopIteration as end:
+            return task, replace(agent.run, result=end.value)
+
+
+class Expert:
+    """A Policy for Household tasks. It chooses only among the commands that a model would be offered."""
+
+    def prepare(self, task: Task) -> Generator[Event, None, None]:
+        yield from ()
+
+    def decide(
+        self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
+    ) -> Generator[Event, None, Move]:
+        yield from ()
+        command = self.draft(task, steps, offer.actions).argument
+        return Move(thought or (_plan(task).thought() if offer.thought_length else ""), DO, command, 1.0)
+
+    def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
+        return Move("", DO, _plan(task).choose(cast(Choice, actions[0].argument).options), 1.0)
+
+    def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
+        return [0.0] * len(arguments)
+
+
+def _plan(task: Task) -> "_Plan":
+    if not isinstance(task, Household) or not task.chore:
+        raise FootnoteError("The expert knows only ALFWorld's six types of task. Give it such a game.")
+    return _Plan(task.chore, task.notes)
+
+
+class _Plan:
+    def __init__(self, chore: Chore, notes: Notes) -> None:
+        self._chore, self._notes = chore, notes
+        self._placed = [command for command in notes.history if command.verb == "put"]
+        self._appliance = _APPLIANCES.get(chore.type, "")
+        self._untreated = bool(self._appliance) and all(done.verb != chore.type for done in notes.history)
+
+    def choose(self, options: Sequence[str]) -> str:
+        offered = {parse_command(option): option for option in options}
+        visits = (command for command in offered if command.verb == "go")
+        return next((offered[c] for c in (*self._wishes(), *visits) if c in offered), options[0])
+
+    def thought(self) -> str:
+        chore, thing = self._chore, self._chore.thing
+        if not self._notes.history:
+            return f"I need to {self._outline()}. {self._whereabouts(thing)}"
+        if not self._notes.held:
+            return f"One {thing} is in place. I need a second {thing}. {self._whereabouts(thing)}"
+        if chore.type == "look":
+            return f"I have the {thing}. Next I need to use the {chore.target}. {self._whereabouts(chore.target)}"
+        if self._untreated:
+            return f"I have the {thing}. Next I need to {chore.type} it with the {self._appliance}."
+        state = f"The {thing} is {_STATES[chore.type]}" if self._appliance else f"I have the {thing}"
+        return f"{state}. Next I need to put it in/on the {self._destinations()[0]}."
+
+    def _outline(self) -> str:
+        chore = self._chore
+        if chore.type == "look":
+            return f"find and take a {chore.thing}, then find and use a {chore.target}"
+        treatment = f", {chore.type} it with the {self._appliance}" if self._appliance else ""
+        again = f", then do the same with a second {chore.thing}" if chore.type == "pick-two" else ""
+        return f"find and take a {chore.thing}{treatment}, then put it in/on the {chore.target}{again}"
+
+    def _whereabouts(self, wanted: str) -> str:
+        if sightings := self._sightings(wanted):
+            return f"I saw one in/on the {sightings[0].place}."
+        likely = list(dict.fromkeys(map(kind, self._unseen(wanted))))[:4]
+        return f"Likely places: {', '.join(likely)}."
+
+    def _wishes(self) -> list[Command]:
+        """What it would like to do, best first."""
+        chore, notes = self._chore, self._notes
+        if not notes.held:
+            sightings = self._sightings(chore.thing)
+            return [*sightings, *self._search(chore.thing)]
+        if chore.type == "look":
+            lamps = [Command("use", lamp.thing) for lamp in self._sightings(chore.target)]
+            return [*lamps, *self._search(chore.target)]
+        if self._untreated:
+            places = [place for place in notes.places if kind(place) == self._appliance]
+            return [Command(chore.type, notes.held, notes.place)] * (notes.place in places) + _visits(places)
+        places = self._destinations()
+        here = [Command("put", notes.held, notes.place), Command("open", place=notes.place)]
+        return here * (notes.place in places) + _visits(places)
+
+    def _search(self, wanted: str) -> list[Command]:
+        known = [sighting.place for sighting in self._sightings(wanted)]
+        unseen = self._unseen(wanted)
+        look_inside = [Command("open", place=self._notes.place)] * (self._notes.place in unseen)
+        return _visits(known) + look_inside + _visits(unseen)
+
+    def _sightings(self, wanted: str) -> list[Command]:
+        """A command to take each such thing that it has seen, apart from those that are in place."""
+        delivered = {command.place for command in self._placed}
+        return [
+            Command("take", thing, place)
+            for place, things in self._notes.contents.items()
+            for thing in things
+            if kind(thing) == wanted and place not in delivered
+        ]
+
+    def _unseen(self, wanted: str) -> list[str]:
+        usual = next((places for things, places in _USUAL_PLACES.items() if wanted in things.split()), "")
+        order = f"{usual} {_ANY_PLACE}".split()
+        unseen = [place for place in self._notes.places if place not in self._notes.contents]
+        return sorted(unseen, key=lambda at: order.index(kind(at)) if kind(at) in order else len(order))
+
+    def _destinations(self) -> list[str]:
+        if self._placed:
+            return [self._placed[0].place]
+        return [place for place in self._notes.places if kind(place) == self._chore.target] or [""]
+
+
+def _visits(places: list[str]) -> list[Command]:
+    return [Command("go", place=place) for place in places]

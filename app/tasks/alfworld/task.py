@@ -1,0 +1,108 @@
+"""A game of ALFWorld as a task for the loop."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from app.agent import methods
+from app.agent.loop import Agent
+from app.agent.task import Attempt, Observation, Offer, Situation
+from app.errors import FootnoteError
+from app.tasks.alfworld.chores import find_sentence, parse_chore
+from app.tasks.alfworld.notes import CHANGES, Notes
+from app.tasks.alfworld.wording import describe_room, listed, parse_command, shorten, usual_wording
+from app.tasks.episode_task import Episode, episode_path, load_prompt, scored
+from app.tasks.episodes import check_available
+from app.tasks.registry import Resources
+from grammars.actions import Action, Choice
+from grammars.syntax import Move
+
+DO = "Do"
+
+_PROMPTS = Path(__file__).with_name("prompts.toml")
+_THOUGHT_LENGTH = 220
+_MONOLOGUE_EVERY = 3  # steps
+# A model that sets out to take a mug where there is none is forced by the grammar to name something else.
+# So these commands stand only if the model, unconstrained, gives the whole of them this probability.
+_CHECKED_VERBS = ("take", "put")
+_MIN_PROBABILITY = 0.05
+
+
+def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
+    path = episode_path(agent.run.request)
+    return methods.solve(agent, lambda attempt: Household(path, attempt))
+
+
+class Household(Episode):
+    max_steps = 51  # the opening, and 50 commands
+
+    def __init__(self, path: Path, attempt: Attempt) -> None:
+        super().__init__(attempt)
+        check_available("alfworld")
+        from app.tasks.alfworld.game import Game
+
+        self._game = Game(path)
+        self.sentence = find_sentence(self._game.opening)
+        self.notes = Notes(listed(self._game.opening) or [])
+        if not self.sentence or len(self.notes.places) < 2:
+            raise FootnoteError(f"{path} has no task or no room to play in. Give a game of ALFWorld.")
+        self.chore = parse_chore(self.sentence)
+        self.prompt = load_prompt(_PROMPTS, self.chore.type if self.chore else "pick", attempt.style)
+        self.opening = f"Your task is to: {self.sentence}\nPlaces: {describe_room(self.notes.places)}."
+        self.reminder = f"Task: {self.sentence}"
+        self._monologue = attempt.style == "react-im"
+        self._steps_since_thought = 0
+
+    def possible(self, last: bool) -> Sequence[Action]:
+        return _doing(list(self._commands()))
+
+    def consider(self, situation: Situation) -> Offer | Move:
+        commands = self._worthwhile()
+        if self.thinks and self._thought_is_due(commands):
+            return Offer(_doing(commands), _THOUGHT_LENGTH)
+        while True:
+            move = situation.draft(_doing(commands))
+            verb = parse_command(move.argument).verb
+            others = [command for command in commands if parse_command(command).verb != verb]
+            if verb not in _CHECKED_VERBS or not others:
+                return move
+            # `weigh` skips what its arguments have in common, so the command needs a rival.
+            if math.exp(situation.weigh(DO, [move.argument, "go"])[0]) >= _MIN_PROBABILITY:
+                return move
+            commands = others
+
+    def carry_out(self, move: Move) -> Observation:
+        if (command := self._commands().get(move.argument)) is None:
+            raise FootnoteError(f"{move.argument} is not possible now. The game file may have changed.")
+        feedback = self._game.step(command)
+        self.notes.record(parse_command(move.argument), feedback)
+        self._steps_since_thought = 1 if move.thought else self._steps_since_thought + 1
+        return Observation(shorten(feedback), scored(1, "The task is done.") if self._game.won else None)
+
+    def _commands(self) -> dict[str, str]:
+        """Each possible command, as the agent writes it and as the engine takes it."""
+        commands = {usual_wording(command): command for command in self._game.commands}
+        for place in self.notes.places:
+            # The engine refuses to go to a place on the spot where the player stands, but will examine it.
+            if place != self.notes.place and f"examine {place}" in commands:
+                commands.setdefault(f"go to {place}", f"examine {place}")
+        return commands
+
+    def _worthwhile(self) -> list[str]:
+        near = [command for command in self._commands() if self.notes.at_hand(parse_command(command))]
+        if not any(command.startswith("go ") for command in self._fresh(near)):
+            self.notes.start_over()
+        return self._fresh(near) or near or list(self._commands())
+
+    def _fresh(self, commands: list[str]) -> list[str]:
+        return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
+
+    def _thought_is_due(self, commands: list[str]) -> bool:
+        if not self.notes.history or self.notes.history[-1].verb in CHANGES:
+            return True
+        needs_check = any(parse_command(command).verb in _CHECKED_VERBS for command in commands)
+        return self._monologue and self._steps_since_thought >= _MONOLOGUE_EVERY and not needs_check
+
+
+def _doing(commands: list[str]) -> list[Action]:
+    return [Action(DO, Choice(tuple(commands)))]

@@ -1,0 +1,64 @@
+"""Reads the engine's texts, and says the same in fewer tokens."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+_NAME = r"[a-z]+ \d+"
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str
+    thing: str = ""  # what is taken, put, treated or used
+    place: str = ""
+
+
+def parse_command(text: str) -> Command:
+    verb, named = text.partition(" ")[0], names(text)
+    if verb in ("go", "open", "close", "examine"):
+        return Command(verb, place=named[0] if named else "")
+    return Command(verb, *named[:2])
+
+
+def usual_wording(command: str) -> str:
+    """Games from newer releases of ALFWorld say "move", where the paper's and our examples say "put"."""
+    return re.sub(rf"^move ({_NAME}) to ", r"put \1 in/on ", command)
+
+
+def names(text: str) -> list[str]:
+    return re.findall(_NAME, text)
+
+
+def kind(name: str) -> str:
+    return name.partition(" ")[0]
+
+
+def listed(text: str) -> list[str] | None:
+    """What a text says that the player sees, or None where it shows nothing, as at a closed door."""
+    _, found, rest = text.partition("you see ")
+    return sorted(names(rest.partition("\n")[0]), key=_natural) if found else None
+
+
+def shorten(feedback: str) -> str:
+    """As "On the desk 1, you see book 1, pen 1/2"."""
+    text = re.sub(r"^You arrive at [^.]*\. |The [^.]* is open\. ", "", feedback.strip())
+    if (things := listed(text)) is None:
+        return text
+    groups = (
+        f"{name} {'/'.join(thing.rpartition(' ')[2] for thing in alike)}"
+        for name, alike in groupby(things, kind)
+    )
+    return f"{text.partition('you see ')[0]}you see {', '.join(groups) or 'nothing'}."
+
+
+def describe_room(places: list[str]) -> str:
+    """As "bed 1, shelf 1-3". The most numerous kinds come last."""
+    counts = Counter(map(kind, places))
+    order = sorted(counts, key=lambda name: (counts[name], name))
+    return ", ".join(f"{name} 1-{counts[name]}" if counts[name] > 1 else f"{name} 1" for name in order)
+
+
+def _natural(name: str) -> tuple[str, int]:
+    return kind(name), int(name.rpartition(" ")[2])
