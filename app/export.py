@@ -13,6 +13,7 @@ _CAVEAT = (
     "Made with Footnote. A checked quote shows what its source says, not that the answer follows from it."
 )
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~#$!{}]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.|@")
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 :root { color-scheme: light dark; --soft: #6b7280; --line: #8884; --accent: #3b6fd4; }
 body { font: 16px/1.55 system-ui, sans-serif; max-width: 46rem; margin: 2rem auto; padding: 0 1rem;
@@ -22,8 +23,10 @@ article + article, footer { border-top: 1px solid var(--line); margin-top: 2rem;
 a { color: var(--accent); } small, footer, summary, th { color: var(--soft); } footer { font-size: .85rem; }
 blockquote { margin: .3rem 0 .2rem; padding-inline-start: .8rem; border-inline-start: 3px solid var(--line); }
 li { margin-bottom: .8rem; } summary { cursor: pointer; }
-table { border-collapse: collapse; width: 100%; margin: .8rem 0; } tr + tr { border-top: 1px solid var(--line); }
-th, td { text-align: start; vertical-align: top; padding: .3rem .5rem; } th { white-space: nowrap; width: 7rem; }
+table { border-collapse: collapse; width: 100%; margin: .8rem 0; }
+tr + tr { border-top: 1px solid var(--line); }
+th, td { text-align: start; vertical-align: top; padding: .3rem .5rem; }
+th { white-space: nowrap; width: 7rem; }
 td { white-space: pre-wrap; } .answer { font-size: 1.3rem; font-weight: 600; }
 .warning { border-inline-start: 3px solid #d97706; padding-inline-start: .8rem; }
 """
@@ -49,12 +52,19 @@ def place(citation: Citation) -> str:
     return ", ".join(filter(None, [citation.title, citation.section, page]))
 
 
+def about(run: Run) -> str:
+    name = f"Run {run.id}" + (f", a branch of {run.parent}" if run.parent else "")
+    facts = [name, run.created[:10], run.request.model, run.request.method, f"{run.usage.seconds:.1f} s"]
+    return " · ".join(filter(None, facts))
+
+
 def html_page(title: str, style: str, body: str) -> str:
     """A page that the browser forbids to run or fetch anything. `body` must be escaped already."""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        '<meta http-equiv="x-dns-prefetch-control" content="off">\n<meta name="referrer" content="no-referrer">\n'
+        '<meta http-equiv="x-dns-prefetch-control" content="off">\n'
+        '<meta name="referrer" content="no-referrer">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{escape(title)}</title>\n<style>{style}</style>\n</head>\n<body>\n{body}\n</body>\n</html>\n"
     )
@@ -82,7 +92,7 @@ def _to_markdown(runs: Sequence[Run], title: str) -> str:
         blocks.append("### Steps" if run.steps else "")
         for number, step in enumerate(run.steps, 1):
             blocks.append("\n".join(f"- **{name}:** {_inert(text)}" for name, text in _parts(step, number)))
-        blocks.append(f"*{_inert(_about(run))}*")
+        blocks.append(f"*{_inert(about(run))}*")
     return "\n\n".join(filter(None, [*blocks, "---", _CAVEAT])) + "\n"
 
 
@@ -91,7 +101,7 @@ def _to_html(runs: Sequence[Run], title: str) -> str:
     for at, run in enumerate(runs):
         heading = _element("h2", run.request.text) if _needs_heading(run, runs, title) else ""
         lines += ["<article>", heading, *_html_result(run.result, f"source-{at}"), *_html_steps(run.steps)]
-        lines += [f"<p>{_element('small', _about(run))}</p>", "</article>"]
+        lines += [f"<p>{_element('small', about(run))}</p>", "</article>"]
     return html_page(title, _STYLE, "\n".join(filter(None, [*lines, _element("footer", _CAVEAT)])))
 
 
@@ -145,12 +155,6 @@ def _parts(step: Step, number: int) -> list[tuple[str, str]]:
     action = f"{step.action}[{step.argument}]" + (" (edited by the user)" if step.author == "user" else "")
     parts = {"Thought": step.thought, "Action": action, "Observation": step.observation}
     return [(f"{name} {number}", text) for name, text in parts.items() if text]
-
-
-def _about(run: Run) -> str:
-    name = f"Run {run.id}" + (f", a branch of {run.parent}" if run.parent else "")
-    facts = [name, run.created[:10], run.request.model, run.request.method, f"{run.usage.seconds:.1f} s"]
-    return " · ".join(filter(None, facts))
 
 
 def _needs_heading(run: Run, runs: Sequence[Run], title: str) -> bool:

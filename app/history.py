@@ -14,7 +14,7 @@ from app.agent.runs import Run
 from app.errors import FootnoteError
 from app.home import home
 from app.run_json import run_from_json, run_to_json
-from knowledge_base.text import fold
+from knowledge_base.text import fold, storable
 
 # Only ever appended to. Their number is the format version.
 _MIGRATIONS = (
@@ -100,10 +100,11 @@ class History:
             )
             self._db.execute(
                 "INSERT INTO runs (id, conversation, is_corrected, words) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (id) DO UPDATE SET is_corrected = excluded.is_corrected, words = excluded.words",
+                " ON CONFLICT (id) DO UPDATE"
+                " SET is_corrected = excluded.is_corrected, words = excluded.words",
                 [run.id, conversation, is_corrected, words],
             )
-            record = _storable(json.dumps(run_to_json(run), ensure_ascii=False))
+            record = storable(json.dumps(run_to_json(run), ensure_ascii=False))
             self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?)", [run.id, record])
         return conversation
 
@@ -201,7 +202,7 @@ class History:
 
     def _find(self, id: str) -> tuple[str, str]:
         """The full ids of a run and of its conversation."""
-        start = _storable(id).strip()
+        start = storable(id).strip()
         # A conversation outlives the id that it is named after when it was deleted during a later run.
         for column in ("id", "conversation") if start else ():
             rows = self._db.execute(
@@ -236,13 +237,9 @@ def _unknown(id: str) -> FootnoteError:
     return FootnoteError(f"There is no saved run {id!r}. `footnote history list` shows the IDs.")
 
 
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
 def _folded(text: str) -> str:
-    return fold(_storable(text))
+    return fold(storable(text))
 
 
 def _title(text: str) -> str:
-    return " ".join(_storable(text).split())[:_TITLE_LENGTH]
+    return " ".join(storable(text).split())[:_TITLE_LENGTH]

@@ -20,6 +20,7 @@ _COMMANDS = {
     "library": "library",
     "model": "model",
     "history": "history",
+    "eval": "eval",
 }
 
 

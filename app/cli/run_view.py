@@ -2,9 +2,10 @@
 
 import click
 
-from app.agent.events import Event, Observed, Proposed, Status, Writing
-from app.agent.runs import Citation, Run, Step
+from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
+from app.agent.runs import Run, Step
 from app.cli.terminal import note, plain
+from app.export import about, headline, place, warnings
 
 
 class StepPrinter:
@@ -26,6 +27,8 @@ class StepPrinter:
                 self._announce(move.thought, move.action, move.argument)
             case Observed(run):
                 self.show_step(run.steps[-1])
+            case Finished() if self._streamed:
+                click.echo(err=self._err)
 
     def show_step(self, step: Step) -> None:
         if not self._announced:
@@ -55,22 +58,27 @@ class StepPrinter:
         return click.style(f"{name} {self._count + 1}: ", fg="cyan")
 
 
+def print_run(run: Run) -> None:
+    """A saved run, as it looked when it ran."""
+    click.secho(plain(f"{run.request.task.capitalize()}: {run.request.text}\n"), bold=True)
+    printer = StepPrinter()
+    for step in run.steps:
+        printer.show_step(step)
+    print_result(run)
+    print_footer(run, is_saved=True)
+
+
 def print_result(run: Run) -> None:
     result = run.result
-    if result.answer or result.outcome != "answered":
-        headline = result.answer or {"not_found": "Not found", "stopped": "Stopped"}[result.outcome]
-        click.secho(plain(f"Answer: {headline}" if result.answer else headline), bold=True)
+    if headline(result):
+        click.secho(plain(f"Answer: {result.answer}" if result.answer else headline(result)), bold=True)
     if result.explanation:
         click.echo(plain(result.explanation))
     for number, citation in enumerate(result.citations, 1):
-        click.echo(plain(f"\n[{number}] {_source(citation)}\n    “{citation.quote}”"))
-    warnings = (
-        [f"Unsupported, as no quote holds it: {', '.join(result.unsupported)}"] if result.unsupported else []
-    )
-    for warning in (*warnings, *result.notes):
+        click.echo(plain(f"\n[{number}] {place(citation)} ({citation.library})\n    “{citation.quote}”"))
+    for warning in warnings(result):
         click.secho(plain(f"\n{warning}"), fg="yellow")
 
 
-def _source(citation: Citation) -> str:
-    place = [citation.title, citation.section, f"page {citation.page}" if citation.page else ""]
-    return f"{', '.join(filter(None, place))} ({citation.library})"
+def print_footer(run: Run, is_saved: bool) -> None:
+    click.secho(plain(f"\n{about(run)}" + ("" if is_saved else " · not saved")), dim=True)

@@ -1,0 +1,91 @@
+"""`footnote ask`, `check` and `chat`."""
+
+import re
+import sys
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from app.agent.runs import Request, Run
+from app.cli.session import Interrupted, Session, private_option, read_line, run_options
+from app.cli.terminal import library_option, note
+from app.errors import FootnoteError
+from knowledge_base.text import storable
+
+_TRY_AGAIN = re.compile(r"(please,? )?(try again|retry)(,? please)?[.!]*", re.IGNORECASE)
+_LEAVE = re.compile(r"/?(exit|quit)", re.IGNORECASE)
+_TURNS_REMEMBERED = 8
+
+
+@click.command("ask")
+@click.argument("question", nargs=-1, required=True, metavar="QUESTION")
+@library_option
+@run_options
+@private_option
+def ask_command(question: tuple[str, ...], **options: Any) -> None:
+    """Answer a question from your libraries, with quotes."""
+    _run_once(question, "question", **options)
+
+
+@click.command("check")
+@click.argument("claim", nargs=-1, required=True, metavar="CLAIM")
+@library_option
+@run_options
+@private_option
+def check_command(claim: tuple[str, ...], **options: Any) -> None:
+    """Check a claim: SUPPORTS, REFUTES or NOT ENOUGH INFO, with quotes."""
+    _run_once(claim, "claim", **options)
+
+
+@click.command("chat")
+@library_option
+@run_options
+@private_option
+@click.option("--step", is_flag=True, help="Wait before each action.")
+def chat_command(as_json: bool, yes: bool, private: bool, step: bool, **choices: Any) -> None:
+    """Hold a conversation, one message a line.
+
+    Follow-up questions work, the agent may ask what you mean, and "try again" makes it learn from its last
+    attempt. "exit" or Ctrl-D ends it. With --json, each answer is one line of JSON.
+    """
+    with Session(as_json=as_json, yes=yes, private=private, chat=True, step=step) as session:
+        template = session.prepare(Request("any question", can_ask=True, **choices))
+        if sys.stdin.isatty():
+            note('Ask a question. "try again" retries the last one, and "exit" ends the chat.')
+        turns: list[Run] = []
+        while (text := read_line("\n> ")) is not None and not _LEAVE.fullmatch(text):
+            try:
+                if text:
+                    turns = _reply(session, replace(template, text=text), turns)
+            except Interrupted:
+                if not sys.stdin.isatty():
+                    raise
+
+
+def _run_once(
+    words: tuple[str, ...], task: str, as_json: bool, yes: bool, private: bool, **choices: Any
+) -> None:
+    with Session(as_json=as_json, yes=yes, private=private) as session:
+        request = session.prepare(Request(storable(" ".join(words)).strip(), task, **choices))
+        session.drive(session.researcher.run(request))
+
+
+def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
+    """Answer one message. Returns the turns that the next one may refer to."""
+    from app.tasks.registry import check_request
+
+    if _TRY_AGAIN.fullmatch(request.text):
+        if turns:
+            return [*turns[:-1], session.drive(session.researcher.run_again(turns[-1]))]
+        note("There is nothing to try again yet. Ask a question first.")
+        return turns
+    try:
+        check_request(request)
+    except FootnoteError as error:
+        note(str(error))
+        return turns
+    earlier = tuple(run.as_turn() for run in turns[-_TURNS_REMEMBERED:])
+    run = session.drive(session.researcher.run(replace(request, earlier=earlier)))
+    # Small talk takes no step, and must not come between a question and its follow-up.
+    return [*turns, run] if run.steps else turns

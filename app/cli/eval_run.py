@@ -1,0 +1,141 @@
+"""What every `footnote eval` benchmark shares: its options, running it, and showing the result."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli.session import Command, Session, run_options
+from app.cli.terminal import note, plain, print_json, print_table
+from app.errors import FootnoteError
+from app.evaluation.items import Item, select
+from app.evaluation.results import MIXED, Record, Results, open_results
+from app.evaluation.summary import COSTS, FAULTS, SCORES, summarize
+from app.home import write_atomically
+
+allow_changes_option = click.option(
+    "--allow-changes", is_flag=True, help="Mix results although the code, a library or the threads changed."
+)
+
+
+def evaluation_options(command: Command) -> Command:
+    """Gives a command `path`, and the keywords that it passes on to `run_evaluation`."""
+    options = [
+        click.argument("path", type=click.Path(path_type=Path)),
+        click.option("--limit", type=click.IntRange(1), metavar="N", help="Use the first N items."),
+        click.option("--seed", type=int, metavar="S", help="Shuffle the items first."),
+        run_options,
+        click.option(
+            "--shard", default="1/1", callback=_shard, metavar="I/N", help="Run the I-th of N equal parts."
+        ),
+        click.option(
+            "--output",
+            "-o",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="The results file, to write or resume. Default: one in the data folder.",
+        ),
+        click.option("--restart", is_flag=True, help="Discard the results so far."),
+        allow_changes_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def run_evaluation(
+    benchmark: str,
+    path: Path,
+    items: Sequence[Item],
+    *,
+    limit: int | None,
+    seed: int | None,
+    shard: tuple[int, int],
+    output: Path | None,
+    restart: bool,
+    allow_changes: bool,
+    as_json: bool,
+    yes: bool,
+    options: Mapping[str, Any] | None = None,
+    **choices: Any,
+) -> None:
+    """`choices` are fields of every request. `options` join each one's own, and count as settings."""
+    from app.evaluation.runner import evaluate
+    from app.evaluation.setup import default_path, describe_setup
+
+    if not (items := select(items, limit, seed, shard)):
+        raise FootnoteError("No item is left to run. Use fewer shards or filters.")
+    with Session(as_json=as_json, yes=yes, private=True) as session:
+        template = session.prepare(replace(items[0].request, text="any", options=options or {}, **choices))
+        choices["model"] = template.model
+        items = [
+            replace(
+                item,
+                request=replace(
+                    item.request, options={**item.request.options, **template.options}, **choices
+                ),
+            )
+            for item in items
+        ]
+        setup = describe_setup(benchmark, path, template)
+        results = open_results(output or default_path(setup, shard), setup, restart, allow_changes)
+        records = evaluate(
+            items,
+            lambda request: session.stoppable(session.researcher.run(request)),
+            results,
+            session.report,
+            note,
+        )
+    show_results(results, records, as_json)
+
+
+def show_results(results: Results, records: Sequence[Record], as_json: bool) -> None:
+    """Print the figures, and write the report beside the results file."""
+    from app.evaluation.report import html_report
+
+    summary = summarize(records)
+    path = results.path
+    report = path.with_suffix(".html") if path.suffix == ".jsonl" else path.with_name(f"{path.name}.html")
+    write_atomically(report, html_report(results.setup, records))
+    if mixed := [name for name, value in results.setup.conditions.items() if value == MIXED]:
+        note(f"These results mix different conditions: {', '.join(mixed)}.")
+    if as_json:
+        print_json(summary | asdict(results.setup) | {"results": str(path), "report": str(report)})
+        return
+    print_table(["Score, %", f"All ({summary['count']})"], _score_rows(summary))
+    if len(summary["by_type"]) > 1:
+        names = list(summary["intervals"])[:2]
+        rows = [
+            [group, str(own["count"]), *(_with_interval(own, name) for name in names)]
+            for group, own in summary["by_type"].items()
+        ]
+        click.echo()
+        print_table(["Type", "Items", *(SCORES.get(name, name) for name in names)], rows)
+    click.echo()
+    print_table(
+        ["Cost and faults", ""], [[label, f"{summary[name]:,}"] for name, label in (COSTS | FAULTS).items()]
+    )
+    if failures := summary["failures"]:
+        click.echo()
+        print_table(["Failure", "Items"], [[kind, str(count)] for kind, count in failures.items()])
+    click.echo(plain(f"\nIn brackets: 95% intervals.\nResults: {path}\nReport: {report}"))
+
+
+def _score_rows(summary: Mapping[str, Any]) -> list[list[str]]:
+    return [[SCORES.get(name, name), _with_interval(summary, name)] for name in summary["intervals"]]
+
+
+def _with_interval(scores: Mapping[str, Any], name: str) -> str:
+    if name not in scores:
+        return ""
+    low, high = scores["intervals"][name]
+    return f"{scores[name]:5.1f} ({low:.1f} to {high:.1f})"
+
+
+def _shard(context: click.Context, option: click.Parameter, value: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise FootnoteError(f"{value!r} is not a shard. Write it like 1/4, counting from 1.")
+    return int(match[1]), int(match[2])

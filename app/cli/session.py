@@ -1,0 +1,222 @@
+"""What the commands that run the agent share: their options, Ctrl-C, and printing and saving a run."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from typing import Any, Self, TypeVar
+
+import click
+
+from app.agent.events import Event, Finished, Observed, Proposed, Started
+from app.agent.methods import METHODS
+from app.agent.runs import Request, Run
+from app.cli.run_view import StepPrinter, print_footer, print_result
+from app.cli.terminal import confirmer, json_option, note, print_json, progress_display, yes_option
+from app.errors import explain
+from app.evaluation.items import LIBRARY_TASKS
+from app.run_json import run_to_json
+from knowledge_base.text import storable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
+
+
+def run_options(command: Command) -> Command:
+    """Gives a command `model`, `method`, `max_steps`, `as_json` and `yes`."""
+    options = [
+        click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file."),
+        click.option(
+            "--method", default="react", metavar="M", help=f"One of {', '.join(METHODS)}. Default: react."
+        ),
+        click.option(
+            "--max-steps",
+            type=click.IntRange(1),
+            callback=lambda context, option, value: value or 0,
+            metavar="N",
+            help="Take at most N steps.",
+        ),
+        json_option,
+        yes_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+class Interrupted(click.exceptions.Exit):
+    """Ctrl-C ended a run, which is already shown and saved."""
+
+    def __init__(self) -> None:
+        super().__init__(130)
+
+
+class Session:
+    """A researcher at the terminal, whose runs form one conversation.
+
+    Where a run could not be saved it is still shown, and the command ends with exit status 1.
+    """
+
+    def __init__(
+        self,
+        *,
+        as_json: bool = False,
+        yes: bool = False,
+        private: bool = False,
+        chat: bool = False,
+        step: bool = False,
+    ) -> None:
+        """A `chat` reads replies from a pipe too, and puts JSON on one line. `step` waits at actions."""
+        from app.researcher import Researcher
+
+        self._as_json, self._private, self._chat, self._step = as_json, private, chat, step
+        self._confirm = confirmer(yes)
+        self._conversation: str | None = None
+        self._stopping = self._interrupted = self._save_failed = False
+        self._resources = ExitStack()
+        self.report = self._resources.enter_context(progress_display())
+        self.researcher = Researcher(self._confirm, self.report, note, lambda: self._stopping, self._ask)
+        self._resources.callback(self.researcher.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self._resources.close()
+        if self._save_failed and error_type is None:
+            raise click.exceptions.Exit(1)
+
+    def prepare(self, request: Request) -> Request:
+        """Check a request, then fetch what it needs if the user agrees. The result names its model."""
+        from app import libraries, model_library
+        from app.tasks.registry import check_request
+
+        check_request(request)
+        named = [libraries.library_info(name) for name in request.libraries]
+        model = model_library.resolve_model(request.model, self._confirm, self.report, note)
+        if request.task in LIBRARY_TASKS:
+            for language in dict.fromkeys(
+                info.language or "en" for info in named or libraries.list_libraries()
+            ):
+                with _never_fatal("Searching by titles and keywords only."):
+                    libraries.ensure_search_models(self._confirm, self.report, language)
+        return replace(request, model=model.name)
+
+    def drive(self, events: Iterator[Event]) -> Run:
+        """Show a run's steps as they come, then its result, and save it. Raises Interrupted after Ctrl-C."""
+        printer = StepPrinter(err=self._as_json)
+        for event in self.stoppable(events):
+            printer.show(event)
+            if isinstance(event, Started | Observed | Finished):
+                run = event.run
+            # A branch waits for its end, since its edit may yet be refused.
+            if isinstance(event, Observed) and not run.parent:
+                self._save(run)
+            if isinstance(event, Proposed) and self._step:
+                reply = self._read("Enter carries it out, anything else stops the run: ")
+                self._stopping = reply != ""
+        problem = self._save(run)
+        is_saved = not (self._private or problem)
+        was_interrupted = self._interrupted and run.result.outcome == "stopped"
+        if self._as_json:
+            self._print_json(run)
+        elif not was_interrupted:
+            print_result(run)
+            print_footer(run, is_saved)
+        if problem:
+            self._save_failed = True
+            note(f"The run was not saved. {problem}")
+        if was_interrupted:
+            note(
+                f"Stopped. `footnote history show {run.id}` has the steps so far." if is_saved else "Stopped."
+            )
+            raise Interrupted
+        return run
+
+    def stoppable(self, events: Iterator[Event]) -> Iterator[Event]:
+        """The events, during which Ctrl-C ends the run as stopped. A second Ctrl-C does not wait for that.
+
+        An exception would not do: it is lost when it is raised inside a callback from llama.cpp.
+        """
+        self._stopping = self._interrupted = False
+        yield next(events)  # a download may come first, and that does need the exception
+        with _on_interrupt(self._interrupt):
+            yield from events
+
+    def _interrupt(self, *_: object) -> None:
+        if self._interrupted:
+            raise KeyboardInterrupt
+        self._stopping = self._interrupted = True
+
+    def _ask(self, question: str) -> str:
+        """The question is on the screen already, as the step's action. With no reply the agent goes on."""
+        return (self._read("Your reply: ") or "") if self._chat or sys.stdin.isatty() else ""
+
+    def _read(self, prompt: str) -> str | None:
+        try:
+            with _on_interrupt(signal.default_int_handler):
+                return None if self._stopping else read_line(prompt)
+        except KeyboardInterrupt:
+            self._stopping = self._interrupted = True
+            return None
+
+    def _save(self, run: Run) -> str | None:
+        """What kept it from being saved, if anything."""
+        if self._private:
+            return None
+        from app.history import History
+
+        try:
+            with History() as history:
+                self._conversation = history.save(run, self._conversation)
+        except Exception as error:
+            if problem := explain(error):
+                return problem
+            raise
+        return None
+
+    def _print_json(self, run: Run) -> None:
+        if self._chat:
+            click.echo(json.dumps(run_to_json(run), ensure_ascii=False).encode(errors="replace"))
+        else:
+            print_json(run_to_json(run))
+
+
+def read_line(prompt: str) -> str | None:
+    """A line from the user or a pipe, or None at the end of the input. Only a terminal gets the prompt."""
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives `input` line editing)
+        try:
+            return storable(input(prompt)).strip()
+        except EOFError:
+            click.echo()
+            return None
+    if sys.stdin.isatty():
+        click.echo(prompt, nl=False, err=True)
+    from knowledge_base.readers.encoding import decode
+
+    line = sys.stdin.buffer.readline()
+    return decode(line).strip() if line else None
+
+
+@contextmanager
+def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
+    previous = signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def _never_fatal(consequence: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not (problem := explain(error)):
+            raise
+        note(f"{problem} {consequence}")
