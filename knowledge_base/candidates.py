@@ -51,12 +51,17 @@ class Candidate:
         name_terms = set(self._name_terms)
         is_new = not name_terms <= first.query.weights.keys()
         is_linked = self.title in first.linked
+        shared = name_terms & first._counts.keys() if is_new else set()
+        share = len(shared) / (len(name_terms) or 1)
+        # A mention of "United States" says far less than one of "Luxottica".
+        rarity = max(map(self.library.rarity, shared - first.query.weights.keys()), default=0)
         return {
             "linked": is_linked and is_new,
-            "linked_by_long_name": is_linked and is_new and len(name_terms) > 1,
-            "name_in_first": is_new * len(name_terms & first._counts.keys()) / (len(name_terms) or 1),
-            "whole_name_in_first": is_new and len(name_terms) > 1 and name_terms <= first._counts.keys(),
+            "linked_by_rare_name": is_linked * rarity,
+            "name_in_first": share,
+            "rare_name_in_first": share**2 * rarity,
             "mentions_first": first._name in self._running_text and first._name != self._name,
+            "new_phrases": self._phrase_weight(self._pairs - first._pairs),
             "new_terms": self._weight(self.held - first.held),
             "named_too": bool(self.named_as) and self.named_as != first.named_as,
             "namesake": first._name == self._name,
@@ -84,12 +89,11 @@ class Candidate:
         damping = _K1 * (1 - _B + _B * len(self._terms) / _USUAL_TERMS)
         counts = {term: self._count(term) for term in self.held}
         name_terms = set(self._name_terms)
-        pairs = self.query.pairs & {*pairwise(self._terms), *pairwise(self._title_terms)}
         return {
             "bm25": math.fsum(self.query.weights[term] * n / (n + damping) for term, n in counts.items())
             * 1.5,
             "coverage": self._weight(self.held),
-            "phrases": math.fsum(self._weight(set(pair)) for pair in pairs) / 2,
+            "phrases": self._phrase_weight(self._pairs),
             "title_weight": self._weight(self.held & set(self._title_terms)),
             "title_in_query": (len(name_terms & self.held) / (len(name_terms) or 1)) ** 2,
         }
@@ -102,6 +106,13 @@ class Candidate:
 
     def _weight(self, some: set[str]) -> float:
         return math.fsum(self.query.weights.get(term, 0) for term in some)
+
+    def _phrase_weight(self, pairs: frozenset[tuple[str, str]]) -> float:
+        return math.fsum(self._weight(set(pair)) for pair in pairs) / 2
+
+    @cached_property
+    def _pairs(self) -> frozenset[tuple[str, str]]:
+        return self.query.pairs & {*pairwise(self._terms), *pairwise(self._title_terms)}
 
     @property
     def _language(self) -> str:
@@ -117,7 +128,7 @@ class Candidate:
 
     @cached_property
     def _name_terms(self) -> list[str]:
-        return terms(bare_title(self.title).partition(", ")[0], self._language)
+        return terms(bare_title(self.title), self._language)
 
     @cached_property
     def _counts(self) -> Counter[str]:

@@ -61,6 +61,7 @@ class Facts:
     licence: str = ""
     articles: int = 0
     passages: int = 0
+    revision: int = 0  # rises with every batch, so that a search knows when its caches are stale
     is_read: bool = False  # all of the source is stored
     embedder: str = ""
     vectors: int = 0

@@ -1,6 +1,8 @@
 """One open library: the ways to find passages in it. Ranking them is the collection's job."""
 
+import math
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,11 +26,14 @@ class Library:
         self._store = Store(folder)
         self._keywords = KeywordIndex(self._store)
         self._vector_search: VectorSearch | None = None
+        self._frequency = lru_cache(20_000)(self._keywords.frequency)
         self.facts = self._store.facts
 
     def refresh(self) -> bool:
         """Take in what an import has committed since. False if the library cannot be searched now."""
-        self.facts = self._store.facts
+        if (facts := self._store.facts) != self.facts:
+            self.facts = facts
+            self._frequency.cache_clear()
         return self._store.folder.is_dir()
 
     def close(self) -> None:
@@ -56,7 +61,12 @@ class Library:
 
     def frequencies(self, spellings: dict[str, str]) -> dict[str, int]:
         """How many texts hold each term, given with the word that it came from."""
-        return {term: self._keywords.frequency(term) for term in spellings}
+        return {term: self._frequency(term) for term in spellings}
+
+    def rarity(self, term: str) -> float:
+        """From 0 for a term in every tenth text to 1 for one in every ten thousandth."""
+        count = self.frequencies({term: term})[term]
+        return min(max(math.log10((self.size + 1000) / (count + 1)) - 1, 0) / 3, 1)
 
     def matching(self, spellings: dict[str, str], frequencies: dict[str, int], limit: int) -> list[Passage]:
         return self._store.passages(self._keywords.search(frequencies, limit))
@@ -70,8 +80,8 @@ class Library:
         """Like `named`, for one name and at any cost."""
         return self.named([phrase])
 
-    def similar_names(self, phrase: str) -> set[str]:
-        """Names among which to look for a misspelt one."""
+    def similar_keys(self, phrase: str) -> set[str]:
+        """Title keys among which to look for a misspelt one."""
         return self._store.keys_near(title_key(phrase))
 
     def passages_of(self, title: str, terms: list[str], limit: int) -> list[Passage]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from knowledge_base.library import Library
@@ -44,22 +44,21 @@ def suggestions(libraries: Iterable[Library], phrase: str, limit: int) -> list[N
     scored = [
         (likeness, near, library)
         for library in libraries
-        for near in library.similar_names(phrase)
-        if (likeness := _likeness(key, title_key(near))) >= _LEAST_LIKENESS
+        for near in library.similar_keys(phrase)
+        if (likeness := _likeness(key, near)) >= _LEAST_LIKENESS
     ]
     best = sorted(scored, key=lambda found: (-found[0], found[1]))[: limit * 2]
-    return [name for _, near, library in best for name in library.named([near])]
+    return [name for _, near, library in best for name in library.namesakes(near)]
 
 
 def correction(libraries: Iterable[Library], phrase: str) -> str | None:
     """The name that the phrase is a slip of one letter from, or of two where it is long."""
     key = title_key(phrase)
     allowed = 2 if len(key) >= 11 else 1 if len(key) >= 5 else 0
-    for name in suggestions(libraries, phrase, 3):
-        same_numbers = list(filter(str.isdigit, key)) == list(filter(str.isdigit, name.key))
-        if same_numbers and OSA.distance(key, name.key) <= allowed:
-            return name.key
-    return None
+    keys = sorted({near for library in libraries for near in library.similar_keys(phrase)})
+    matches = process.extract(key, keys, scorer=OSA.distance, score_cutoff=allowed)
+    digits = list(filter(str.isdigit, key))
+    return next((near for near, *_ in matches if list(filter(str.isdigit, near)) == digits), None)
 
 
 def _likeness(key: str, other: str) -> float:

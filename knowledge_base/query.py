@@ -33,13 +33,12 @@ class Query:
     def terms_for(self, library: Library) -> QueryTerms:
         return self._by_language[library.language]
 
-    def unknown_words(self) -> set[str]:
-        """The folded words that no library holds."""
-        known: dict[str, bool] = {}
+    def words_rarer_than(self, count: int) -> set[str]:
+        totals: dict[str, int] = {}
         for library, counts in self.frequencies.items():
             for term, word in self.terms_for(library).spellings.items():
-                known[word] = known.get(word, False) or counts[term] > 0
-        return {word for word, is_known in known.items() if not is_known}
+                totals[word] = totals.get(word, 0) + counts[term]
+        return {word for word, total in totals.items() if total < count}
 
     def _weigh(self, language: str, group: list[Library]) -> QueryTerms:
         spelt = [(term, word) for word in keywords(self.text, language) for term in terms(word, language)]

@@ -26,6 +26,7 @@ _RERANKED_FOR_MEANING = 2
 _RERANKED_TOKENS = 128
 _LONGEST_QUERY = 2000
 _LONGEST_TITLE_WORDS = 6
+_MOST_SLIPS = 4
 # Vectors always have nearest neighbours. Below this, one that shares no word with the query is noise.
 _LEAST_SIMILARITY = 0.2
 
@@ -35,11 +36,13 @@ class Search:
         self, text: str, libraries: Sequence[Library], exclude: frozenset[str] = frozenset()
     ) -> None:
         self._libraries, self._exclude = libraries, exclude
-        self._query = self._corrected(Query(text[:_LONGEST_QUERY], libraries))
+        self._query = Query(text[:_LONGEST_QUERY], libraries)
         self._pool: dict[tuple[Library, str, str], Candidate] = {}
         self._named: dict[str, str] = {}
         self._by_meaning: list[Candidate] = []
         self._asked_for: list[Candidate] = []
+        self._perhaps_meant: list[str] = []
+        self._forgive_slips()
 
     def hits(self, limit: int, reranker: Reranker | None, *, follow_links: bool) -> list[Hit]:
         candidates = self.gather(limit, follow_links=follow_links)
@@ -130,7 +133,7 @@ class Search:
         whole.sort(key=lambda name: text.strip() not in (name.title, name.alias))
         careless = text[1:] == text[1:].lower()
         inside = [name for name, stands_alone in mentions(library, text, any_case=careless) if stands_alone]
-        names = whole + sorted(inside, key=lambda name: -len(name.key))
+        names = whole + sorted(inside + library.named(self._perhaps_meant), key=lambda name: -len(name.key))
         for number, name in enumerate(names[:_NAMED_ARTICLES]):
             self._named.setdefault(name.title, name.key)
             depth = 3 if number < _NAMED_IN_DEPTH else 1
@@ -153,7 +156,7 @@ class Search:
         links = [
             link
             for link in first.library.links(first.title)
-            if present.issuperset(title_key(bare_title(link).partition(", ")[0]).split())
+            if present.issuperset(title_key(bare_title(link)).split())
         ]
         linked = [name for name in library.named(links) if not name.is_bare]
         # Where a link says which namesake is meant, the others are not.
@@ -162,17 +165,21 @@ class Search:
         names = sorted(linked + mentioned, key=lambda name: (name not in linked, -len(name.key)))
         return [title for title in dict.fromkeys(name.title for name in names) if title != first.title]
 
-    def _corrected(self, query: Query) -> Query:
-        """A name with a word that no library holds is replaced by the title that it nearly is."""
-        if not (unknown := query.unknown_words()):
-            return query
-        written = words(query.text)
-        phrases = [written] if len(written) <= _LONGEST_TITLE_WORDS else []
+    def _forgive_slips(self) -> None:
+        """Look for titles that a name with a very rare word in it nearly spells."""
+        rare = self._query.words_rarer_than(4 + sum(library.size for library in self._libraries) // 50_000)
+        unknown = self._query.words_rarer_than(1)
+        written = words(self._query.text)
         runs = [list(run) for is_name, run in groupby(written, lambda word: word[0].isupper()) if is_name]
-        phrases += runs + [run[1:] for run in runs]
-        for phrase in [" ".join(run) for run in phrases if unknown & set(map(fold, run))][:4]:
+        phrases = [written] * (len(written) <= _LONGEST_TITLE_WORDS) + runs + [run[1:] for run in runs]
+        doubtful = [run for run in phrases if (rare if len(run) > 1 else unknown) & set(map(fold, run))]
+        text = " ".join(written)
+        for phrase in list(dict.fromkeys(map(" ".join, doubtful)))[:_MOST_SLIPS]:
             if any(library.named([phrase]) for library in self._libraries):
                 continue
             if meant := correction(self._libraries, phrase):
-                return Query(" ".join(written).replace(phrase, meant.title()), self._libraries)
-        return query
+                if unknown & set(fold(phrase).split()):
+                    self._query = Query(text := text.replace(phrase, meant.title()), self._libraries)
+                else:
+                    # The name as written exists somewhere, and may be right after all.
+                    self._perhaps_meant.append(meant)

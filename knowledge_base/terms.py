@@ -10,7 +10,7 @@ import Stemmer
 from knowledge_base.filler_words import FILLER_WORDS
 from knowledge_base.text import UNSPACED, fold, keywords, words
 
-_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_QUALIFIER = re.compile(r"(, [A-Z][^,()]*)?(\s*\([^()]*\))?$")
 _HEBREW_PREFIX = re.compile(r"^ו?(?:ש?[בלכ]|ש?מ?ה|[שמ])?(?=[א-ת]{3})")
 _SCRIPTS = {
     "ja": "\u3041-\u30ff",
@@ -42,7 +42,7 @@ def title_key(title: str) -> str:
 
 
 def bare_title(title: str) -> str:
-    """ "Mercury (planet)" is called "Mercury" in running text."""
+    """What running text calls "Mercury (planet)" or "Stockton, California"."""
     return _QUALIFIER.sub("", title) or title
 
 

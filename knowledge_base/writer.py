@@ -70,6 +70,7 @@ class Writer:
                 language=language,
                 articles=facts.articles + sum(map(bool, sizes)),
                 passages=facts.passages + sum(sizes),
+                revision=facts.revision + 1,
             )
 
     def drop_part(self, part_id: int) -> None:
@@ -110,7 +111,7 @@ class Writer:
             part_id,
             title,
             storable(article.url),
-            article.is_disambiguation,
+            article.is_disambiguation or title.endswith("(disambiguation)"),
             first,
             first + len(pieces) - 1,
         )

@@ -31,6 +31,7 @@ class ZimLibrary(Library):
             raise KnowledgeBaseError(
                 f"{self._zim.path} is no longer the archive that was added. Remove {self.name} and add it again."
             )
+        self._count = lru_cache(20_000)(self._zim.count)
         self._whole = lru_cache(64)(self._zim.article)
         self._opening = lru_cache(256)(self._zim.opening)
         self._split = lru_cache(64)(self._passages_with_terms)
@@ -46,7 +47,7 @@ class ZimLibrary(Library):
         if not self._zim.has_text_index:
             return super().frequencies(spellings)
         with self._reading():
-            return {term: self._zim.count(word) for term, word in spellings.items()}
+            return {term: self._count(word) for term, word in spellings.items()}
 
     def matching(self, spellings: dict[str, str], frequencies: dict[str, int], limit: int) -> list[Passage]:
         found = super().matching(spellings, super().frequencies(spellings), limit)
@@ -89,8 +90,8 @@ class ZimLibrary(Library):
                     found.append(Name(key, self._zim.title(target), title_key(title) != key, alias=title))
         return sorted(found, key=lambda name: name.is_bare)
 
-    def similar_names(self, phrase: str) -> set[str]:
-        found = super().similar_names(phrase)
+    def similar_keys(self, phrase: str) -> set[str]:
+        found = super().similar_keys(phrase)
         if self.facts.is_read:
             return found
         pieces = [
@@ -101,7 +102,7 @@ class ZimLibrary(Library):
         ]
         with self._reading():
             return found | {
-                self._zim.title(page) for piece in pieces for page in self._zim.suggest(piece, 40)
+                title_key(self._zim.title(page)) for piece in pieces for page in self._zim.suggest(piece, 40)
             }
 
     def passages_of(self, title: str, terms: list[str], limit: int) -> list[Passage]:

@@ -9,7 +9,7 @@ import numpy as np
 from knowledge_base.neural.bert import TOKEN_TABLE, WHITENING, Bert, Floats, load_table
 
 _MOST_TOKENS = 200
-_MOST_CACHED_WORDS = 200_000
+_MOST_CACHED_WORDS = 1_000_000
 
 
 class TransformerEmbedder:
@@ -33,7 +33,7 @@ class StaticEmbedder:
             self._mean, self._whitening, self._lengths = stored["mean"], stored["matrix"], stored["lengths"]
         self._rarity = np.ones(len(table), np.float32)
         self._centre = np.zeros_like(self._mean)
-        self._tokens_of: dict[str, list[int]] = {}
+        self._tokens_of: dict[str, tuple[int, ...]] = {}
 
     def fit(self, sample: Sequence[str]) -> bytes:
         """Learn from a sample of a library's passages. The result is for `restore`."""
@@ -51,13 +51,14 @@ class StaticEmbedder:
         return _unit(self._sums(texts) - self._centre)
 
     def _sums(self, texts: Sequence[str]) -> Floats:
+        # einsum, not @: the threads of BLAS spin, and on a busy machine that is five times as slow.
         sums = np.empty((len(texts), len(self._mean)), np.float32)
         for row, tokens in enumerate(self._tokenize(texts)):
             ids, counts = np.unique(np.array(tokens, np.int64), return_counts=True)
             weights = np.sqrt(counts, dtype=np.float32) * self._rarity[ids] / self._lengths[ids]
-            sums[row] = (weights * self._scales[ids]) @ self._codes[ids].astype(np.float32)
+            sums[row] = np.einsum("t,td->d", weights * self._scales[ids], self._codes[ids].astype(np.float32))
             sums[row] -= weights.sum() * self._mean
-        return _unit(sums @ self._whitening)
+        return _unit(np.einsum("pd,de->pe", sums, self._whitening))
 
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         """Word by word with a cache, since the tokenizer would otherwise take most of the time."""
@@ -65,7 +66,7 @@ class StaticEmbedder:
             self._tokens_of.clear()
         split = [text.split() for text in texts]
         new = [word for word in set(chain.from_iterable(split)) if word not in self._tokens_of]
-        self._tokens_of.update(zip(new, self._bert.tokenize(new), strict=True))
+        self._tokens_of.update(zip(new, map(tuple, self._bert.tokenize(new)), strict=True))
         return [list(chain.from_iterable(map(self._tokens_of.__getitem__, words))) for words in split]
 
 
