@@ -28,7 +28,9 @@ _DISAMBIGUATION_TITLE = re.compile(
 _DISAMBIGUATION_OPENING = re.compile(r"\b(?:may|can) refer to\b[^.]{0,40}:$")
 # What is left of a parenthesis once its pronunciation guide or note is gone.
 _EMPTY_BRACKETS = re.compile(r" ?[(（][ ,;:、，]*[)）](?!\w)|（[ 、，]*）")
-_DANGLING = re.compile(r"(?<=\()[ ,;]+|[ ,;]+(?=\))| (?=[,;.](?: |$))|[,;](?= ?[,;] )|、(?=[、）])|(?<=（)、")
+_DANGLING = re.compile(
+    r"(?<=\()[ ,;]+|[ ,;]{1,8}(?=\))| (?=[,;.](?: |$))|[,;](?= ?[,;] )|、(?=[、）])|(?<=（)、"
+)
 _NEEDS_MENDING = re.compile(r"[ (（,;、][,;.)）、]|\( ")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 

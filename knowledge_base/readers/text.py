@@ -2,8 +2,10 @@
 
 import re
 
-# Control codes, lone surrogates (which SQLite refuses), soft hyphens and marks that only steer display.
+# A terminal's colour codes, control codes, lone surrogates (which SQLite refuses), soft hyphens
+# and marks that only steer display.
 _INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|"
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )

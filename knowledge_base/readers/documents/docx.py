@@ -64,19 +64,20 @@ def _table(table: Element) -> list[str]:
         len(rows[0]) > 2
         or any(table.find(f"{{*}}tr[1]//{{*}}{mark}") is not None for mark in ("tblHeader", "b"))
     )
-    return table_lines(
-        [
-            [
-                Cell(
-                    one_line(_text(cell).split("\n")),
-                    is_header=number == 0 if has_header else column == 0 and len(row) == 2,
-                    columns=span(_setting(cell, "tcPr/{*}gridSpan")),
-                )
-                for column, cell in enumerate(row)
-            ]
-            for number, row in enumerate(rows)
-        ]
-    )
+    grid: list[list[Cell]] = []
+    above: dict[int, str] = {}
+    for number, row in enumerate(rows):
+        grid.append([])
+        column = 0
+        for cell in row:
+            text = one_line(_text(cell).split("\n"))
+            if not text and cell.find("{*}tcPr/{*}vMerge") is not None:
+                text = above.get(column, "")
+            is_header = number == 0 if has_header else column == 0 and len(row) == 2
+            grid[-1].append(Cell(text, is_header, columns=span(_setting(cell, "tcPr/{*}gridSpan"))))
+            above[column] = text
+            column += grid[-1][-1].columns
+    return table_lines(grid)
 
 
 def _text(element: Element) -> str:

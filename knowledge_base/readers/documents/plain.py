@@ -60,4 +60,4 @@ def _text(data: bytes, declared: str = "") -> str:
     sample = text[:8192].rstrip("\0")
     if len(_CONTROL.findall(sample)) > max(2, len(sample) / 20) or text.startswith(("%PDF-", "PK\x03\x04")):
         raise Unreadable("it holds binary data, not text")
-    return re.sub(r"\r*\n|\r", "\n", text)
+    return re.sub(r"\r{0,2}\n|\r", "\n", text.replace("\0", ""))

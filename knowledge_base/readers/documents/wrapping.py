@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from knowledge_base.readers.text import tidy
 
-_LIST_ITEM = re.compile(r"(?:[-*+•◦▪–]|\(?\d{1,2}[.)]|\(?[a-z]\)) |[•◦▪]")
+_LIST_ITEM = re.compile(r"(?:[-*+•◦▪–]|\(?\d{1,2}[.)]|\(?[a-z]\)) |[•◦▪]|\d+(?:\.\d+)+\. [A-Z]")
 _LABELLED = re.compile(r"[^\W\d][\w ]{0,24}: ")
 _RULE = re.compile(r"[-=~_*#]{3,}")
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")

@@ -111,7 +111,8 @@ def _italian_biography(call: Call) -> str:
     *others, last = [call[key] for key in ("Attività", "Attività2", "Attività3") if call[key]] or [""]
     trades = f"{', '.join(others)} e {last}" if others else last
     ending = f"{call['AttivitàAltre']} {call['Nazionalità']} {call['PostNazionalità']}"
-    return f"{opening} {verb} {call['PreAttività'] or ('una' if is_woman else 'un')} {trades} {ending}."
+    article = "una" if is_woman else "uno" if re.match("s[^aeiou]|z|ps|gn", trades) else "un"
+    return f"{opening} {verb} {call['PreAttività'] or article} {trades} {ending}."
 
 
 def _by_name(table: dict[str, Renderer]) -> dict[str, Renderer]:
@@ -127,12 +128,12 @@ RENDERERS = _by_name(
         flagu, citation needed span, cn span, birth year and age, death year and age, birth year, death year,
         tutto attaccato, citazione necessaria, senza fonte, chiarire, naz, nazba, עיר תאומה""": _first,
         "harvtxt, harvard citation text": lambda call: f"{', '.join(call.values[:-1])} ({call[-1]})",
-        "lang, rtl-lang, script, color, colour, font color, resize, longitem, transl, transliteration, sort": (
+        "lang, rtl-lang, script, color, colour, resize, longitem, transl, transliteration, sort": (
             lambda call: call.first("text", -1)
         ),
         "native name, native phrase": lambda call: call[1],
         "langx": lambda call: _foreign(call[0], call.first("text", 1), call),
-        "zh, lang-zh": lambda call: ", ".join(filter(None, [call[0], *(call[key] for key in "cstp")])),
+        "zh, lang-zh": lambda call: ", ".join(filter(None, [call[0], *map(call.named.get, "cstp")])),
         "nihongo, nihongo3": _japanese,
         "ill, interlanguage link, interlanguage link multi, 仮リンク, link-en": (
             lambda call: f"[[{call[0]}|{call.first('lt', 'label', 0)}]]"
@@ -150,7 +151,7 @@ RENDERERS = _by_name(
         "height, weight": quantities.named_units,
         "val": quantities.value,
         "frac, sfrac, fraction, bruch": quantities.fraction,
-        "nts, number table sorting, formatnum, commas, fmtn, formatzahl, formnum, round, rnd": (
+        "nts, number table sorting, formatnum, commas, fmtn, formatzahl, formnum, round, rnd, sigfig": (
             lambda call: quantities.number(call[0], call.language)
         ),
         "bartable, nta": lambda call: call[0] + call[1],

@@ -165,4 +165,4 @@ def _guess(call: Call, written: str) -> str:
         for value in call.values
         if _WORDS.search(value) and not (_CODE.fullmatch(value) or MEDIA_FILE.search(value) or "//" in value)
     )
-    return next(shown, "")
+    return next(shown, quantities.UNKNOWN if _FIGURE.fullmatch(call[0]) else "")

@@ -76,7 +76,8 @@ def test_docx(tmp_path):
     body = (
         "<p><r><t>It costs </t></r><del><r><delText>4</delText></r></del><ins><r><t>5</t></r></ins></p>"
         "<p><pPr><pStyle val='Titre1'/></pPr><r><t>Boats</t></r></p>"
-        f"<tbl>{row('Name', 'Feet', 'Crew')}{row('Gull', 20, 3)}</tbl>"
+        f"<tbl>{row('Name', 'Feet', 'Crew')}{row('Gull', 20, 3)}"
+        "<tr><tc><tcPr><vMerge/></tcPr></tc><tc><p><r><t>21</t></r></p></tc></tr></tbl>"
     )
     files = {
         "word/document.xml": word_xml("document", f"<body>{body}</body>"),
@@ -84,7 +85,8 @@ def test_docx(tmp_path):
         "word/footnotes.xml": word_xml("footnotes", "<footnote><p><r><t>In salt.</t></r></p></footnote>"),
     }
     text = read(write_zip(tmp_path / "a.docx", files)).text
-    assert text == "It costs 5\n\nBoats\nName: Gull; Feet: 20; Crew: 3\n\nFootnotes\nIn salt."
+    boats = "Boats\nName: Gull; Feet: 20; Crew: 3\nName: Gull; Feet: 21"
+    assert text == f"It costs 5\n\n{boats}\n\nFootnotes\nIn salt."
 
 
 def test_epub(tmp_path):
@@ -173,3 +175,8 @@ def test_an_unplugged_folder_stops_the_import(tmp_path):
         (tmp_path / "stick").rename(tmp_path / "elsewhere")
         with pytest.raises(KnowledgeBaseError, match="is gone"):
             list(source.read(source.parts()[0]))
+
+
+@pytest.mark.parametrize("name", ["log.txt", "log.md"])
+def test_colour_codes_and_padding_are_dropped(tmp_path, name):
+    assert read(tmp_path / name, "The \x1b[32mtide\x1b[0m is\0 in.").text == "The tide is in."

@@ -41,6 +41,7 @@ def article(wikitext, language="en"):
         ("At {{coord|48|51|N|2|17|E|type:landmark}}.", "At 48°51′N 2°17′E."),
         ("It is {{#expr: 10/3 round 1}} {{#if:x|long|short}}.", "It is 3.3 long."),
         ("{{Some navbox|state}}\nA {{unheard of|rare word}} costs {{GBP|5}}.", "A rare word costs GBP 5."),
+        ("Some {{unheard of|4.2|1}} million.", "Some […] million."),
         ("Now ${{inflation|US|100|1900}} each.", "Now $[…] each."),
         ("Start {{never closed|a=b\nThe rest [[a|stays.", "Start The rest stays."),
     ],

@@ -1,0 +1,78 @@
+"""Tells a file's format, and hands it to the reader for that format."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from knowledge_base.readers import documents, enterprise, jsonl, mediawiki
+from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
+from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.readers.folders import MAX_DEPTH
+from knowledge_base.readers.streams import head
+from knowledge_base.readers.workers import WorkerFailed, Workers
+
+DOCUMENT_SECONDS = 120
+SUPPORTED = "a ZIM file, a MediaWiki XML dump, JSON Lines, or text, Markdown, HTML, PDF, DOCX or EPUB files"
+_DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
+_MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
+_RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)
+
+
+def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> Iterator[Batch]:
+    kind = kind_of(part.path, is_in_folder)
+    if kind == "jsonl":
+        return jsonl.read(part.path, position)
+    if kind == "mediawiki":
+        return mediawiki.read(part.path, position, workers)
+    if kind == "enterprise":
+        return enterprise.read(part.path, position, workers)
+    arguments = (part.path, part.key, part.qualifier, is_in_folder)
+    try:
+        items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)
+    except WorkerFailed as error:
+        items = [Skipped(part.key, str(error))]
+    if isinstance(items[0], Skipped):
+        raise UnreadableFile(part.path, items[0].reason, "Check it in its own program, or add another copy.")
+    return iter([Batch(tuple(items), FINISHED, part.size)])
+
+
+def info(path: Path, kind: Kind) -> SourceInfo:
+    if kind == "mediawiki":
+        return mediawiki.info(path)
+    return enterprise.info(path) if kind == "enterprise" else SourceInfo(kind)
+
+
+def kind_of(path: Path, is_in_folder: bool) -> Kind:
+    """Documents are known by their extension, and dumps by their content."""
+    remedy = f"Give Footnote {SUPPORTED}."
+    try:
+        if path.is_dir():
+            raise UnreadableFile(path, f"the folder is locked, or more than {MAX_DEPTH} levels deep", remedy)
+        # Reading a pipe or a device could block for ever.
+        if not path.is_file():
+            raise UnreadableFile(path, "it is a broken link, a pipe or a device, not a file", remedy)
+        if path.suffix.lower() in documents.SUFFIXES:
+            return "documents"
+        if is_in_folder and not _DUMP_NAME.search(path.name):
+            is_zim = path.suffix.lower().startswith(".zim")
+            reason = "a ZIM file must be added on its own" if is_zim else "its format is not supported"
+            raise UnreadableFile(path, reason, remedy)
+        start = head(path)
+    except OSError as error:
+        reason = f"it cannot be opened ({error.strerror or error})"
+        raise UnreadableFile(path, reason, "Check its permissions.") from error
+    if not start.strip():
+        raise UnreadableFile(path, "it is empty", "Download or copy it again.")
+    if _MEDIAWIKI.match(start):
+        return "mediawiki"
+    if start.lstrip().startswith(b"{") and enterprise.MARKS.search(start.lstrip().partition(b"\n")[0]):
+        return "enterprise"
+    if start.lstrip().startswith(b"[") or re.match(rb"\s*\{\s*\n", start):
+        raise UnreadableFile(
+            path, "it is not JSON Lines", 'Write one {"title": ..., "text": ...} object a line.'
+        )
+    if _RECORD.search(start):
+        return "jsonl"
+    if start.lstrip().startswith(b"{"):
+        raise UnreadableFile(path, 'its records have no "title" and "text"', "Give each line both fields.")
+    raise UnreadableFile(path, "its format is not supported", remedy)
