@@ -1,0 +1,73 @@
+"""The model's process."""
+
+import importlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from app.agent.events import Event, Proposed
+from app.agent.runs import Edit, Request, Run
+from app.desktop.children.link import link
+from app.desktop.children.reading import shelf_state
+from models.errors import Cancelled
+
+if TYPE_CHECKING:
+    from app.researcher import Researcher
+
+_shelf: object = None
+
+
+@dataclass(frozen=True)
+class Asking:
+    """The agent waits for the user's reply."""
+
+    question: str
+
+
+def warm_up() -> None:
+    """Do the slow imports while the user is still typing."""
+    importlib.import_module("app.agent.policy")
+    _researcher()
+
+
+def run(request: Request) -> None:
+    _relay(_ready().run(request))
+
+
+def run_edited(edit: Edit) -> None:
+    _relay(_ready().run_edited(edit))
+
+
+def run_again(earlier: Run) -> None:
+    _relay(_ready().run_again(earlier))
+
+
+def _relay(events: Iterator[Event]) -> None:
+    for event in events:
+        if isinstance(event, Proposed):
+            link().ask(event)  # the window decides each time, so a run can be held at any step
+        else:
+            link().send(event)
+
+
+def _ready() -> "Researcher":
+    global _shelf
+    if (now := shelf_state()) != _shelf:
+        _researcher().forget_libraries()
+        _shelf = now
+    return _researcher()
+
+
+@cache
+def _researcher() -> "Researcher":
+    from app.researcher import Researcher
+
+    return Researcher(cancelled=lambda: link().cancelled(), ask_user=_ask_user)
+
+
+def _ask_user(question: str) -> str:
+    reply: str | None = link().ask(Asking(question))
+    if reply is None:
+        raise Cancelled
+    return reply

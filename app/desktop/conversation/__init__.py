@@ -1,0 +1,1 @@
+"""Runs as the window holds and shows them: steps, answers and branches."""

@@ -1,0 +1,123 @@
+"""Conversations, and their way into and out of the history."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from app import history
+from app.agent.runs import Run, Turn
+from app.desktop.children import records
+from app.desktop.conversation.exchange import Exchange
+from app.desktop.desk import Desk
+
+_MOST_EARLIER_TURNS = 4
+
+
+class Conversation:
+    def __init__(self, archive: "Archive", is_private: bool = False) -> None:
+        self.archive = archive
+        self.is_private = is_private
+        self.id = ""  # that of its first run, once that is saved
+        self.title = ""
+        self.exchanges: list[Exchange] = []
+        self.good: set[str] = set()
+        self._saved: set[str] = set()
+
+    @property
+    def running(self) -> Exchange | None:
+        return next((exchange for exchange in self.exchanges if exchange.live), None)
+
+    @property
+    def runs(self) -> list[Run]:
+        """The branches that are shown."""
+        return [exchange.run for exchange in self.exchanges]
+
+    def turns(self) -> tuple[Turn, ...]:
+        """What a follow-up may refer to. Small talk has no steps, and is left out."""
+        return tuple(run.as_turn() for run in self.runs if run.steps)[-_MOST_EARLIER_TURNS:]
+
+    def add_exchange(self) -> Exchange:
+        self.exchanges.append(Exchange(self, []))
+        return self.exchanges[-1]
+
+    def keep(self, run: Run) -> None:
+        """Called after every step, so that closing or a crash loses none."""
+        self.title = self.title or " ".join(run.request.text.split())
+        if not self.is_private:
+            self.id = self.id or run.id
+            self.archive.desk.errand(records.save, run, self.id)
+            if run.id not in self._saved:
+                self._saved.add(run.id)
+                self.archive.desk.history_changed.emit()
+
+    def mark_good(self, run: Run, is_good: bool) -> None:
+        (self.good.add if is_good else self.good.discard)(run.id)
+        self.archive.desk.errand(records.mark_good, run.id, is_good)
+
+
+class Archive(QObject):
+    activity = Signal()  # a run began or ended
+    renamed = Signal(str, str)
+    deleted = Signal(str)  # the id; empty for all
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.desk = desk
+        self._latest: Exchange | None = None
+        desk.preferences_changed.connect(lambda: self.running and self.running.proceed_if_free())
+
+    @property
+    def running(self) -> Exchange | None:
+        return self._latest if self._latest and self._latest.live else None
+
+    def set_running(self, exchange: Exchange) -> None:
+        """There is one model, so a new run stops the one before. That one can be continued."""
+        self.stop()
+        self._latest = exchange
+
+    def stop(self) -> None:
+        if self.running:
+            self.running.stop()
+
+    def open(self, id: str, then: Callable[[Conversation], None]) -> None:
+        def restore(loaded: tuple[history.Conversation, list[list[Run]], set[str]]) -> None:
+            conversation = Conversation(self)
+            listed, turns, conversation.good = loaded
+            conversation.id, conversation.title = listed.id, listed.title
+            conversation.exchanges = [Exchange(conversation, branches) for branches in turns]
+            then(conversation)
+
+        if self.running and self.running.conversation.id == id:
+            then(self.running.conversation)
+        else:
+            self.desk.errand(records.load, id, then=restore)
+
+    def rename(self, id: str, title: str) -> None:
+        self.desk.errand(records.rename, id, title)
+        if self._latest and self._latest.conversation.id == id:
+            self._latest.conversation.title = title
+        self.renamed.emit(id, title)
+        self.desk.history_changed.emit()
+
+    def delete(self, id: str = "") -> None:
+        """Without an id, all of the history."""
+        if self.running and (conversation := self.running.conversation).id and id in ("", conversation.id):
+            conversation.is_private = True  # or its last step would save it again
+            self.stop()
+        if id:
+            self.desk.errand(records.delete, id)
+        else:
+            self.desk.errand(records.delete_all)
+        self.deleted.emit(id)
+        self.desk.history_changed.emit()
+
+    def export(self, conversation: Conversation, format: str, path: Path) -> None:
+        """JSON holds every branch; a document holds those that are shown."""
+        every = [run for exchange in conversation.exchanges for run in exchange.branches]
+        runs = every if format == "json" else conversation.runs
+        self.desk.errand(
+            records.write_export,
+            *(runs, format, conversation.title, path),
+            then=lambda _: self.desk.notified.emit(f"Exported to {path}.", "good"),
+        )

@@ -1,0 +1,140 @@
+"""Where a question or a claim is typed, with the choices that apply to it."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
+
+from app.agent.methods import METHODS
+from app.agent.runs import Request
+from app.desktop.conversation.steps import TextBox
+from app.desktop.desk import Desk
+from app.desktop.look.theme import theme
+from app.desktop.look.widgets import Segments, attach_menu, button, literal, menu_item, row, stack, tooltip
+from app.tasks.registry import KINDS
+
+_PLACEHOLDERS = {"question": "Ask a question", "claim": "State a claim to check against your libraries"}
+_MOST_LINES = 6
+_WIDTH_FOR_NAMES = 660
+
+
+def step_switch(desk: Desk) -> QPushButton:
+    switch = button("Step by step", role="quiet", glyph="step")
+    switch.setToolTip("Step by step: wait for you before each action")
+    switch.setCheckable(True)
+    switch.setChecked(desk.preferences.step_by_step)
+    switch.clicked.connect(lambda: desk.prefer(step_by_step=switch.isChecked()))
+    desk.preferences_changed.connect(lambda: switch.setChecked(desk.preferences.step_by_step))
+    return switch
+
+
+class Composer(QFrame):
+    submitted = Signal()
+    stopped = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.setProperty("role", "composer")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._desk = desk
+        self._libraries: tuple[str, ...] = ()  # empty: all
+        self._is_running = False
+        self.field = TextBox("Question or claim")
+        self.field.setProperty("role", "bare")
+        self.field.submitted.connect(self.submitted)
+        self.field.textChanged.connect(self._fit)
+        self.field.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.task = Segments({"question": "Ask", "claim": "Check a claim"}, "question")
+        self.task.chosen.connect(self._relabel)
+        self._model = attach_menu(button("Model", role="quiet", glyph="model"), self._list_models)
+        self._shelf = attach_menu(
+            button("Libraries to search", role="quiet", glyph="library"), self._list_libraries
+        )
+        self._method = attach_menu(button("Method", role="quiet", glyph="method"), self._list_methods)
+        self._steps = step_switch(desk)
+        self._send = button(
+            "Send", lambda: (self.stopped if self._is_running else self.submitted).emit(), "send", "send"
+        )
+        self._send.setFixedSize(32, 32)
+        choices = row(
+            self.task, 4, self._model, self._shelf, self._method, self._steps, None, self._send, gap=2
+        )
+        self.setLayout(stack(self.field, choices, gap=6, margins=(12, 10, 10, 9)))
+        self.setFocusProxy(self.field)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        desk.stock_changed.connect(self._relabel)
+        desk.preferences_changed.connect(self._relabel)
+        self._relabel()
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        present = {library.name for library in self._desk.stock.libraries}
+        return tuple(name for name in self._libraries if name in present)
+
+    def request(self) -> Request:
+        text, model = self.field.toPlainText().strip(), self._desk.stock.default_model
+        return Request(text, self.task.current, self._chosen_method, model, self.libraries, can_ask=True)
+
+    def show_running(self, is_running: bool) -> None:
+        self._is_running = is_running
+        self._send.setAccessibleName("Stop" if is_running else "Send")
+        self._send.setToolTip("Stop (Esc)" if is_running else "Send (Enter)")
+        theme().decorate(self._send, "stop" if is_running else "send", "on_accent")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._relabel()
+        self._fit()
+
+    @property
+    def _chosen_method(self) -> str:
+        method = self._desk.preferences.method
+        return method if method in KINDS[self.task.current].methods else "react"
+
+    def _fit(self) -> None:
+        lines = min(max(int(self.field.document().size().height()), 1), _MOST_LINES)
+        self.field.setFixedHeight(self.field.fontMetrics().lineSpacing() * lines + 12)
+
+    def _relabel(self) -> None:
+        stock = self._desk.stock
+        names = self.libraries or [library.name for library in stock.libraries]
+        shelf = (
+            names[0] if len(names) == 1 else f"{len(names)} libraries" if self.libraries else "All libraries"
+        )
+        model = stock.default_model or ("No model" if self._desk.has_stock else "Model")
+        is_roomy = self.width() >= _WIDTH_FOR_NAMES
+        for chip, text in ((self._model, model), (self._shelf, shelf), (self._method, self._chosen_method)):
+            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 110)
+            chip.setText(f" {literal(shown)}" if is_roomy else "")
+            chip.setToolTip(tooltip(f"{chip.accessibleName()}: {text}"))
+            chip.setAccessibleDescription(text)
+        self._steps.setText(" Step by step" if is_roomy else "")
+        self.field.setPlaceholderText(_PLACEHOLDERS[self.task.current])
+
+    def _list_models(self, menu: QMenu) -> None:
+        for model in self._desk.stock.models:
+            if model.installed:
+                menu_item(
+                    menu, model.name, partial(self._desk.change_settings, model=model.name), model.default
+                )
+        menu.addSeparator()
+        menu_item(menu, "Get or add a model…", lambda: self._desk.page_wanted.emit("models"))
+
+    def _list_libraries(self, menu: QMenu) -> None:
+        menu_item(menu, "All libraries", partial(self._choose_library, ""), not self.libraries)
+        for library in self._desk.stock.libraries:
+            choose = partial(self._choose_library, library.name)
+            menu_item(menu, library.name, choose, library.name in self.libraries).setEnabled(
+                library.available
+            )
+        menu.addSeparator()
+        menu_item(menu, "Get or add a library…", lambda: self._desk.page_wanted.emit("libraries"))
+
+    def _choose_library(self, name: str) -> None:
+        self._libraries = tuple(sorted(set(self.libraries) ^ {name})) if name else ()
+        self._relabel()
+
+    def _list_methods(self, menu: QMenu) -> None:
+        for name in KINDS[self.task.current].methods:
+            choose = partial(self._desk.prefer, method=name)
+            menu_item(menu, f"{name}: {METHODS[name]}", choose, name == self._chosen_method)

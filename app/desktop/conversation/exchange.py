@@ -1,0 +1,176 @@
+"""One request with all its branches, and the state of the branch that is running."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from app.agent.events import Event, Finished, Observed, Proposed, Started, Status, Writing
+from app.agent.runs import Edit, Request, Run
+from app.desktop.children import research
+from app.desktop.children.research import Asking
+from app.desktop.worker import Call
+from app.tasks.episodes import START
+from grammars.syntax import Move
+
+if TYPE_CHECKING:
+    from app.desktop.conversation.archive import Conversation
+
+_THINKING = "Thinking"
+_DOING = {"Search": "Searching", "Lookup": "Reading"}
+
+
+@dataclass
+class Live:
+    call: Call
+    edit: Edit | None
+    previous: int  # the branch that was shown before
+    status: str = "Starting"
+    coming: Writing | None = None
+    proposed: Move | None = None
+    is_waiting: bool = False  # for leave to take the proposed action
+    question: str = ""  # what the agent is asking the user
+    is_stopping: bool = False
+    then: Callable[[], None] | None = None
+
+
+class Exchange(QObject):
+    changed = Signal()
+    began = Signal()
+    refused = Signal(object, str)  # an edit that could not run, and why
+
+    def __init__(self, conversation: "Conversation", branches: list[Run]) -> None:
+        super().__init__()
+        self.conversation = conversation
+        self.branches = branches
+        self.shown = len(branches) - 1
+        self.live: Live | None = None
+        self.problem = ""  # why the last run failed
+        self._is_held = False
+        self._desk = conversation.archive.desk
+
+    @property
+    def run(self) -> Run:
+        return self.branches[self.shown]
+
+    def ask(self, request: Request) -> None:
+        self._begin(Run(request), research.run, request)
+
+    def edit(self, index: int, thought: str = "", action: str = "", argument: str = "") -> None:
+        if self.live:
+            self.live.then = lambda: self.edit(index, thought, action, argument)
+            self.stop()
+            return
+        edit = Edit(self._with_present_model(), index, thought, action, argument)
+        branch = Run(edit.run.request, edit.run.steps[:index], parent=edit.run.id)
+        self._begin(branch, research.run_edited, edit)
+
+    def resume(self) -> None:
+        self.edit(len(self.run.steps))
+
+    def try_again(self) -> None:
+        earlier = self._with_present_model()
+        self._begin(Run(earlier.request, parent=earlier.id), research.run_again, earlier)
+
+    def show_branch(self, number: int) -> None:
+        if not self.live and 0 <= number < len(self.branches):
+            self.shown, self.problem = number, ""
+            self.changed.emit()
+
+    def stop(self) -> None:
+        if live := self.live:
+            live.is_stopping, live.is_waiting, live.question = True, False, ""
+            self.changed.emit()
+            self._desk.agent.cancel(live.call)
+
+    def hold(self, is_held: bool) -> None:
+        """While a step is being edited, the run takes no further action."""
+        self._is_held = is_held
+        self.proceed_if_free()
+
+    def proceed_if_free(self) -> None:
+        if not self._is_held and not self._desk.preferences.step_by_step:
+            self.proceed()
+
+    def proceed(self) -> None:
+        if (live := self.live) and live.is_waiting and live.proposed:
+            live.is_waiting, live.status = False, _DOING.get(live.proposed.action, "Acting")
+            self._desk.agent.reply(live.call, True)
+            self.changed.emit()
+
+    def answer_agent(self, reply: str) -> None:
+        if (live := self.live) and live.question:
+            live.question, live.status = "", _THINKING
+            self._desk.agent.reply(live.call, reply)
+            self.changed.emit()
+
+    def _with_present_model(self) -> Run:
+        model = self._desk.stock.default_model or self.run.request.model
+        return replace(self.run, request=replace(self.run.request, model=model))
+
+    def _begin(self, run: Run, function: Callable[..., None], argument: object) -> None:
+        """The run is shown at once, and keeps its id when the model's process takes it up."""
+        self.conversation.archive.set_running(self)
+        call = Call(function, (argument,), self._end, self._end, self._end, self._hear)
+        self.live = Live(call, argument if isinstance(argument, Edit) else None, self.shown)
+        self.branches.append(run)
+        self.shown, self.problem, self._is_held = len(self.branches) - 1, "", False
+        if not run.parent:
+            self.conversation.keep(run)
+        self._desk.agent.submit(call)
+        self.began.emit()
+        self.changed.emit()
+        self.conversation.archive.activity.emit()
+
+    def _hear(self, event: Event | Asking) -> None:
+        live = self.live
+        assert live
+        match event:
+            case Status(text):
+                live.status = text.removesuffix(".")
+            case Started(run):
+                self.branches[-1] = replace(self.run, request=run.request)
+                live.status = _THINKING
+            case Writing():
+                live.coming, live.status = event, _THINKING
+            case Proposed(move) if not live.is_stopping:
+                live.coming = Writing(move.thought, f"{move.action}[{move.argument}]")
+                live.proposed, live.is_waiting = move, True
+                is_users_own = live.edit and live.edit.action and live.edit.index == len(self.run.steps)
+                if is_users_own or move.action in (START, "Ask"):
+                    self.proceed()
+                else:
+                    self.proceed_if_free()
+            case Asking(question) if not live.is_stopping:
+                live.question = question
+            case Observed(run) | Finished(run) if len(run.steps) >= len(self.run.steps):
+                live.coming, live.proposed, live.status = None, None, _THINKING
+                self.branches[-1] = replace(run, id=self.run.id, created=self.run.created)
+                if self._is_worth_keeping(live):
+                    self.conversation.keep(self.run)
+        self.changed.emit()
+
+    def _is_worth_keeping(self, live: Live) -> bool:
+        """A branch that adds nothing to its parent would only clutter the history."""
+        kept = live.edit.index if live.edit else 0
+        return not self.run.parent or len(self.run.steps) > kept or self.run.result.outcome != "stopped"
+
+    def _end(self, problem: str | None) -> None:
+        live, self.live, self.problem = self.live, None, problem or ""
+        assert live
+        is_dropped = not self._is_worth_keeping(live) and not live.then
+        if is_dropped:
+            self.branches.pop()
+            self.shown = live.previous
+        elif live.then:
+            self.conversation.keep(self.run)
+        edit = live.edit if is_dropped and live.edit and (live.edit.thought or live.edit.action) else None
+        if edit and problem:
+            self.problem = ""
+        self.changed.emit()
+        self.conversation.archive.activity.emit()
+        if edit and problem:
+            self.refused.emit(edit, problem)
+        elif live.then:
+            live.then()

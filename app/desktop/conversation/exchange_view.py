@@ -1,0 +1,230 @@
+"""Shows an exchange: the question, the steps as they come, and the answer."""
+
+import time
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+
+from app.agent.runs import Edit, Step
+from app.desktop.conversation.answer import AnswerCard, Hooks
+from app.desktop.conversation.exchange import Exchange, Live
+from app.desktop.conversation.steps import StepEditor, StepView
+from app.desktop.look.theme import theme
+from app.desktop.look.widgets import TOP, button, clear, frame, label, notice, row, stack
+from app.tasks.episodes import ENVIRONMENTS, START
+
+_RESEARCH_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
+_STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
+
+
+class ExchangeView(QWidget):
+    grew = Signal()
+    began = Signal()
+    wants_in_view = Signal(QWidget)
+    left_field = Signal()  # a field that had the keyboard has gone
+
+    def __init__(self, exchange: Exchange, hooks: Hooks) -> None:
+        super().__init__()
+        self.exchange, self._hooks = exchange, hooks
+        self.steps: list[StepView] = []
+        self.editor: StepEditor | None = None
+        self.answer: AnswerCard | None = None
+        self._run_id = ""
+        self._ending: object = None
+        self._began = time.monotonic()
+        self._status = label(role="muted")
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._sync)
+        self.toggle = button("Reasoning", role="fold")
+        self.toggle.setCheckable(True)
+        self.toggle.setChecked(bool(exchange.live) or self._is_episode)
+        self._step_list, self._end = stack(gap=8), stack()
+        self._step_box = frame(self._step_list)
+        self._waiting = self._waiting_line()
+        self.setLayout(
+            stack(self._heading(), row(self.toggle, None), self._step_box, self._waiting, self._end)
+        )
+        self.toggle.toggled.connect(self._sync)
+        exchange.changed.connect(self._sync)
+        exchange.began.connect(self._begin)
+        exchange.refused.connect(self._reopen_editor)
+        self._sync()
+
+    def open_editor(self, index: int, part: str, typed: Step | None = None, problem: str = "") -> None:
+        self._close_editor()
+        self.toggle.setChecked(True)
+        while len(self.steps) <= min(index, len(self.exchange.run.steps) - 1):
+            self._sync()
+        steps = self.exchange.run.steps
+        step = typed or (steps[index] if index < len(steps) else self._coming_step())
+        taken = [one.action for one in steps if one.action != START]
+        self.editor = StepEditor(index, step, part, taken if self._is_episode else _RESEARCH_ACTIONS, problem)
+        self.editor.submitted.connect(self.exchange.edit)
+        self.editor.dismissed.connect(self._dismiss_editor)
+        self._step_list.insertWidget(min(index + 1, len(self.steps)), self.editor)
+        self.editor.show()
+        self.editor.setFocus()
+        self.exchange.hold(True)
+        self.wants_in_view.emit(self.editor)
+
+    @property
+    def _is_episode(self) -> bool:
+        return self.exchange.run.request.task in ENVIRONMENTS
+
+    def _heading(self) -> QWidget:
+        exchange = self.exchange
+        self._earlier = button(
+            "Previous branch", lambda: exchange.show_branch(exchange.shown - 1), "icon", "back"
+        )
+        self._later = button(
+            "Next branch", lambda: exchange.show_branch(exchange.shown + 1), "icon", "forward"
+        )
+        self._branch_number = label(role="small", wrap=False)
+        self._branches = frame(row(self._earlier, self._branch_number, self._later, gap=2))
+        line = row()
+        line.addWidget(label(exchange.run.request.text, "heading", selectable=True), 1)
+        line.addWidget(self._branches, 0, TOP)
+        claim = [label("CLAIM", "eyebrow")] if exchange.run.request.task == "claim" else []
+        return frame(stack(*claim, line, gap=0))
+
+    def _waiting_line(self) -> QWidget:
+        pulse = QProgressBar(maximum=0, textVisible=False, accessibleName="Working")
+        pulse.setFixedWidth(36)
+        line = row(pulse, gap=10, margins=(4, 4, 0, 4))
+        line.addWidget(self._status, 1)
+        return frame(line)
+
+    def _begin(self) -> None:
+        self._began = time.monotonic()
+        self.toggle.setChecked(True)
+        self.began.emit()
+
+    def _sync(self) -> None:
+        exchange, run, live = self.exchange, self.exchange.run, self.exchange.live
+        if run.id != self._run_id:
+            self._run_id, self.steps = run.id, []
+            if self.editor:
+                self.editor = None
+                self.left_field.emit()
+            clear(self._step_list)
+        self._branches.setVisible(len(exchange.branches) > 1)
+        self._branch_number.setText(f"Branch {exchange.shown + 1} of {len(exchange.branches)}")
+        self._earlier.setEnabled(not live and exchange.shown > 0)
+        self._later.setEnabled(not live and exchange.shown + 1 < len(exchange.branches))
+        self._sync_steps()
+        self._sync_ending()
+        self.grew.emit()
+
+    def _sync_steps(self) -> None:
+        steps, live = self.exchange.run.steps, self.exchange.live
+        coming = live.coming if live else None
+        is_open, count = self.toggle.isChecked(), len(steps) + bool(coming)
+        self.toggle.setText(f" Reasoning · {count} step{'s' * (count != 1)}")
+        theme().decorate(self.toggle, "down" if is_open else "forward")
+        self.toggle.setVisible(count > 0)
+        self._step_box.setVisible(is_open and count > 0)
+        if not is_open:
+            return
+        while len(self.steps) > count:
+            self.steps[-1].hide()
+            self.steps.pop().deleteLater()
+        for index in range(len(self.steps), min(count, len(self.steps) + _STEPS_AT_ONCE)):
+            self.steps.append(StepView(index, self.open_editor))
+            self._step_list.addWidget(self.steps[-1])
+        for index, (view, step) in enumerate(zip(self.steps, steps, strict=False)):
+            if not view.is_whole:
+                view.show_step(step)
+                if index and not self._is_episode:  # only the latest observation stays open by itself
+                    self.steps[index - 1].observation.toggle.setChecked(False)
+        if len(self.steps) < count:
+            QTimer.singleShot(1, self, self._sync)
+        elif coming:
+            self.steps[-1].show_coming(coming.thought, coming.action)
+
+    def _sync_ending(self) -> None:
+        exchange, live = self.exchange, self.exchange.live
+        is_working = bool(live and not live.is_waiting and not live.question)
+        self._waiting.setVisible(is_working)
+        if live and is_working:
+            seconds = time.monotonic() - self._began
+            self._status.setText(f"{'Stopping' if live.is_stopping else live.status}… {seconds:.0f} s")
+            self._clock.start()
+        else:
+            self._clock.stop()
+        ending = (
+            (live.proposed if live.is_waiting else live.question,)
+            if live
+            else (exchange.run.id, exchange.problem)
+        )
+        if ending == self._ending:
+            return
+        self._ending, self.answer = ending, None
+        if any(widget.hasFocus() for widget in self._ending_widgets()):
+            self.left_field.emit()
+        clear(self._end)
+        if not live:
+            self.answer = AnswerCard(exchange, self._hooks, self._edit_last_search)
+            self._end.addWidget(self.answer)
+        elif live.is_waiting:
+            self._offer_step()
+        elif live.question:
+            self._put_question(live)
+
+    def _ending_widgets(self) -> list[QWidget]:
+        item = self._end.itemAt(0)
+        widget = item.widget() if item else None
+        return list(widget.findChildren(QWidget)) if widget else []
+
+    def _offer_step(self) -> None:
+        edit = button("Edit", lambda: self.open_editor(len(self.exchange.run.steps), "action"))
+        proceed = button("Take this action", self._proceed, "primary")
+        self._end.addWidget(waiting := notice("Waiting for you.", "info", edit, proceed))
+        waiting.show()
+        if not self.editor and self.isVisible():
+            proceed.setFocus()
+
+    def _proceed(self) -> None:
+        self.exchange.proceed()
+        self._close_editor()
+
+    def _put_question(self, live: Live) -> None:
+        field = QLineEdit(accessibleName="Your reply", placeholderText="Your reply")
+        field.returnPressed.connect(send := lambda: self.exchange.answer_agent(field.text()))
+        buttons = row(
+            field, button("Skip", lambda: self.exchange.answer_agent("")), button("Reply", send, "primary")
+        )
+        parts = (label("A QUESTION FOR YOU", "eyebrow"), label(live.question, "prose"), buttons)
+        self._end.addWidget(card := frame(stack(*parts, margins=(16, 12, 16, 14)), "editor"))
+        card.show()
+        if self.isVisible():
+            field.setFocus()
+
+    def _coming_step(self) -> Step:
+        live = self.exchange.live
+        if live and live.proposed:
+            return Step(live.proposed.thought, live.proposed.action, live.proposed.argument)
+        return Step(live.coming.thought if live and live.coming else "", "")
+
+    def _edit_last_search(self) -> None:
+        steps = self.exchange.run.steps
+        if steps:
+            self.open_editor(
+                max((at for at, step in enumerate(steps) if step.action == "Search"), default=0), "action"
+            )
+
+    def _reopen_editor(self, edit: Edit, problem: str) -> None:
+        typed = Step(edit.thought, edit.action, edit.argument)
+        self.open_editor(edit.index, "action", typed, problem)
+        self._step_box.show()
+
+    def _dismiss_editor(self) -> None:
+        self.left_field.emit()
+        self._close_editor()
+
+    def _close_editor(self) -> None:
+        if self.editor:
+            self._step_list.removeWidget(self.editor)
+            self.editor.hide()
+            self.editor.deleteLater()
+            self.editor = None
+            self.exchange.hold(False)

@@ -1,0 +1,144 @@
+"""A step as three foldable cards, and the form that edits one."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
+
+from app.agent.runs import Step
+from app.desktop.look.theme import theme
+from app.desktop.look.widgets import TOP, Handler, Line, button, label, notice, row, stack
+
+_GLYPHS = {"thought": "thought", "action": "bolt", "observation": "eye"}
+_MODEL_CHOOSES = "The model chooses"
+# These only repeat what the answer below them says.
+_CLOSING_REMARKS = ("Answered.", "Not found.")
+
+
+class TextBox(QPlainTextEdit):
+    """Enter submits, and Shift+Enter begins a new line."""
+
+    submitted = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setAccessibleName(name)
+        option = self.document().defaultTextOption()
+        option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+        self.document().setDefaultTextOption(option)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class Card(QFrame):
+    def __init__(self, kind: str, number: int, edit: Handler | None) -> None:
+        super().__init__()
+        self.setProperty("role", kind)
+        self.setAccessibleName(name := f"{kind.capitalize()} {number}")
+        self.toggle = button(f" {name}", role="fold")
+        self.toggle.setAccessibleName(f"Show {name.lower()}")
+        self.toggle.setProperty("tone", kind)
+        self.toggle.setCheckable(True)
+        self.toggle.setChecked(True)
+        self.toggle.setFixedWidth(self.fontMetrics().horizontalAdvance("Observation 00") + 26)
+        self.toggle.toggled.connect(self._fold)
+        theme().decorate(self.toggle, _GLYPHS[kind], kind)
+        self.body, self._preview = label(selectable=True), Line(role="muted")
+        self._line = row(margins=(8, 5, 6, 5), gap=6)
+        self._line.addWidget(self.toggle, 0, TOP)
+        self._line.addWidget(self.body, 1)
+        self._line.addWidget(self._preview, 1)
+        if edit:
+            pencil = button(f"Edit {name.lower()}", edit, "icon", "edit")
+            pencil.setFixedSize(24, 22)
+            self._line.addWidget(pencil, 0, TOP)
+        self.setLayout(self._line)
+        self._preview.hide()
+
+    def show_text(self, text: str) -> None:
+        self.body.setText(text)
+        self._preview.setText(text)
+        self.setVisible(bool(text))
+
+    def add_badge(self, text: str) -> None:
+        self._line.insertWidget(3, label(text, "badge", wrap=False), 0, TOP)
+
+    def _fold(self, is_open: bool) -> None:
+        self.body.setVisible(is_open)
+        self._preview.setVisible(not is_open)
+
+
+class StepView(QWidget):
+    def __init__(self, index: int, edit: Callable[[int, str], None]) -> None:
+        super().__init__()
+        self.is_whole = False
+        self.thought = Card("thought", index + 1, lambda: edit(index, "thought"))
+        self.action = Card("action", index + 1, lambda: edit(index, "action"))
+        self.observation = Card("observation", index + 1, None)
+        self.setLayout(stack(self.thought, self.action, self.observation, gap=3))
+        self.observation.hide()
+
+    def show_coming(self, thought: str, action: str) -> None:
+        self.thought.show_text(thought)
+        self.action.show_text(action)
+
+    def show_step(self, step: Step) -> None:
+        self.is_whole = True
+        self.show_coming(step.thought, f"{step.action}[{step.argument}]")
+        self.observation.show_text("" if step.observation in _CLOSING_REMARKS else step.observation)
+        if step.author == "user":
+            (self.thought if step.thought else self.action).add_badge("Edited")
+
+
+class StepEditor(QFrame):
+    submitted = Signal(int, str, str, str)
+    dismissed = Signal()
+
+    def __init__(self, index: int, step: Step, part: str, actions: Sequence[str], problem: str = "") -> None:
+        """`part` is what the user came to change: the thought or the action."""
+        super().__init__()
+        self.index = index
+        self.setProperty("role", "editor")
+        self.thought = TextBox("Thought")
+        self.thought.setPlainText(step.thought)
+        self.thought.setPlaceholderText("What the agent should think here")
+        self.thought.moveCursor(QTextCursor.MoveOperation.End)
+        self.thought.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 22)
+        self.action = QComboBox(accessibleName="Action")
+        self.action.addItems([_MODEL_CHOOSES, *dict.fromkeys(filter(None, [step.action, *actions]))])
+        self.argument = QLineEdit(step.argument, accessibleName="Argument", placeholderText="Argument")
+        self.action.currentIndexChanged.connect(lambda at: self.argument.setVisible(at > 0))
+        self.thought.submitted.connect(self._submit)
+        self.argument.returnPressed.connect(self._submit)
+        choice = row(label("Action", "muted", wrap=False), self.action)
+        choice.addWidget(self.argument, 100)
+        choice.addStretch(1)
+        buttons = row(button("Cancel", self.dismissed.emit), button("Run from here", self._submit, "primary"))
+        buttons.insertWidget(0, label("The present branch is kept.", "small"), 1)
+        parts = [label(f"Edit step {index + 1}", "strong"), self.thought, choice, buttons]
+        self.setLayout(
+            stack(*([notice(problem, "bad")] if problem else []), *parts, margins=(12, 10, 12, 12))
+        )
+        self.argument.hide()
+        if part == "action" and step.action:
+            self.action.setCurrentIndex(1)
+            self.argument.selectAll()
+        self.setFocusProxy(self.argument if self.action.currentIndex() else self.thought)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()  # here Escape leaves the form; it does not stop the run
+            if event.type() == QEvent.Type.KeyPress:
+                self.dismissed.emit()
+            return True
+        return super().event(event)
+
+    def _submit(self) -> None:
+        action = (self.action.currentText(), self.argument.text()) if self.action.currentIndex() else ("", "")
+        self.submitted.emit(self.index, self.thought.toPlainText().strip(), *action)

@@ -1,0 +1,142 @@
+"""Downloads and imports. Each has a process of its own, and can be paused."""
+
+import time
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from app.desktop.children import stock
+from app.desktop.children.stock import Order
+from app.desktop.worker import Call, Worker
+from app.progress import Progress, format_size
+
+_CRASH = "The job's process ended unexpectedly. Nothing is lost: it goes on where it stopped."
+_TITLES = {
+    "get_model": "Downloading {}",
+    "add_model": "Adding {}",
+    "get_edition": "Downloading {}",
+    "add_library": "Adding {}",
+    "index_library": "Indexing {}",
+    "export_library": "Exporting {}",
+    "get_search_models": "Downloading the search models",
+}
+_SECONDS_BEFORE_A_FORECAST = 3
+
+
+class Job(QObject):
+    changed = Signal()
+    finished = Signal(str)
+
+    def __init__(self, order: Order) -> None:
+        super().__init__()
+        self.order = order
+        self.title = _TITLES[order.kind].format(Path(order.subject).name)
+        self.state: Literal["running", "pausing", "paused", "failed"] = "paused"
+        self.progress = Progress("")
+        self.note = ""  # a forecast, or why it failed
+        self._since = (0.0, 0)
+        self._worker = Worker(_CRASH, self)
+
+    def resume(self) -> None:
+        self.state, self.note, self.progress = "running", "", Progress("Starting")
+        self._worker.submit(
+            Call(stock.carry_out, (self.order,), self._finish, self._fail, self._rest, self._advance)
+        )
+        self.changed.emit()
+
+    def pause(self) -> None:
+        if self.state == "running":
+            self.state = "pausing"
+            self._worker.cancel_all()
+            self.changed.emit()
+
+    def close(self) -> None:
+        self._worker.close()
+
+    @property
+    def share(self) -> float | None:
+        return self.progress.done / self.progress.total if self.progress.total else None
+
+    @property
+    def status(self) -> str:
+        done, total, unit = self.progress.done, self.progress.total, self.progress.unit
+        parts = [self.progress.label if self.state == "running" else self.state.capitalize()]
+        if total:
+            sizes = f"{format_size(done)} of {format_size(total)}"
+            parts.append(sizes if unit == "bytes" else f"{done:,} of {total:,} {unit}")
+            seconds, gained = time.monotonic() - self._since[0], done - self._since[1]
+            if self.state == "running" and gained > 0 and seconds > _SECONDS_BEFORE_A_FORECAST:
+                parts.append(f"{_duration((total - done) * seconds / gained)} left")
+        return " · ".join(parts)
+
+    def _advance(self, event: Progress | str) -> None:
+        if isinstance(event, str):
+            self.note = event
+        else:
+            if event.label != self.progress.label:
+                self._since = (time.monotonic(), event.done)
+            self.progress = event
+        self.changed.emit()
+
+    def _finish(self, message: str) -> None:
+        self.finished.emit(message)
+
+    def _fail(self, message: str) -> None:
+        self.state, self.note = "failed", message
+        self._worker.release()
+        self.changed.emit()
+
+    def _rest(self, _: None) -> None:
+        self.state = "paused"
+        self._worker.release()
+        self.changed.emit()
+
+
+class Jobs(QObject):
+    listed = Signal()  # a job came or went
+    changed = Signal()
+    finished = Signal(object, str)
+
+    def __init__(self, remembered: list[list[str]], parent: QObject) -> None:
+        """The jobs that an earlier start left unfinished wait, paused: nothing is downloaded unasked."""
+        super().__init__(parent)
+        self.all: dict[Order, Job] = {}
+        for fields in remembered:
+            match fields:
+                case [str(kind), str(subject), str(target)] if kind in _TITLES:
+                    self._add(Order(kind, subject, target))
+
+    def start(self, order: Order) -> None:
+        job = self.all.get(order) or self._add(order)
+        if job.state in ("paused", "failed"):
+            job.resume()
+        self.listed.emit()
+
+    def drop(self, order: Order) -> None:
+        if job := self.all.pop(order, None):
+            job.close()
+            job.deleteLater()
+            self.listed.emit()
+            self.changed.emit()
+
+    def close(self) -> None:
+        for job in self.all.values():
+            job.close()
+
+    def _add(self, order: Order) -> Job:
+        job = self.all[order] = Job(order)
+        job.setParent(self)
+        job.changed.connect(self.changed)
+        job.finished.connect(lambda message: self._finish(order, message))
+        return job
+
+    def _finish(self, order: Order, message: str) -> None:
+        self.drop(order)
+        self.finished.emit(order, message)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} hours"

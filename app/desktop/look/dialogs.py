@@ -1,0 +1,55 @@
+"""Questions to the user. The answer goes to a handler, so that runs and jobs go on meanwhile."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+
+from app.desktop.look.widgets import Handler, button, label, row, stack
+
+
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Handler) -> None:
+    _open(parent, title, label(text, "muted"), verb).accepted.connect(then)
+
+
+def inform(parent: QWidget, title: str, body: QWidget) -> None:
+    _open(parent, title, body, "")
+
+
+def ask_text(parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], None]) -> None:
+    field = QLineEdit(text)
+    field.setAccessibleName(title)
+    field.selectAll()
+    dialog = _open(parent, title, field, verb)
+    dialog.accepted.connect(lambda: field.text().strip() and then(field.text().strip()))
+    field.setFocus()
+
+
+def pick_files(parent: QWidget, title: str, kinds: str = "") -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+
+
+def pick_folder(parent: QWidget, title: str) -> Path | None:
+    return Path(name) if (name := QFileDialog.getExistingDirectory(parent, title)) else None
+
+
+def pick_destination(parent: QWidget, title: str, suggestion: str) -> Path | None:
+    name = QFileDialog.getSaveFileName(parent, title, str(Path.home() / suggestion))[0]
+    return Path(name) if name else None
+
+
+def _open(parent: QWidget, title: str, body: QWidget, verb: str) -> QDialog:
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle("Footnote")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = row(None, button("Cancel" if verb else "Close", dialog.reject))
+    if verb:
+        buttons.addWidget(accept := button(verb, dialog.accept, "primary"))
+    dialog.setLayout(stack(label(title, "heading"), body, 8, buttons, gap=10, margins=(22, 20, 22, 18)))
+    if verb:
+        accept.setDefault(True)
+    dialog.setMinimumWidth(440)
+    dialog.resize(440, dialog.heightForWidth(440))
+    dialog.open()
+    return dialog

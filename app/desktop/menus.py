@@ -1,0 +1,119 @@
+"""The menu bar, which also holds every shortcut."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from app import __version__
+from app.desktop.conversation import commands
+from app.desktop.look import dialogs
+from app.desktop.look.widgets import Handler, label
+from app.desktop.sidebar import PAGES
+
+if TYPE_CHECKING:
+    from app.desktop.window import Window
+
+_Key = QKeySequence.StandardKey
+_ABOUT = (
+    "An offline research agent. A small model reasons and searches in turn, on this machine, and each "
+    "quote is checked against its source. That shows what the source says, not that the answer "
+    "follows from it.\n\n"
+    "Footnote's source is under the MIT licence. The window uses Qt, under the LGPL."
+)
+
+
+def add_menus(window: "Window") -> None:
+    desk, bar = window.desk, window.menuBar()
+
+    file = bar.addMenu("&File")
+    _item(file, "&New conversation", partial(window.new_conversation, False), _Key.New)
+    _item(file, "New &private conversation", partial(window.new_conversation, True), "Ctrl+Shift+N")
+    file.addSeparator()
+    _item(
+        file,
+        "&Add a library or a model…",
+        lambda: window.add_paths(dialogs.pick_files(window, "Add files")),
+        _Key.Open,
+    )
+    file.addSeparator()
+    _item(file, "&Settings", partial(window.show_page, "settings"), "Ctrl+,").setMenuRole(
+        QAction.MenuRole.PreferencesRole
+    )
+    _item(file, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    edit = bar.addMenu("&Edit")
+    for text, slot, key in (
+        ("Cu&t", "cut", _Key.Cut),
+        ("&Copy", "copy", _Key.Copy),
+        ("&Paste", "paste", _Key.Paste),
+    ):
+        # Shown only: the field that has the keyboard handles the keys itself.
+        native = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+        _item(edit, f"{text}\t{native}", partial(_tell_focused, slot))
+    edit.addSeparator()
+    _item(edit, "&Find in the history", window.find_in_history, _Key.Find)
+
+    talk = bar.addMenu("&Conversation")
+    _item(talk, "Go to the &question field", partial(window.show_page, "ask"), "Ctrl+L")
+    _item(talk, "Switch between asking and &checking", window.switch_task, "Ctrl+K")
+    steps = _item(
+        talk, "Step &by step", lambda: desk.prefer(step_by_step=not desk.preferences.step_by_step), "Ctrl+T"
+    )
+    steps.setCheckable(True)
+    _item(talk, "&Stop", window.escape, "Esc")
+    talk.addSeparator()
+    saved = [_item(talk, "&Rename…", partial(window.apply, commands.rename))]
+    exports = [
+        _item(
+            talk,
+            f"Export as &{name}…",
+            partial(window.apply, partial(commands.export, format=format)),
+            "Ctrl+E" * (format == "md"),
+        )
+        for format, name in commands.EXPORTS.items()
+    ]
+    saved.append(_item(talk, "&Delete…", partial(window.apply, commands.delete)))
+
+    def update() -> None:
+        steps.setChecked(desk.preferences.step_by_step)
+        conversation = window.conversation
+        for action in saved:
+            action.setEnabled(bool(conversation and conversation.id))
+        for action in exports:
+            action.setEnabled(bool(conversation and conversation.exchanges))
+
+    talk.aboutToShow.connect(update)
+    window.moved_on.connect(update)
+
+    view = bar.addMenu("&View")
+    for number, (page, (name, _)) in enumerate(PAGES.items(), 1):
+        _item(view, name, partial(window.show_page, page), f"Ctrl+{number}")
+    view.addSeparator()
+    _item(
+        view,
+        "Show or hide the side&bar",
+        lambda: window.sidebar.setVisible(window.sidebar.isHidden()),
+        "Ctrl+B",
+    )
+
+    help = bar.addMenu("&Help")
+    _item(help, "&Getting started", partial(window.show_page, "welcome"), _Key.HelpContents)
+    about = _item(
+        help, "&About Footnote", lambda: dialogs.inform(window, f"Footnote {__version__}", label(_ABOUT))
+    )
+    about.setMenuRole(QAction.MenuRole.AboutRole)
+
+
+def _item(menu: QMenu, text: str, handler: Handler, key: str | QKeySequence.StandardKey = "") -> QAction:
+    action = menu.addAction(text)
+    action.setMenuRole(QAction.MenuRole.NoRole)
+    action.setShortcut(QKeySequence(key))
+    action.triggered.connect(lambda: handler())
+    return action
+
+
+def _tell_focused(slot: str) -> None:
+    if method := getattr(QApplication.focusWidget(), slot, None):
+        method()

@@ -1,0 +1,169 @@
+"""The conversation, with the sources beside it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
+
+from app.agent.runs import Citation
+from app.desktop.children import research
+from app.desktop.children.reading import Place
+from app.desktop.conversation.answer import Hooks
+from app.desktop.conversation.archive import Archive, Conversation
+from app.desktop.conversation.composer import Composer
+from app.desktop.look.widgets import (
+    Foot,
+    Pressable,
+    button,
+    clear,
+    frame,
+    label,
+    logo,
+    notice,
+    row,
+    stack,
+    tile,
+)
+from app.desktop.pages.conversation_page import ConversationPage
+from app.desktop.reader import Reader
+from app.desktop.worker import Call
+from app.errors import FootnoteError
+from app.tasks.registry import check_request
+
+# The sample library can answer these.
+_EXAMPLES = (
+    ("question", "A fact", "Who wrote Frankenstein?"),
+    ("question", "Two articles together", "In which city was the designer of the Analytical Engine born?"),
+    ("question", "An explanation", "Why is the sky blue?"),
+    ("claim", "A claim to check", "Marie Curie was born in Paris."),
+)
+
+
+class AskPage(ConversationPage):
+    def __init__(self, archive: Archive) -> None:
+        super().__init__(archive, Hooks(self._cite, self._search))
+        self._desk = archive.desk
+        self.reader: Reader | None = None
+        self.composer = Composer(self._desk)
+        self.composer.submitted.connect(self._submit)
+        self.composer.stopped.connect(archive.stop)
+        self.composer.field.textChanged.connect(self._warm_up)
+        self.transcript.left_field.connect(self.composer.setFocus)
+        self._advice = stack()
+        foot = Foot(stack(self._advice, self.composer))
+        talk = frame(stack(self.header, self.transcript, foot, gap=0))
+        talk.setMinimumWidth(440)
+        self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._split.addWidget(talk)
+        self.setLayout(stack(self._split))
+        self.setFocusProxy(self.composer.field)
+        self._desk.stock_changed.connect(self._advise)
+        self._desk.jobs.listed.connect(self._advise)
+        self.show_conversation(Conversation(archive))
+
+    def show_conversation(self, conversation: Conversation) -> None:
+        if self.reader and self.conversation.is_private:
+            self.reader.forget()
+        self.close_sources()
+        super().show_conversation(conversation)
+
+    def close_sources(self) -> None:
+        if self.reader and not self.reader.isHidden():
+            self.composer.setFocus()
+            self.reader.hide()
+
+    def sync(self) -> None:
+        super().sync()
+        self.composer.show_running(bool(self.conversation.running))
+
+    def empty_view(self) -> QWidget:
+        is_private = self.conversation.is_private
+        title = label("A private conversation" if is_private else "What would you like to know?", "title")
+        text = label(
+            "Nothing here is written to disk. It is gone when you leave it."
+            if is_private
+            else "Footnote reads your libraries offline, shows its reasoning, and quotes its sources.",
+            "muted",
+        )
+        for one in (title, text):
+            one.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        mark = tile("lock", 52) if is_private else logo(56)
+        return frame(
+            stack(row(None, mark, None), 2, title, text, 14, self._examples(), margins=(0, 24, 0, 0))
+        )
+
+    def _examples(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        if not self._desk.stock.only_sample:
+            return grid
+        for at, (task, kind, text) in enumerate(_EXAMPLES):
+            lines = stack(label(kind, "small"), label(text), None, gap=2, margins=(14, 10, 14, 10))
+            grid.addWidget(Pressable(text, lines, "choice", partial(self._try, task, text)), at // 2, at % 2)
+            grid.setColumnStretch(at % 2, 1)
+        return grid
+
+    def _try(self, task: str, text: str) -> None:
+        self.composer.task.choose(task)
+        self.composer.field.setPlainText(text)
+        self.composer.setFocus()
+        self._submit()
+
+    def _warm_up(self) -> None:
+        agent = self._desk.agent
+        if agent.pid is None and not agent.is_busy and self._desk.stock.default_model:
+            agent.submit(Call(research.warm_up))
+
+    def _submit(self) -> None:
+        request, running = self.composer.request(), self.conversation.running
+        if not request.text or (running and running.live and not running.live.question):
+            return
+        if running:
+            running.answer_agent(request.text)
+            self.composer.field.clear()
+            return
+        try:
+            check_request(request)
+        except FootnoteError as error:
+            self._desk.complain(str(error))
+            return
+        if self._desk.has_stock and not request.model:
+            self._search(request.text)
+            return
+        self.composer.field.clear()
+        self.start(replace(request, earlier=self.conversation.turns()))
+
+    def _advise(self) -> None:
+        clear(self._advice)
+        if self._desk.has_stock and not self._desk.stock.default_model:
+            is_coming = any(order.kind.endswith("_model") for order in self._desk.jobs.all)
+            lead = "Until the model is ready" if is_coming else "Without a model"
+            models = button(
+                "See progress" if is_coming else "Get a model", lambda: self._desk.page_wanted.emit("models")
+            )
+            self._advice.addWidget(
+                notice(f"{lead}, a question shows the passages that match it.", "info", models)
+            )
+        if not self.conversation.exchanges:
+            self.transcript.show_widget(self.empty_view())
+
+    def _cite(self, citation: Citation) -> None:
+        self._sources().visit(
+            Place(citation.title, citation.library, citation.quote, citation.section, citation.page)
+        )
+        for view in self.transcript.views:
+            if view.answer and any(citation is own for own in view.exchange.run.result.citations):
+                self.transcript.reveal(view.answer)  # the narrower column has moved it
+
+    def _search(self, query: str) -> None:
+        self._sources().visit(query)
+
+    def _sources(self) -> Reader:
+        if self.reader is None:
+            self.reader = Reader(self._desk, lambda: self.composer.libraries, self.close_sources)
+            self.reader.setMinimumWidth(300)
+            self._split.addWidget(self.reader)
+            self._split.setSizes([self.width() * 57 // 100, self.width() * 43 // 100])
+        self.reader.show()
+        return self.reader

@@ -1,0 +1,166 @@
+"""The user's libraries, and the editions of Wikipedia that can be downloaded."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QFrame, QMenu
+
+from app import kiwix, libraries
+from app.desktop.children.stock import Order
+from app.desktop.desk import Desk
+from app.desktop.look import dialogs
+from app.desktop.look.widgets import attach_menu, button, label, menu_item
+from app.desktop.pages.cards import StockPage
+from app.desktop.worker import Call, Worker
+from app.libraries import LibraryInfo
+from app.progress import format_size
+
+_KINDS = {
+    "zim": "ZIM",
+    "mediawiki": "MediaWiki dump",
+    "enterprise": "Wikimedia snapshot",
+    "jsonl": "JSON Lines",
+}
+_LANGUAGES = (
+    "ar",
+    "bn",
+    "de",
+    "en",
+    "es",
+    "fa",
+    "fr",
+    "hi",
+    "id",
+    "it",
+    "ja",
+    "ko",
+    "pl",
+    "pt",
+    "ru",
+    "tr",
+    "uk",
+    "zh",
+)
+
+
+class LibrariesPage(StockPage):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._editions: Sequence[kiwix.Edition] = kiwix.SUGGESTED
+        self._catalog_note = ""
+        self._catalog = Worker("The catalog could not be read. Try again.", desk)
+        desk.closing.connect(self._catalog.close)
+
+    def build(self) -> None:
+        stock = self.desk.stock
+        self.add_title(
+            "Libraries",
+            "Answers come from here: ZIM files, Wikipedia dumps, PDF, Word, EPUB, HTML, Markdown and text. "
+            "You can also drop files or folders on this window.",
+            button("Add files…", self.pick_library_files, glyph="file"),
+            button("Add a folder…", self.pick_folder, glyph="folder"),
+        )
+        offers = [Order("get_edition", edition.name) for edition in self._editions]
+        importing = [self._import_order(library) for library in stock.libraries]
+        self.add_jobs(["add_library", "get_edition", "export_library"], "library", but=[*offers, *importing])
+        self.add_section(
+            f"Yours · {format_size(sum(one.disk_bytes for one in stock.libraries))} in the data folder"
+        )
+        self.add(*map(self._library, stock.libraries))
+        self.add_search_offers()
+        more = attach_menu(button("More editions", role="quiet", glyph="globe"), self._list_languages)
+        more.setEnabled(not stock.settings.offline)
+        self.add_section("Wikipedia, from Kiwix", more)
+        if self._catalog_note:
+            self.add(label(self._catalog_note, "muted"))
+        names = {library.name for library in stock.libraries}
+        self.add(*(self.edition_offer(edition) for edition in self._editions if edition.name not in names))
+
+    def _library(self, library: LibraryInfo) -> QFrame:
+        facts = " · ".join(filter(None, _facts(library)))
+        if library.name == libraries.SAMPLE:
+            text = "A few short articles to try Footnote on. It steps aside as soon as you add a library."
+            return self.card("library", library.name, text, facts=facts, badge="Built in")
+        order, text = Order("index_library", library.name), library.problem
+        buttons = [
+            attach_menu(
+                button(f"More for {library.name}", role="icon", glyph="more"),
+                partial(self._list_commands, library),
+            )
+        ]
+        if self._import_order(library) in self.desk.jobs.all:
+            order = self._import_order(library)
+        elif library.available and not library.complete:
+            text = "Partly imported. What is in can be searched already."
+            buttons.insert(
+                0, button("Resume the import", partial(self.desk.jobs.start, self._import_order(library)))
+            )
+        elif library.available and library.indexed < 1 and self._has_search_models(library):
+            cost = f" Indexing takes {libraries.estimate_index(library)}." if library.kind == "zim" else ""
+            text = f"Ready by titles and keywords; {int(library.indexed * 100)}% indexed by meaning.{cost}"
+            buttons.insert(0, button("Index", partial(self.desk.jobs.start, order)))
+        return self.card(
+            "library", library.name, text, *buttons, facts=facts, badge=_badge(library), order=order
+        )
+
+    def _has_search_models(self, library: LibraryInfo) -> bool:
+        is_english = library.language in ("", "en")
+        return all((language == "en") != is_english for language, _ in self.desk.stock.search_offers)
+
+    def _import_order(self, library: LibraryInfo) -> Order:
+        """`add_library` finds the library that a source went into before."""
+        return Order("add_library", library.source)
+
+    def _list_commands(self, library: LibraryInfo, menu: QMenu) -> None:
+        if library.kind != "zim":
+            refresh = partial(self.desk.jobs.start, self._import_order(library))
+            menu_item(menu, "Take in changes to its files", refresh).setEnabled(Path(library.source).exists())
+        menu_item(menu, "Export…", partial(self._export, library)).setEnabled(library.available)
+        menu.addSeparator()
+        menu_item(menu, "Remove…", partial(self._remove, library))
+
+    def _export(self, library: LibraryInfo) -> None:
+        if path := dialogs.pick_destination(self, "Export the library", f"{library.name}.footnote"):
+            self.desk.jobs.start(Order("export_library", library.name, str(path)))
+
+    def _remove(self, library: LibraryInfo) -> None:
+        text = f"This frees {format_size(library.disk_bytes)}. Files that you brought stay where they are."
+        then = partial(self.desk.remove, libraries.remove_library, library.name)
+        dialogs.confirm(self, f"Remove {library.name}?", text, "Remove", then)
+
+    def _list_languages(self, menu: QMenu) -> None:
+        names = {code: QLocale.languageToString(QLocale(code).language()) for code in _LANGUAGES}
+        for code in sorted(names, key=names.__getitem__):
+            menu_item(menu, names[code], partial(self._look_up, code))
+        menu.addSeparator()
+        ask = partial(dialogs.ask_text, self, "Language code, such as sw", "", "List editions", self._look_up)
+        menu_item(menu, "Another language…", ask)
+
+    def _look_up(self, language: str) -> None:
+        self._show_editions((), "Asking Kiwix for its catalog…")
+        self._catalog.submit(
+            Call(
+                kiwix.editions,
+                (language,),
+                lambda found: self._show_editions(
+                    found, "" if found else "Kiwix has no edition in that language."
+                ),
+                lambda problem: self._show_editions(kiwix.SUGGESTED, problem),
+            )
+        )
+
+    def _show_editions(self, editions: Sequence[kiwix.Edition], note: str) -> None:
+        self._editions, self._catalog_note = editions, note
+        self.invalidate()
+
+
+def _badge(library: LibraryInfo) -> str:
+    return "Ready" if library.available and library.complete else ""
+
+
+def _facts(library: LibraryInfo) -> list[str]:
+    articles = f"{library.articles:,} article{'s' * (library.articles != 1)}"
+    kind = "" if library.name == libraries.SAMPLE else _KINDS.get(library.kind, library.kind)
+    return [articles, kind, library.language, library.date, library.licence, format_size(library.disk_bytes)]

@@ -1,0 +1,49 @@
+"""The installed models, and those that can be downloaded."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from app import model_library
+from app.desktop.look import dialogs
+from app.desktop.look.widgets import button
+from app.desktop.pages.cards import StockPage
+from app.model_library import ModelInfo
+from app.progress import format_size
+
+
+class ModelsPage(StockPage):
+    def build(self) -> None:
+        models = self.desk.stock.models
+        installed = [model for model in models if model.installed]
+        self.add_title(
+            "Models",
+            "A model does the reasoning, on this machine. Download one, or drop a GGUF file on this window.",
+            button("Add a file…", self.pick_model, glyph="file"),
+        )
+        self.add_jobs(["add_model"], "model")
+        if installed:
+            used = sum(model.size for model in installed if not model.in_place)
+            self.add_section(f"Installed · {format_size(used)} in the data folder" if used else "Installed")
+            self.add(*map(self._installed, installed))
+        if offered := [model for model in models if not model.installed]:
+            self.add_section("To download")
+            self.add(*map(self.model_offer, sorted(offered, key=lambda model: not model.recommended)))
+
+    def _installed(self, model: ModelInfo) -> QFrame:
+        buttons = [button(f"Remove {model.name}", partial(self._remove, model), "icon", "trash")]
+        if not model.default and model.size:
+            buttons.insert(0, button("Use", partial(self.desk.change_settings, model=model.name)))
+            buttons[0].setAccessibleName(f"Use {model.name}")
+        facts = format_size(model.size) + (f" · used where it is: {model.path}" if model.in_place else "")
+        text = model.summary if model.size else "Its file is missing. Plug in its drive, or add it again."
+        return self.card(
+            "model", model.name, text, *buttons, facts=facts, badge="In use" if model.default else ""
+        )
+
+    def _remove(self, model: ModelInfo) -> None:
+        text = (
+            f"Your file {model.path} stays." if model.in_place else f"This frees {format_size(model.size)}."
+        )
+        then = partial(self.desk.remove, model_library.remove_model, model.name)
+        dialogs.confirm(self, f"Remove {model.name}?", text, "Remove", then)

@@ -1,0 +1,113 @@
+"""The settings. Each is saved as it is changed, and applies to the next question."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
+
+from app.desktop.conversation.archive import Archive
+from app.desktop.look import dialogs
+from app.desktop.look.widgets import Column, Segments, button, frame, label, row, rule, stack
+from app.home import choose_home, fixed_home
+from app.settings import _RANGES
+
+# Setting to its name, its explanation, and what its lowest value means.
+_NUMBERS = {
+    "max_steps": ("Step limit", "The most steps that a question or a claim may take.", ""),
+    "threads": ("Threads", "Automatic uses one for each physical core.", "Automatic"),
+    "gpu_layers": (
+        "GPU layers",
+        "Applies where this build has a GPU backend. 0 keeps to the processor.",
+        "All",
+    ),
+    "context": ("Context", "In tokens. A longer one takes more memory.", ""),
+}
+
+
+class _Number(QSpinBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the page must not change a setting
+
+
+class SettingsPage(Column):
+    def __init__(self, archive: Archive) -> None:
+        super().__init__()
+        self._archive, self._desk = archive, archive.desk
+        self._numbers = {name: self._number(name) for name in _NUMBERS}
+        self._offline = QCheckBox(accessibleName="Offline", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._offline.toggled.connect(self._set_offline)
+        looks = Segments({"system": "System", "light": "Light", "dark": "Dark"}, self._desk.preferences.theme)
+        looks.chosen.connect(lambda choice: self._desk.prefer(theme=choice))
+        move = button("Change…", self._choose_folder)
+        move.setEnabled(fixed_home() is None)
+        show = button("Show", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._desk.home)))
+        fixed = " (set by FOOTNOTE_HOME, or by a portable copy)" if fixed_home() else ""
+        self.body.addWidget(label("Settings", "title"))
+        self._add_group("Appearance", _setting("Theme", "System follows your desktop.", looks))
+        self._add_group("Model", *(_setting(*_NUMBERS[name][:2], box) for name, box in self._numbers.items()))
+        self._add_group(
+            "Privacy and data",
+            _setting(
+                "Offline", "Forbid all downloads. Footnote uses the network for nothing else.", self._offline
+            ),
+            _setting("Data folder", f"{self._desk.home}{fixed}", show, move),
+            _setting(
+                "History",
+                "It is kept in the data folder and is not encrypted. A private conversation is never saved.",
+                button("Delete all…", self._delete_history),
+            ),
+        )
+        self._desk.stock_changed.connect(self._sync)
+        self._sync()
+
+    def _number(self, name: str) -> QSpinBox:
+        title, _, lowest = _NUMBERS[name]
+        box = _Number(accessibleName=title, specialValueText=lowest, keyboardTracking=False)
+        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        box.setRange(*_RANGES[name])
+        box.setSingleStep(1024 if name == "context" else 1)
+        box.setFixedWidth(130)
+        box.valueChanged.connect(lambda value: self._desk.change_settings(**{name: value}))
+        return box
+
+    def _add_group(self, title: str, *settings: QWidget) -> None:
+        parts = [part for setting in settings for part in (rule(), setting)]
+        parts.pop(0).deleteLater()
+        self.body.addLayout(stack(8, label(title.upper(), "eyebrow"), frame(stack(*parts, gap=0), "card")))
+
+    def _sync(self) -> None:
+        settings = self._desk.stock.settings
+        for name, box in self._numbers.items():
+            if not box.hasFocus():
+                with QSignalBlocker(box):
+                    box.setValue(getattr(settings, name))
+        with QSignalBlocker(self._offline):
+            self._offline.setChecked(settings.offline)
+
+    def _set_offline(self, is_offline: bool) -> None:
+        self._desk.change_settings(offline=is_offline)
+        for order, job in self._desk.jobs.all.items():
+            if is_offline and order.kind.startswith("get_"):
+                job.pause()
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.pick_folder(self, "Choose the data folder"):
+            text = (
+                f"Footnote will close, and use {folder} from its next start. Nothing is moved: to keep your "
+                f"models, libraries and history, copy what is in {self._desk.home} there."
+            )
+            switch = partial(self._desk.errand, choose_home, folder, then=lambda _: self.window().close())
+            dialogs.confirm(self, "Use another data folder?", text, "Change and close", switch)
+
+    def _delete_history(self) -> None:
+        text = "Every saved conversation will be erased. This cannot be undone."
+        dialogs.confirm(
+            self, "Delete all of the history?", text, "Delete all", lambda: self._archive.delete()
+        )
+
+
+def _setting(title: str, text: str, *controls: QWidget) -> QWidget:
+    line = row(*controls, margins=(16, 10, 14, 10))
+    line.insertLayout(0, stack(label(title, "strong"), label(text, "small", selectable=True), gap=1), 1)
+    return frame(line)

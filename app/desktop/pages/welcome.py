@@ -1,0 +1,70 @@
+"""The first-run guide: a model, something to read, and better search. Each can wait."""
+
+from dataclasses import replace
+
+from app import kiwix
+from app.desktop.children.stock import Order
+from app.desktop.look.widgets import button, frame, label, logo, notice, row, stack
+from app.desktop.pages.cards import StockPage
+
+_ROOM_FOR_WHOLE_ARTICLES = 20e9
+
+
+class WelcomePage(StockPage):
+    def build(self) -> None:
+        stock = self.desk.stock
+        words = stack(
+            label("Welcome to Footnote", "title"),
+            label(
+                "Answers with checked quotes, from your own libraries. No question leaves this machine.",
+                "muted",
+            ),
+            gap=2,
+        )
+        heading = row(logo(56), gap=14)
+        heading.addLayout(words, 1)
+        self.add(frame(heading))
+        if stock.settings.offline:
+            self.add(notice("Downloads are switched off. Use files that you have.", "info"))
+        self._add_model_step()
+        self._add_library_step()
+        if stock.search_offers:
+            self.add_section("3 · Better search")
+            self.add_search_offers()
+        meanwhile = row(button("Start asking", self._finish, "primary"), gap=14, margins=(0, 10, 0, 0))
+        meanwhile.insertWidget(
+            0, label("Downloads go on in the background. A sample library works meanwhile.", "muted"), 1
+        )
+        self.add(frame(meanwhile))
+
+    def _add_model_step(self) -> None:
+        stock = self.desk.stock
+        others = button("Other models", lambda: self.desk.page_wanted.emit("models"), "quiet")
+        self.add_section("1 · A model", button("Use a model file…", self.pick_model, "quiet", "file"), others)
+        self.add_jobs(["add_model"], "model")
+        if stock.default_model:
+            self.add(self.card("check", stock.default_model, "Ready to answer."))
+        else:
+            self.add(*(self.model_offer(model) for model in stock.models if model.recommended))
+
+    def _add_library_step(self) -> None:
+        stock = self.desk.stock
+        self.add_section(
+            "2 · Something to read",
+            button("Use my files…", self.pick_library_files, "quiet", "file"),
+            button("Use a folder…", self.pick_folder, "quiet", "folder"),
+            button("Other editions", lambda: self.desk.page_wanted.emit("libraries"), "quiet"),
+        )
+        flavour = "top_nopic" if stock.free_bytes >= _ROOM_FOR_WHOLE_ARTICLES else "top_mini"
+        edition = next(one for one in kiwix.SUGGESTED if one.name.endswith(flavour))
+        self.add_jobs(["add_library", "get_edition"], "library", but=[Order("get_edition", edition.name)])
+        if stock.only_sample or Order("get_edition", edition.name) in self.desk.jobs.all:
+            self.add(self.edition_offer(replace(edition, title=f"Wikipedia: {edition.title.lower()}"), True))
+        if not stock.only_sample:
+            self.add(
+                *(self.card("check", one.name, f"{one.articles:,} articles.") for one in stock.libraries)
+            )
+
+    def _finish(self) -> None:
+        self.desk.change_settings(first_run_done=True)
+        self.desk.page_wanted.emit("ask")

@@ -1,0 +1,195 @@
+"""Searching and reading the libraries, with back and forward. It is a page, and also a side panel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedLayout, QWidget
+
+from app.desktop.article_view import ArticleView
+from app.desktop.children import reading
+from app.desktop.children.reading import Place, Sheet
+from app.desktop.desk import Desk
+from app.desktop.look.widgets import (
+    Column,
+    Handler,
+    Line,
+    Pressable,
+    attach_menu,
+    button,
+    clear,
+    empty_state,
+    frame,
+    label,
+    menu_item,
+    notice,
+    row,
+    side_margin,
+    stack,
+)
+from app.desktop.worker import Call
+from knowledge_base.articles import Hit
+
+_SNIPPET_LENGTH = 260
+_MOST_HEADINGS = 60
+
+
+@dataclass
+class _Visit:
+    target: str | Place  # a query, or somewhere to read
+    offset: int | None = None  # how far the article was scrolled
+
+
+class Reader(QFrame):
+    def __init__(
+        self, desk: Desk, libraries: Callable[[], tuple[str, ...]] = tuple, close: Handler | None = None
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "reader")
+        self.setAccessibleName("Sources")
+        self._desk, self._libraries = desk, libraries
+        self._visits: list[_Visit] = []
+        self._at = -1
+        self._call: Call | None = None
+        self._back = button("Back", partial(self._move, -1), "icon", "back")
+        self._forward = button("Forward", partial(self._move, 1), "icon", "forward")
+        self.field = QLineEdit(accessibleName="Search the libraries", placeholderText="Search the libraries")
+        self.field.returnPressed.connect(lambda: self.visit(self.field.text().strip()))
+        self._contents = attach_menu(button("Contents", role="icon", glyph="contents"), self._list_contents)
+        closer = [button("Close the sources", close, "icon", "close")] if close else []
+        bar = frame(
+            row(
+                self._back,
+                self._forward,
+                4,
+                self.field,
+                4,
+                self._contents,
+                *closer,
+                gap=2,
+                margins=(8, 0, 8, 0),
+            ),
+            "bar",
+        )
+        bar.setFixedHeight(48)
+        self.title, self.facts = label(role="title", selectable=True), label(role="small", selectable=True)
+        self._stale = notice("The quote is no longer in this article: the library has changed.", "warn")
+        self._head = stack(self.title, self.facts, self._stale, gap=4)
+        self.article = ArticleView()
+        self.article.followed.connect(self.visit)
+        self._list = Column(gap=2, top=12)
+        self._views = QStackedLayout()
+        self._views.addWidget(self._list)
+        self._views.addWidget(frame(stack(self._head, self.article, gap=0)))
+        self.setLayout(stack(bar, self._views, gap=0))
+        self.setFocusProxy(self.field)
+        for key, step in ((QKeySequence.StandardKey.Back, -1), (QKeySequence.StandardKey.Forward, 1)):
+            QShortcut(key, self, context=Qt.ShortcutContext.WindowShortcut).activated.connect(
+                partial(self._move, step)
+            )
+        self._show(
+            empty_state(
+                "book", "Read your libraries", "Search by title, by keywords or with a whole question."
+            )
+        )
+
+    def visit(self, target: str | Place) -> None:
+        if target:
+            self._note_offset()
+            if not self._visits or self._visits[self._at].target != target:
+                self._at += 1
+            self._visits[self._at :] = [_Visit(target)]
+            self._load()
+
+    def forget(self) -> None:
+        """Leave no trail of a private conversation."""
+        self._visits, self._at = [], -1
+        self.field.clear()
+        self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._head.setContentsMargins(side_margin(self.width()), 16, side_margin(self.width()), 8)
+
+    def _move(self, step: int) -> None:
+        if 0 <= self._at + step < len(self._visits):
+            self._note_offset()
+            self._at += step
+            self._load()
+
+    def _note_offset(self) -> None:
+        if self._visits and self._views.currentIndex():
+            self._visits[self._at].offset = self.article.verticalScrollBar().value()
+
+    def _load(self) -> None:
+        if self._call:
+            self._desk.reader.withdraw(self._call)
+        visit = self._visits[self._at]
+        arrive = partial(self._arrive, visit)
+        if isinstance(visit.target, str):
+            self.field.setText(visit.target)
+            self.field.setCursorPosition(0)
+            self._call = Call(reading.search, (visit.target, self._libraries()), arrive, arrive)
+        else:
+            self._call = Call(reading.read, (visit.target,), arrive, arrive)
+        self._desk.reader.submit(self._call)
+        self._show(label("Searching…" if isinstance(visit.target, str) else "Opening…", "muted"))
+
+    def _arrive(self, visit: _Visit, found: Sheet | list[Hit] | str) -> None:
+        if not self._visits or visit is not self._visits[self._at]:
+            return
+        if isinstance(found, Sheet):
+            self._show_sheet(found, visit)
+        elif isinstance(found, str):
+            quote = visit.target.quote if isinstance(visit.target, Place) else ""
+            self._show(
+                notice(found, "warn"), *([label(f"“{quote}”", "prose", selectable=True)] if quote else [])
+            )
+        elif found:
+            self._show(*map(self._result, found))
+        else:
+            self._show(
+                empty_state("search", "Nothing found", "Try other words, or add a library on the subject.")
+            )
+
+    def _result(self, hit: Hit) -> Pressable:
+        text = " ".join(hit.text.split())
+        snippet = text if len(text) <= _SNIPPET_LENGTH else f"{text[:_SNIPPET_LENGTH].rsplit(' ', 1)[0]}…"
+        title = Line(hit.title, "strong")
+        title.setProperty("tone", "good")
+        lines = stack(title, label(snippet, "quote"), Line(hit.library, "small"), gap=2, margins=(8, 8, 8, 8))
+        return Pressable(
+            f"Read {hit.title}",
+            lines,
+            "passage",
+            partial(self.visit, Place(hit.title, hit.library, hit.text)),
+        )
+
+    def _show(self, *widgets: QWidget) -> None:
+        clear(self._list.body)
+        for widget in widgets:
+            self._list.body.addWidget(widget)
+        self._views.setCurrentIndex(0)
+        self._contents.setEnabled(False)
+        self._back.setEnabled(self._at > 0)
+        self._forward.setEnabled(self._at + 1 < len(self._visits))
+
+    def _show_sheet(self, sheet: Sheet, visit: _Visit) -> None:
+        self.title.setText(sheet.title)
+        self.facts.setText(" · ".join(sheet.facts))
+        self._stale.setVisible(
+            isinstance(visit.target, Place) and bool(visit.target.quote) and not sheet.has_quote
+        )
+        self._contents.setEnabled(bool(sheet.contents))
+        self._views.setCurrentIndex(1)
+        self.article.show_sheet(sheet, visit.offset)
+
+    def _list_contents(self, menu: QMenu) -> None:
+        if sheet := self.article.sheet:
+            for heading, paragraph in sheet.contents[:: len(sheet.contents) // _MOST_HEADINGS + 1]:
+                menu_item(
+                    menu,
+                    heading[:80],
+                    partial(self.visit, Place(sheet.title, sheet.library, paragraph=paragraph)),
+                )

@@ -1,0 +1,214 @@
+"""The history, and the way to each page."""
+
+from datetime import date, datetime
+from functools import partial
+
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QStringListModel,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QFrame,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QProgressBar,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from app import history
+from app.desktop.children import records
+from app.desktop.conversation import commands
+from app.desktop.conversation.archive import Archive
+from app.desktop.look.theme import theme
+from app.desktop.look.widgets import Line, Pressable, button, label, logo, row, rule, stack
+from app.desktop.worker import Call
+
+# Page to its name and glyph.
+PAGES = {
+    "ask": ("Ask", "ask"),
+    "read": ("Read", "book"),
+    "play": ("Play", "play"),
+    "libraries": ("Libraries", "library"),
+    "models": ("Models", "model"),
+    "settings": ("Settings", "settings"),
+}
+
+
+class _Entry(QStyledItemDelegate):
+    """A conversation's title, and its date."""
+
+    def __init__(self, sidebar: "Sidebar") -> None:
+        super().__init__(sidebar)
+        self._sidebar = sidebar
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        listed, view = self._sidebar.listed[index.row()], self._sidebar.list
+        view.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, view)
+        box, middle = option.rect.adjusted(10, 0, -8, 0), Qt.AlignmentFlag.AlignVCenter
+        font, when = view.font(), _when(listed.updated)
+        painter.save()
+        font.setPointSizeF(font.pointSizeF() * 0.82)
+        painter.setFont(font)
+        painter.setPen(QColor(theme().colour("muted")))
+        painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, when)
+        room = box.width() - painter.fontMetrics().horizontalAdvance(when) - 6
+        painter.setFont(view.font())
+        painter.setPen(QColor(theme().colour("ink")))
+        painter.drawText(
+            box, middle, view.fontMetrics().elidedText(listed.title, Qt.TextElideMode.ElideRight, room)
+        )
+        painter.restore()
+
+
+class Sidebar(QFrame):
+    started = Signal(bool)  # whether the new conversation is private
+    opened = Signal(str)
+
+    def __init__(self, archive: Archive) -> None:
+        super().__init__()
+        self.setProperty("role", "sidebar")
+        self.setFixedWidth(round(theme().points * 23.5))
+        self._archive, self._desk = archive, archive.desk
+        self.listed: list[history.Conversation] = []
+        self._current = ""
+        self._search_call: Call | None = None
+        self.search = QLineEdit(
+            accessibleName="Search the history", placeholderText="Search the history", clearButtonEnabled=True
+        )
+        self.search.setProperty("role", "soft")
+        self.search.textChanged.connect(self.refresh)
+        self._titles = QStringListModel(self)
+        self.list = self._history_list()
+        self._empty = label(role="small")
+        self._empty.setContentsMargins(10, 8, 10, 0)
+        self._job_title, self._job_bar = (
+            Line(role="small"),
+            QProgressBar(textVisible=False, accessibleName="Progress"),
+        )
+        self._jobs = Pressable(
+            "Show the jobs",
+            stack(self._job_title, self._job_bar, gap=4, margins=(10, 6, 10, 8)),
+            "passage",
+            self._show_jobs,
+        )
+        self._pages = {
+            page: button(f" {name}", partial(self._desk.page_wanted.emit, page), "nav", glyph)
+            for page, (name, glyph) in PAGES.items()
+        }
+        for page, one in self._pages.items():
+            one.setAccessibleName(f"{PAGES[page][0]} page")
+            one.setCheckable(True)
+        new = row(button("New private conversation", partial(self.started.emit, True), "icon", "lock"), gap=4)
+        new.insertWidget(0, button("New conversation", partial(self.started.emit, False), glyph="add"), 1)
+        brand = row(logo(26), label("Footnote", "heading", wrap=False), None, margins=(6, 0, 0, 2))
+        pages = stack(*self._pages.values(), gap=0)
+        self.setLayout(
+            stack(
+                brand,
+                new,
+                self.search,
+                self._empty,
+                self.list,
+                self._jobs,
+                rule(),
+                pages,
+                gap=7,
+                margins=(10, 11, 10, 8),
+            )
+        )
+        self._desk.history_changed.connect(self.refresh)
+        self._desk.jobs.changed.connect(self._sync_jobs)
+        self._sync_jobs()
+
+    def refresh(self) -> None:
+        if self._search_call:
+            self._desk.clerk.withdraw(self._search_call)
+        self._search_call = self._desk.errand(records.find, self.search.text(), then=self._show)
+
+    def mark(self, page: str, conversation: str) -> None:
+        for name, one in self._pages.items():
+            one.setChecked(name == page)
+        self._current = conversation
+        at = (
+            next((at for at, one in enumerate(self.listed) if one.id == conversation), None)
+            if conversation
+            else None
+        )
+        if at is None:
+            self.list.clearSelection()
+        else:
+            self.list.setCurrentIndex(self._titles.index(at))
+
+    def _history_list(self) -> QListView:
+        view = QListView(accessibleName="History", uniformItemSizes=True)
+        view.setProperty("role", "history")
+        view.setModel(self._titles)
+        view.setItemDelegate(_Entry(self))
+        view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(self._show_menu)
+        for signal in (view.clicked, view.activated):
+            signal.connect(lambda index: self.opened.emit(self.listed[index.row()].id))
+        for key, command in (("F2", commands.rename), ("Del", commands.delete)):
+            shortcut = QShortcut(QKeySequence(key), view, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(partial(self._apply_to_current, command))
+        return view
+
+    def _show(self, listed: list[history.Conversation]) -> None:
+        self._empty.setText(
+            "Nothing matches." if self.search.text() else "Your conversations will be listed here."
+        )
+        self._empty.setVisible(not listed)
+        if listed != self.listed:
+            self.listed = listed
+            self._titles.setStringList([one.title for one in listed])
+            self.mark(next((name for name, one in self._pages.items() if one.isChecked()), ""), self._current)
+
+    def _show_menu(self, point: QPoint) -> None:
+        index = self.list.indexAt(point)
+        if index.isValid():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            commands.fill_menu(menu, partial(self._apply, self.listed[index.row()].id))
+            menu.popup(self.list.mapToGlobal(point))
+
+    def _apply_to_current(self, command: commands.Command) -> None:
+        if (index := self.list.currentIndex()).isValid():
+            self._apply(self.listed[index.row()].id, command)
+
+    def _apply(self, id: str, command: commands.Command) -> None:
+        self._archive.open(id, partial(command, self))
+
+    def _sync_jobs(self) -> None:
+        jobs = sorted(self._desk.jobs.all.values(), key=lambda job: job.state != "running")
+        self._jobs.setVisible(bool(jobs))
+        if jobs:
+            job, is_running = jobs[0], jobs[0].state == "running"
+            more = f"(+{len(jobs) - 1}) " if len(jobs) > 1 else ""
+            self._job_title.setText(
+                more + (job.title if is_running else f"{job.state.capitalize()}: {job.title}")
+            )
+            self._job_bar.setMaximum(0 if is_running and job.share is None else 100)
+            self._job_bar.setValue(int((job.share or 0) * 100))
+
+    def _show_jobs(self) -> None:
+        job = min(self._desk.jobs.all.values(), key=lambda job: job.state != "running")
+        self._desk.page_wanted.emit("models" if job.order.kind.endswith("_model") else "libraries")
+
+
+def _when(moment: str) -> str:
+    local, today = datetime.fromisoformat(moment).astimezone(), date.today()
+    if local.date() == today:
+        return f"{local:%H:%M}"
+    return f"{local.day} {local:%b}" if local.year == today.year else str(local.year)

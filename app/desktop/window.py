@@ -1,0 +1,191 @@
+"""The main window: the sidebar, and one page at a time."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from app import model_library
+from app.desktop.conversation.archive import Archive, Conversation
+from app.desktop.conversation.commands import Command
+from app.desktop.desk import Desk
+from app.desktop.look.theme import ICON, theme
+from app.desktop.look.widgets import button, clear, frame, notice, row, stack
+from app.desktop.menus import add_menus
+from app.desktop.pages.ask import AskPage
+from app.desktop.pages.conversation_page import ConversationPage
+from app.desktop.pages.libraries import LibrariesPage
+from app.desktop.pages.models import ModelsPage
+from app.desktop.pages.play import PlayPage
+from app.desktop.pages.settings import SettingsPage
+from app.desktop.pages.welcome import WelcomePage
+from app.desktop.reader import Reader
+from app.desktop.sidebar import Sidebar
+from app.errors import explain
+from app.settings import load_settings
+from app.tasks.episodes import ENVIRONMENTS
+
+_GOOD_NEWS_MILLISECONDS = 6000
+
+
+class Window(QMainWindow):
+    moved_on = Signal()  # to another page or conversation
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.desk = Desk(self)
+        self._apply_theme()
+        self.setWindowTitle("Footnote")
+        self.setWindowIcon(QIcon(str(ICON)))
+        self.setAcceptDrops(True)
+        self.archive = Archive(self.desk)
+        self.sidebar = Sidebar(self.archive)
+        self.sidebar.started.connect(self.new_conversation)
+        self.sidebar.opened.connect(self._open)
+        self.page_name = ""
+        self._pages: dict[str, QWidget] = {}
+        self._stack = QStackedWidget()
+        self._notices = stack(margins=(12, 10, 12, 4))
+        self._notice_box = frame(self._notices)
+        self._notice_timer = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MILLISECONDS)
+        self._notice_timer.timeout.connect(self._notice_box.hide)
+        main = stack(self._notice_box, gap=0)
+        main.addWidget(self._stack, 1)
+        self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
+        self._notice_box.hide()
+        add_menus(self)
+        self.desk.notified.connect(self._notify)
+        self.desk.page_wanted.connect(self.show_page)
+        self.desk.preferences_changed.connect(self._apply_theme)
+        if not self.restoreGeometry(QByteArray.fromBase64(self.desk.preferences.geometry.encode())):
+            room = self.screen().availableSize()
+            self.resize(min(1240, room.width()), min(820, room.height() - 30))
+        self.show_page("welcome" if _is_first_run() else "ask")
+        self._refresh()
+
+    @property
+    def ask(self) -> AskPage:
+        page = self.page("ask")
+        assert isinstance(page, AskPage)
+        return page
+
+    @property
+    def conversation(self) -> Conversation | None:
+        """The one in view."""
+        page = self._stack.currentWidget()
+        return page.conversation if isinstance(page, ConversationPage) else None
+
+    def page(self, name: str) -> QWidget:
+        """Each is built when it is first wanted, which keeps the start quick."""
+        if name not in self._pages:
+            with_archive = {"ask": AskPage, "play": PlayPage, "settings": SettingsPage}
+            with_desk = {
+                "read": Reader,
+                "libraries": LibrariesPage,
+                "models": ModelsPage,
+                "welcome": WelcomePage,
+            }
+            page: QWidget = (
+                with_archive[name](self.archive) if name in with_archive else with_desk[name](self.desk)
+            )
+            self._pages[name] = page
+            self._stack.addWidget(page)
+            if isinstance(page, ConversationPage):
+                page.switched.connect(self._mark)
+        return self._pages[name]
+
+    def show_page(self, name: str) -> None:
+        self.page_name = name
+        self._stack.setCurrentWidget(self.page(name))
+        self.page(name).setFocus()
+        self._mark()
+
+    def new_conversation(self, is_private: bool) -> None:
+        self.ask.show_conversation(Conversation(self.archive, is_private))
+        self.show_page("ask")
+
+    def apply(self, command: Command) -> None:
+        if self.conversation:
+            command(self, self.conversation)
+
+    def switch_task(self) -> None:
+        task = self.ask.composer.task
+        task.choose("claim" if task.current == "question" else "question")
+        self.show_page("ask")
+
+    def find_in_history(self) -> None:
+        self.sidebar.show()
+        self.sidebar.search.setFocus()
+        self.sidebar.search.selectAll()
+
+    def escape(self) -> None:
+        if self.archive.running:
+            self.archive.stop()
+        elif self._notice_box.isVisible():
+            self._notice_box.hide()
+        elif self.page_name == "ask":
+            self.ask.close_sources()
+
+    def add_paths(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            page = self.desk.add_path(path)
+            if self.page_name != "welcome":
+                self.show_page(page)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.add_paths(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.desk.has_stock:
+            self._refresh()  # another instance, or the command line, may have changed something
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.desk.prefer(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        self.hide()
+        self.desk.close()
+
+    def _refresh(self) -> None:
+        self.desk.refresh()
+        self.sidebar.refresh()
+
+    def _apply_theme(self) -> None:
+        theme().choose(self.desk.preferences.theme)
+
+    def _mark(self) -> None:
+        self.sidebar.mark(self.page_name, self.conversation.id if self.conversation else "")
+        self.moved_on.emit()
+
+    def _open(self, id: str) -> None:
+        if not self.conversation or self.conversation.id != id:
+            self.archive.open(id, self._show_conversation)
+
+    def _show_conversation(self, conversation: Conversation) -> None:
+        name = "play" if conversation.runs[0].request.task in ENVIRONMENTS else "ask"
+        page = self.page(name)
+        assert isinstance(page, ConversationPage)
+        page.show_conversation(conversation)
+        self.show_page(name)
+
+    def _notify(self, text: str, tone: str) -> None:
+        clear(self._notices)
+        self._notices.addWidget(notice(text, tone, button("Dismiss", self._notice_box.hide, "icon", "close")))
+        self._notice_box.show()
+        self._notice_timer.stop()
+        if tone == "good":
+            self._notice_timer.start()
+
+
+def _is_first_run() -> bool:
+    try:
+        return not load_settings().first_run_done and not model_library.store().names()
+    except Exception as error:
+        if explain(error) is None:
+            raise
+        return False  # taking stock meets the same error, and shows it
