@@ -61,7 +61,7 @@ class Engine:
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[int] = []
         self._logits: Logits | None = None
-        self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} {self.uses_gpu}")
+        self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu}")
         self.context_size: int = llama_cpp.llama_n_ctx(self._context)
         self.tokenizer = Tokenizer(self._model)
         self.meter = Meter()
@@ -168,6 +168,9 @@ class Engine:
         params.n_batch = params.n_ubatch = _BATCH
         params.n_seq_max = MAX_FORKS + 1
         params.kv_unified = True
+        if not self.uses_gpu:
+            # On a CPU it slows writing more than it speeds up reading.
+            params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
         params.offload_kqv = params.op_offload = self.uses_gpu
         params.n_threads = params.n_threads_batch = options.threads or _physical_cores()
         with native_call():

@@ -17,8 +17,8 @@ _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 _MAX_TOKENS = 60
 _ASKS_FOR_A_SUM = re.compile(
     r"how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|older|younger|longer|taller|higher|earlier|later|after|before"
-    r"|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)|difference (?:in|between)"
-    r"|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b|\d\s*(?:[+*/×÷]|plus|minus|times|divided by| - )\s*\d",
+    r"|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)|the (?:age )?difference in"
+    r"|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
     re.IGNORECASE,
 )
 

@@ -1,9 +1,9 @@
 """The agent's access to the libraries, and its memory of what it has read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from app.tasks.selection import Sentence, rank_sentences, sentences_of, within_budget
+from app.tasks.selection import Found, Sentence, best_sentences, sentences_of, within_budget
 from app.tasks.wording import plain_title, stems
 from knowledge_base.articles import Article
 from knowledge_base.text import fold
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _ARTICLES = 4
-_FIRST_BUDGET = 1000  # characters
+_FIRST_BUDGET = 1000  # bytes
 _LATER_BUDGET = 500
 
 
@@ -24,7 +24,6 @@ class Reading:
         self.question = question
         self.seen: list[Sentence] = []
         self.articles: dict[tuple[str, str], Article] = {}
-        self.best_relevance: float | None = None
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
         self._withheld = frozenset(options.get("withheld", ()))
         self._follow_links = bool(options.get("follow_links", True))
@@ -33,48 +32,35 @@ class Reading:
     def search(self, query: str, overview: bool = False) -> str:
         """With `overview`, an article that the query only names is read from its opening."""
         first = not self.seen
-        hits = self.collection.search(
-            query,
-            _ARTICLES if first else 2,
-            exclude=self._withheld,
-            follow_links=self._follow_links and first,
-        )
-        found = [(self._unseen(self._open(hit.title, hit.library)), hit.text) for hit in hits]
-        budget = _FIRST_BUDGET if first else _LATER_BUDGET
-        if not self._select:
-            chosen = [sentence for sentences, _ in found for sentence in sentences[:2]]
+        limit, budget = (_ARTICLES, _FIRST_BUDGET) if first else (2, _LATER_BUDGET)
+        hits = self.collection.search(query, limit, exclude=self._withheld, follow_links=self._follow_links and first)
+        found = [Found(self._unseen(self._open(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
+        named = [one for one, hit in zip(found, hits, strict=True) if stems(query) == stems(plain_title(hit.title))]
+        if overview and named:
+            chosen = within_budget(named[0].sentences[:6], budget)
+        elif self._select:
+            chosen = within_budget(best_sentences(self.question if first else f"{query} {self.question}", found), budget)
         else:
-            chosen = self._choose(self.question if first else f"{query} {self.question}", found, budget)
-        named = next(
-            (at for at, hit in enumerate(hits) if stems(query) == stems(plain_title(hit.title))), None
-        )
-        if overview and named is not None:
-            chosen = within_budget(found[named][0][:6], budget)
+            chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
         return self._show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
 
     def lookup(self, keyword: str) -> str:
         """Unread sentences that hold the keyword, from the articles that the agent has read in."""
         wanted, folded = stems(keyword), fold(keyword)
-        found = []
-        for key in dict.fromkeys((sentence.title, sentence.library) for sentence in self.seen):
-            unseen = self._unseen(self._sentences[key])
-            found.append(
-                ([s for s in unseen if folded in fold(s.text) or (wanted and wanted <= stems(s.text))], "")
-            )
-        return self._show(self._choose(self.question, found, _LATER_BUDGET)) or "No more results."
+        found = [
+            Found([s for s in unread if folded in fold(s.text) or (wanted and wanted <= stems(s.text))])
+            for unread in self._unread()
+        ]
+        chosen = within_budget(best_sentences(f"{keyword} {self.question}", found), _LATER_BUDGET)
+        return self._show(chosen) or "No more results."
 
     @property
     def has_unread(self) -> bool:
-        return any(self._unseen(self._sentences[sentence.title, sentence.library]) for sentence in self.seen)
+        return any(self._unread())
 
-    def _choose(self, query: str, found: Sequence[tuple[list[Sentence], str]], budget: int) -> list[Sentence]:
-        ranked = rank_sentences(query, found, self.collection.relevance)
-        scores = [candidate.relevance for candidate in ranked if candidate.relevance is not None]
-        if scores and query == self.question:
-            self.best_relevance = max(
-                scores if self.best_relevance is None else [*scores, self.best_relevance]
-            )
-        return within_budget([candidate.sentence for candidate in ranked], budget)
+    def _unread(self) -> list[list[Sentence]]:
+        opened = dict.fromkeys((sentence.title, sentence.library) for sentence in self.seen)
+        return [self._unseen(self._sentences[key]) for key in opened]
 
     def _open(self, title: str, library: str) -> list[Sentence]:
         if (title, library) not in self._sentences:

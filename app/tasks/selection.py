@@ -2,18 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.tasks.wording import stems
+from app.tasks.wording import plain_title, stems
 from knowledge_base.articles import Article
-from knowledge_base.text import split_sentences
-
-Relevance = Callable[[str, list[str]], list[float] | None]
+from knowledge_base.text import fold, split_sentences
 
 _MAX_SENTENCE = 420  # characters; a longer one is cut, and stays a substring of its source
-_MAX_SCANNED = 1500  # sentences of one article
-_RERANKED = 14
+_MAX_SCANNED = 600  # sentences of one article, beside its matching passage
+_LEAST_SCORE = -1.6
+_ALWAYS_SHOWN = 2
 
 
 @dataclass(frozen=True)
@@ -25,66 +24,64 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Candidate:
-    sentence: Sentence
-    score: float
-    relevance: float | None = None
+class Found:
+    """An article that a search returned."""
+
+    sentences: Sequence[Sentence]  # those that may be shown
+    passage: str = ""  # the part that matched
+    chance: float = 1.0  # that the article is one of those wanted
 
 
 def sentences_of(article: Article) -> list[Sentence]:
-    texts = (
-        piece
-        for section in article.sections
-        for text in split_sentences(section.text)
-        for piece in _cut(text)
-    )
-    return [Sentence(article.title, article.library, at, text) for at, text in enumerate(texts)]
+    whole = (text for section in article.sections for text in split_sentences(section.text))
+    pieces = (piece for text in whole for piece in _cut(text))
+    return [Sentence(article.title, article.library, at, text) for at, text in enumerate(pieces)]
 
 
-def rank_sentences(
-    question: str, found: Sequence[tuple[list[Sentence], str]], relevance: Relevance
-) -> list[Candidate]:
-    """The best first. `found` has each article's sentences and its matching passage, the best article first."""
+def best_sentences(question: str, articles: Sequence[Found]) -> list[Sentence]:
+    """Those worth reading, the best first.
+
+    The weights are a logistic fit to the supporting facts of HotpotQA's hard training questions.
+    """
     wanted = stems(question)
-    pool = [
-        (rank, sentence, stems(sentence.text) & wanted, sentence.text in passage)
-        for rank, (sentences, passage) in enumerate(found)
-        for sentence in sentences
-        if sentence.position < _MAX_SCANNED or sentence.text in passage
-    ]
-    frequency = Counter(stem for _, _, shared, _ in pool for stem in shared)
-    weight = {stem: math.log(1 + len(pool) / (1 + frequency[stem])) for stem in wanted}
+    shared = {
+        sentence: stems(sentence.text) & wanted
+        for found in articles
+        for sentence in found.sentences
+        if sentence.position < _MAX_SCANNED or sentence.text in found.passage
+    }
+    frequency = Counter(stem for own in shared.values() for stem in own)
+    weight = {stem: math.log(1 + len(shared) / (1 + frequency[stem])) for stem in wanted}
     total = sum(weight.values()) or 1.0
-    candidates = [
-        Candidate(
-            sentence,
-            4.0 * sum(map(weight.__getitem__, shared)) / total
-            + 1.0 * (sentence.position == 0)
-            + 1.0 * matched
-            - 0.15 * min(sentence.position, 5)
-            - 0.6 * rank,
-        )
-        for rank, sentence, shared, matched in pool
-    ]
-    best = sorted(candidates, key=lambda candidate: -candidate.score)[:_RERANKED]
-    scores = relevance(question, [f"{c.sentence.title}: {c.sentence.text}" for c in best]) if best else None
-    if scores is None:
-        return best
-    rescored = [
-        Candidate(c.sentence, c.score + 0.2 * score, score) for c, score in zip(best, scores, strict=True)
-    ]
-    return sorted(rescored, key=lambda candidate: -candidate.score)
+    titles = {s.title: fold(plain_title(s.title)) for found in articles[:3] for s in found.sentences[:1]}
+    scores = {}
+    for rank, found in enumerate(articles):
+        opening = {stem for s in found.sentences[:1] if s.position == 0 for stem in stems(f"{s.title} {s.text}")}
+        start = next((s.position for s in found.sentences if s.text in found.passage), 0)
+        for sentence in filter(shared.__contains__, found.sentences):
+            matched = sentence.text in found.passage
+            names_another = any(name in fold(sentence.text) for title, name in titles.items() if title != sentence.title)
+            scores[sentence] = (
+                1.9 * sum(weight[stem] for stem in shared[sentence]) / total
+                + 7.0 * sum(weight[stem] for stem in shared[sentence] - opening) / total
+                + 1.5 * (sentence.position == 0)
+                - 0.4 * min(abs(sentence.position - start * matched), 5)
+                - 1.0 * (not matched)
+                + 1.4 * math.log(max(found.chance, 0.001))
+                - 0.5 * (rank >= 2)
+                + 0.5 * names_another
+            )
+    ranked = sorted(scores, key=lambda sentence: -scores[sentence])
+    return [s for at, s in enumerate(ranked) if at < _ALWAYS_SHOWN or scores[s] > _LEAST_SCORE]
 
 
-def within_budget(sentences: Sequence[Sentence], characters: int) -> list[Sentence]:
-    """As many as fit, in the order given, and always the first."""
+def within_budget(sentences: Sequence[Sentence], size: int) -> list[Sentence]:
+    """As many as fit in `size` bytes, which follow tokens across scripts better than characters do."""
     chosen: list[Sentence] = []
-    for sentence in sentences:
-        # Other scripts take more tokens for each character, about as they take more bytes.
-        size = len(sentence.text.encode())
-        if not chosen or size <= characters:
+    for sentence in sentences[:20]:
+        if not chosen or len(sentence.text.encode()) <= size:
             chosen.append(sentence)
-            characters -= size
+            size -= len(sentence.text.encode())
     return chosen
 
 

@@ -8,7 +8,7 @@ _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|
 _ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 _OPEN = re.compile(
     rf"""^\W*(?:(?:and|so|but|please|briefly|can\ you|could\ you)\W+)*(?:
-        why | how\ (?:{_AUXILIARY}|to|come)\b(?!.*\b(?:related|known|called)\W*$)
+        why | how\ (?:{_AUXILIARY}|to|come)\b(?!.*\b(?:known|called|spelled|spelt)\W*$)
         | summari[sz]e | explain | describe | compare | outline | discuss | define | recommend | suggest | list
         | tell\ me\ (?:about|more|why|how|something) | give\ me\ an?\ (?:summary|overview) | write
         | what\ (?:happen(?:s|ed)|causes?d?|makes) | what(?:'s|\ is|\ are)\ the\ differences?
@@ -64,7 +64,7 @@ def is_yes_or_no(question: str) -> bool:
     if alternatives(question):
         return False
     if re.match(rf"\W*{_AUXILIARY}\b", question, re.IGNORECASE):
-        return not re.search(rf"\b{_ASKING} \w+\W*$", question)
+        return not re.search(rf"\b(?:in|by|for|of) (?:which|what|whom)\b(?! (?:he|she|it|they|the)\b)|\b{_ASKING}(?: \w+)?\W*$", question)
     has_asking_word = re.search(rf"\b{_ASKING}\b", question, re.IGNORECASE)
     return not has_asking_word and bool(
         re.search(rf"(?:[,.] {_AUXILIARY}\b|\bboth\b).*\?$", question, re.IGNORECASE)
@@ -74,7 +74,7 @@ def is_yes_or_no(question: str) -> bool:
 def alternatives(question: str) -> str:
     """The part of the question that lists the options to choose from, or an empty string."""
     if not re.search(r"\bor\b", question) or re.search(
-        r"\b(?:both|either|or (?:more|less|fewer|not))\b", question
+        r"\b(?:either|or (?:more|less|fewer|not))\b", question
     ):
         return ""
     found = names(question)
@@ -83,7 +83,7 @@ def alternatives(question: str) -> str:
         for name in found
         if re.search(rf"{re.escape(name)}\W* or\b|\bor \W*(?i:the )?{re.escape(name)}", question)
     ]
-    return question if len(sides) >= 2 or re.search(r", [^,]+ or [^,]+$", question) else ""
+    return question if len(sides) >= 2 or re.search(r"(?:, [^,]+,?|^Which [^,]+) or [^,]+$", question) else ""
 
 
 def is_foreign(text: str) -> bool:

@@ -1,0 +1,79 @@
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from app import model_library
+from app.downloads import DownloadRefused
+from app.errors import FootnoteError
+from app.progress import ignore
+from app.settings import change_settings
+from models.catalog import Traits
+from models.errors import ModelError
+
+
+def agree(question):
+    return True
+
+
+@pytest.fixture
+def memory(monkeypatch):
+    return lambda gb: monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gb * 10**9))
+
+
+@pytest.mark.parametrize(("gb", "name"), [(8, "smollm2-1.7b"), (12, "qwen3-4b")])
+def test_the_recommendation_follows_the_memory(memory, gb, name):
+    memory(gb)
+    assert [model.name for model in model_library.list_models() if model.recommended] == [name]
+
+
+def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, monkeypatch):
+    def download(source, destination, report, label):
+        requested.append(source.url)
+        if "Qwen" in source.url:
+            raise DownloadRefused("403")
+
+    def convert(checkpoint, destination, *_):
+        destination.parent.mkdir()
+        destination.write_bytes(b"GGUF")
+
+    requested, notices = [], []
+    memory(16)
+    monkeypatch.setattr(model_library, "download", download)
+    monkeypatch.setattr(model_library, "_convert", convert)
+    for _ in range(2):
+        assert model_library.resolve_model("", agree, ignore, notices.append).name == "smollm2-1.7b"
+        model_library.remove_model("smollm2-1.7b")
+    assert len(notices) == 1 and "qwen3-4b" in notices[0]
+    assert sum("Qwen" in url for url in requested) == 1
+
+
+def test_nothing_is_downloaded_without_consent_or_when_offline():
+    with pytest.raises(FootnoteError, match=r"--yes.*\d+ MB"):
+        model_library.resolve_model("smollm2-135m", lambda question: False, ignore, ignore)
+    change_settings(offline=True)
+    with pytest.raises(FootnoteError, match=r"(?i)offline"):
+        model_library.get_model("smollm2-135m", agree, ignore)
+
+
+def test_a_users_file_is_used_in_place_without_thresholds_and_never_deleted(tiny_model_file):
+    model = model_library.add_model(tiny_model_file, "mine", ignore)
+    assert (model.path, model.traits) == (tiny_model_file.resolve(), Traits())
+    assert model_library.default_model() == "mine"
+    model_library.remove_model("mine")
+    assert tiny_model_file.exists() and model_library.default_model() is None
+
+
+def test_missing_wrong_and_cut_files_are_refused(tiny_model_file, tmp_path):
+    (tmp_path / "wrong.gguf").write_text("hello")
+    with tiny_model_file.open("rb") as whole:
+        (tmp_path / "cut.gguf").write_bytes(whole.read(5_000_000))
+    for name, cause in [("gone", "missing"), ("wrong", "not a GGUF"), ("cut", "Cannot load")]:
+        with pytest.raises(ModelError, match=cause):
+            model_library.add_model(tmp_path / f"{name}.gguf", "", ignore)
+    assert model_library.store().names() == []
+
+
+def test_a_name_cannot_leave_the_folder(tiny_model_file):
+    with pytest.raises(ModelError, match="cannot name a model"):
+        model_library.add_model(tiny_model_file, "../outside", ignore)

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+
+from app.errors import FootnoteError
+from app.home import home
+from app.settings import Settings, change_settings, load_settings
+
+
+def test_changes_keep_the_other_settings():
+    change_settings(threads=3)
+    change_settings(offline=True)
+    assert load_settings() == Settings(threads=3, offline=True)
+
+
+@pytest.mark.parametrize("change", [{"context": 10}, {"threads": "2"}, {"offline": 1}])
+def test_a_bad_value_is_refused_and_not_stored(change):
+    with pytest.raises(FootnoteError, match=next(iter(change))):
+        change_settings(**change)
+    assert load_settings() == Settings()
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"format_version": 99}', "newer")])
+def test_a_damaged_or_newer_file_is_left_untouched(text, cause):
+    (home() / "settings.json").write_text(text)
+    with pytest.raises(FootnoteError, match=cause):
+        change_settings(threads=1)
+    assert (home() / "settings.json").read_text() == text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
+def test_the_data_folder_is_the_owners_alone(footnote_home):
+    footnote_home.mkdir(mode=0o755)
+    assert home().stat().st_mode & 0o777 == 0o700

@@ -1,0 +1,24 @@
+from models.chat_template import ChatMarkup, chat_markup
+
+TURNS = "{% for m in messages %}<{{ m.role }}>{{ m.content }}{{ eos_token }}{% endfor %}"
+
+
+def test_markup_is_what_lies_between_the_messages():
+    markup = chat_markup("{{ bos_token }}" + TURNS + "<assistant>", "^", "$")
+    assert markup == ChatMarkup("^<system>", "$<user>", "$<assistant>", "$<user>")
+
+
+def test_thinking_is_switched_off_in_every_turn():
+    template = TURNS + "<assistant>{% if not enable_thinking %}<think></think>{% endif %}"
+    assert chat_markup(template, "", "$").after_user == "$<assistant><think></think>"
+
+
+def test_without_a_system_role_the_instructions_open_the_first_message():
+    template = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}" + TURNS
+    markup = chat_markup(template, "", "$")
+    assert (markup.opening, markup.after_instructions) == ("<user>", "\n\n")
+
+
+def test_a_missing_broken_or_unsafe_template_gives_plain_lines():
+    for template in (None, "{% broken", "{{ messages.__class__.__mro__[1].__subclasses__() }}"):
+        assert chat_markup(template, "", "") == ChatMarkup()
