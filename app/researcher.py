@@ -10,6 +10,7 @@ from app import model_library
 from app.agent.events import Event, Finished, Observed, Started, Status
 from app.agent.loop import Agent
 from app.agent.runs import Edit, Request, Result, Run, Usage
+from app.agent.task import Task
 from app.errors import FootnoteError
 from app.libraries import open_collection
 from app.progress import Confirm, Report, ignore
@@ -66,6 +67,11 @@ class Researcher:
         """Run a request to its end, for callers that show no steps."""
         return next(event.run for event in self.run(request) if isinstance(event, Finished))
 
+    def solve(self, task: Task, model: str = "") -> Run:
+        """Run a task of your own to its end. docs/extending.md has an example."""
+        events = self._run(Run(Request(task.goal, type(task).__name__, model=model)), None, task)
+        return next(event.run for event in events if isinstance(event, Finished))
+
     def forget_libraries(self) -> None:
         """Close the open libraries, so that the next run sees those that were added or removed."""
         while self._collections:
@@ -75,9 +81,10 @@ class Researcher:
         self.forget_libraries()
         self._unload()
 
-    def _run(self, run: Run, edit: Edit | None) -> Iterator[Event]:
+    def _run(self, run: Run, edit: Edit | None, own_task: Task | None = None) -> Iterator[Event]:
         request = run.request
-        check_request(request)
+        if not own_task:
+            check_request(request)
         if request.libraries:
             self._collection(request.libraries)  # a wrong name should not wait for a model to load
         model = model_library.resolve_model(request.model, self._confirm, self._report, self._notify)
@@ -93,8 +100,10 @@ class Researcher:
             lambda: self._collection(request.libraries), model.traits, self._ask, settings.max_steps
         )
         agent = Agent(policy, run, edit)
-        policy.engine.meter, policy.generated_tokens, self._seconds = Meter(), 0, 0.0
-        result = yield from self._timed(task_module(request).solve_request(agent, resources), policy)
+        policy.engine.meter, self._seconds = Meter(), 0.0
+        policy.prompt_tokens = policy.generated_tokens = 0
+        solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
+        result = yield from self._timed(solving, policy)
         yield Finished(replace(agent.run, result=result, usage=self._usage(policy)))
 
     def _timed(
@@ -124,7 +133,7 @@ class Researcher:
         meter = policy.engine.meter
         return Usage(
             round(self._seconds - meter.preparing_seconds, 3),
-            max(meter.tokens - policy.generated_tokens, 0),
+            policy.prompt_tokens,
             policy.generated_tokens,
             round(meter.seconds, 3),
             meter.reread_tokens,

@@ -73,13 +73,17 @@ class Engine:
             llama_cpp.llama_model_free(self._model)
             self._context = None
 
+    def unread(self, tokens: Sequence[int]) -> int:
+        """How many of the tokens are not in the cache."""
+        return len(tokens) - self._shared_with(tokens)
+
     def knows(self, prefix: Sequence[int]) -> bool:
         """Whether `prepare` will be quick."""
-        return self._shared_with(prefix) == len(prefix) or self._prefixes.path(prefix).exists()
+        return not self.unread(prefix) or self._prefixes.path(prefix).exists()
 
     def prepare(self, prefix: Sequence[int]) -> None:
         """Put a fixed prefix in the cache, from disk if it was read before. It must hold no user's text."""
-        if self._shared_with(prefix) == len(prefix):
+        if not self.unread(prefix):
             return
         meter, self.meter, began = self.meter, Meter(), time.perf_counter()
         try:

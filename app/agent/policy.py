@@ -27,7 +27,7 @@ _SAMPLE_BUDGET = 90
 class ModelPolicy:
     def __init__(self, engine: Engine, with_examples: bool = True) -> None:
         self.engine = engine
-        self.generated_tokens = 0
+        self.prompt_tokens = self.generated_tokens = 0
         self._vocabulary = vocabulary = engine.tokenizer.vocabulary
         self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
         self._transcript = Transcript(engine.tokenizer, engine.context_size, with_examples)
@@ -44,7 +44,7 @@ class ModelPolicy:
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]:
         """With a `thought`, the model writes only the action that follows it."""
-        prompt = self._transcript.prompt(task, steps)
+        prompt = self._prompt(task, steps)
         if offer.samples > 1:
             return (yield from self._vote(prompt, offer))
         given = self._vocabulary.tokenize(format_thought(thought))[: STEP_BUDGET // 2]
@@ -68,7 +68,7 @@ class ModelPolicy:
     def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
         spellings = [self._transcript.tokenize(format_action(action, argument)) for argument in arguments]
         shared = list(commonprefix(spellings))[: min(map(len, spellings)) - 1]
-        prompt = self._transcript.prompt(task, steps) + shared
+        prompt = self._prompt(task, steps) + shared
         return [
             score
             for at in range(0, len(spellings), MAX_FORKS)
@@ -76,6 +76,11 @@ class ModelPolicy:
                 prompt, [tokens[len(shared) :] for tokens in spellings[at : at + MAX_FORKS]]
             )
         ]
+
+    def _prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
+        prompt = self._transcript.prompt(task, steps)
+        self.prompt_tokens += self.engine.unread(prompt)
+        return prompt
 
     def _vote(self, prompt: list[int], offer: Offer) -> Generator[Event, None, Move]:
         random = np.random.default_rng(prompt)  # the same prompt always gives the same samples

@@ -44,12 +44,12 @@ def cited_result(reading: Reading, answer: str | None, prose: str, calculated: S
 
 def unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
     """The names and numbers of the statements that `backing` lacks."""
-    present, figures = set(words(backing)), {number.replace(",", "") for number in numbers(backing)}
+    present, figures = set(words(fold(backing))), {number.replace(",", "") for number in numbers(backing)}
     missing = []
     for statement in map(_without_marks, statements):
         for name in names(statement):
             # A sentence's first word has its capital whether it is a name or not.
-            parts = words(name)[1:] if statement.startswith(name) and " " not in name else words(name)
+            parts = [] if statement.startswith(name) and " " not in name else words(fold(name))
             if any(part not in present and part not in ("the", "of") for part in parts):
                 missing.append(name)
         missing += [number for number in numbers(statement) if number.replace(",", "") not in figures]
@@ -103,7 +103,7 @@ def _mentions(sentence: Sentence, other: Sentence) -> bool:
 def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
     if answer in ("yes", "no"):
         return []
-    return [s for s in sentences if answer in " ".join(s.text.split())] or [
+    return [s for s in sentences if answer in " ".join(s.shown.split())] or [
         s for s in sentences if answer in s.title
     ]
 

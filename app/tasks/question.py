@@ -63,7 +63,7 @@ class Question(Research):
             return Span(values)
         if options := alternatives(self.text):
             return Span((options,), excluded=self._rejected)
-        texts = [text for sentence in self.reading.seen for text in (sentence.title, sentence.text)]
+        texts = [text for sentence in self.reading.seen for text in (sentence.title, sentence.shown)]
         # Footnote cannot tell a yes-or-no question in every language.
         return Span(tuple(dict.fromkeys(texts)), _YES_OR_NO if is_foreign(self.text) else (), self._rejected)
 

@@ -82,5 +82,5 @@ class Reading:
         lines = []
         for title in reversed(dict.fromkeys(sentence.title for sentence in chosen)):
             own = sorted((s for s in chosen if s.title == title), key=lambda sentence: sentence.position)
-            lines.append(f"{title}: {' '.join(dict.fromkeys(sentence.text for sentence in own))}")
+            lines.append(f"{title}: {' '.join(dict.fromkeys(sentence.shown for sentence in own))}")
         return "\n".join(lines)

@@ -1,6 +1,7 @@
 """Picks the few sentences that an observation shows. Every token that the model reads costs time."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ _MAX_SENTENCE = 420  # characters; a longer one is cut, and stays a substring of
 _MAX_SCANNED = 600  # sentences of one article, beside its matching passage
 _LEAST_SCORE = -1.6
 _ALWAYS_SHOWN = 2
+_BRACKETS = re.compile(r" \(([^()]*)\)")
+_OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
+_ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|pronounced|^\W*(?:listen)?\W*$|:\W*$")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,13 @@ class Sentence:
     library: str
     position: int
     text: str
+
+    @property
+    def shown(self) -> str:
+        """Without the pronunciations and foreign spellings in brackets, which cost dozens of tokens each."""
+        if len(_OTHER_SCRIPT.findall(self.text)) > len(self.text) / 3:
+            return self.text
+        return _BRACKETS.sub(_without_asides, self.text)
 
 
 @dataclass(frozen=True)
@@ -79,10 +90,15 @@ def within_budget(sentences: Sequence[Sentence], size: int) -> list[Sentence]:
     """As many as fit in `size` bytes, which follow tokens across scripts better than characters do."""
     chosen: list[Sentence] = []
     for sentence in sentences[:20]:
-        if not chosen or len(sentence.text.encode()) <= size:
+        if not chosen or len(sentence.shown.encode()) <= size:
             chosen.append(sentence)
-            size -= len(sentence.text.encode())
+            size -= len(sentence.shown.encode())
     return chosen
+
+
+def _without_asides(brackets: re.Match[str]) -> str:
+    kept = [part.strip() for part in brackets[1].split(";") if re.search(r"\d", part) or not _ASIDE.search(part)]
+    return f" ({'; '.join(kept)})" if kept else ""
 
 
 def _cut(text: str) -> list[str]:

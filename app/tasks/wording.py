@@ -35,6 +35,7 @@ _PLEASANTRY = re.compile(
     r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all|danke|grazie|merci|gracias"
     r"|תודה|谢谢) ?)+"
 )
+_COMMAND = re.compile(r"Summari[sz]e|Explain|Describe|Compare|Outline|Define|Recommend|Suggest|List|Name|Tell|Give|Please")
 _LETTER = r"[^\W\d_]"
 _WORD = re.compile(rf"(?:{_LETTER}\.)+(?!{_LETTER})|\w+(?:['’&-](?!s\b)\w+)*")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "le", "van", "von", "der", "du", "da", "di", "al"})
@@ -88,11 +89,11 @@ def alternatives(question: str) -> str:
 
 def is_foreign(text: str) -> bool:
     """Whether the text is plainly not English."""
-    if _ENGLISH.search(text) and len(set(words(text)) & _FOREIGN) < 2:
+    if _ENGLISH.search(text) and len(set(words(fold(text))) & _FOREIGN) < 2:
         return False
     letters = [character for character in text if character.isalpha()]
     return sum(ord(letter) > 0x36F for letter in letters) > len(letters) / 2 or bool(
-        set(words(text)) & _FOREIGN
+        set(words(fold(text))) & _FOREIGN
     )
 
 
@@ -109,7 +110,7 @@ def names(text: str) -> list[str]:
             if start >= 0:
                 found.append(text[start:end])
             opens_sentence = not text[: word.start()].strip() or text[: word.start()].rstrip()[-1] in ".?!:"
-            is_name = capital and (not opens_sentence or keywords(word[0]))
+            is_name = capital and (not opens_sentence or (keywords(word[0]) and not _COMMAND.fullmatch(word[0])))
             start, end = word.span() if is_name else (-1, -1)
         cursor = word.end()
     if start >= 0:

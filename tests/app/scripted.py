@@ -1,0 +1,99 @@
+"""A policy that follows a script, and a library held in memory, for tests without a model."""
+
+from types import SimpleNamespace
+
+from app.agent.events import Finished, Writing
+from app.agent.loop import Agent
+from app.agent.runs import Request, Run
+from app.tasks.conversation import solve_request
+from app.tasks.registry import Resources
+from grammars.actions import Choice, Text
+from grammars.syntax import Move
+from knowledge_base.articles import Article, Hit, Section
+from knowledge_base.text import keywords
+from models.catalog import Traits
+
+ARTICLES = {
+    "Frankenstein": "Frankenstein is a novel by the author Mary Shelley. It was published in 1818.",
+    "Mary Shelley": "Mary Shelley (30 August 1797 – 1 February 1851) was a writer. She was born in London.",
+    "Mercury (planet)": "Mercury is the planet nearest to the Sun. Its year lasts 88 days.",
+    "Mercury (element)": "Mercury is a liquid metal. It was used in thermometers.",
+}
+
+
+class Shelf:
+    libraries = (SimpleNamespace(name="shelf", date="2026-01", licence="CC0"),)
+
+    def __init__(self, articles=ARTICLES):
+        self.articles = articles
+
+    def search(self, query, limit=5, *, exclude=frozenset(), follow_links=True):
+        shared = {title: len(set(keywords(query)) & set(keywords(f"{title} {text}"))) for title, text in self.articles.items()}
+        best = sorted((title for title in shared if shared[title] and title not in exclude), key=lambda t: -shared[t])
+        return [Hit(title, self.articles[title], "shelf", 0.9) for title in best[:limit]]
+
+    def read(self, title, library=""):
+        return Article(title, (Section(self.articles[title], page=3),), library="shelf")
+
+    def meanings(self, name):
+        return [title for title in self.articles if title.startswith(f"{name} (")]
+
+    def relevance(self, query, texts):
+        return None
+
+
+class Script:
+    """Makes its moves in order, and passes over those that the offer leaves out, as a grammar would force."""
+
+    def __init__(self, *moves, draft_confidence=1.0):
+        self.moves = [Move(*move) for move in moves]
+        self.offers = []
+        self.draft_confidence = draft_confidence
+
+    def prepare(self, task):
+        yield from ()
+
+    def decide(self, task, steps, offer, thought=""):
+        self.offers.append(offer)
+        yield Writing("", "")
+        while not is_offered(move := self.moves.pop(0), offer.actions):
+            pass
+        own = move.thought if offer.thought_length else ""
+        return Move(thought or own, move.action, move.argument, 1.0 if move.confidence is None else move.confidence)
+
+    def draft(self, task, steps, actions):
+        move = next((move for move in self.moves if is_offered(move, actions)), Move("", actions[0].name, "draft"))
+        return Move("", move.action, move.argument, self.draft_confidence)
+
+    def weigh(self, task, steps, action, arguments):
+        wanted = self.draft(task, steps, task.actions(last=True)).argument
+        return [-0.5 if argument == wanted else -2.0 for argument in arguments]
+
+
+def is_offered(move, actions):
+    for action in actions:
+        match action.argument:
+            case _ if action.name != move.action:
+                continue
+            case Choice(options):
+                return move.argument in options
+            case Text(_, excluded):
+                return move.argument.casefold() not in map(str.casefold, excluded)
+        return True
+    return False
+
+
+def play(policy, text, *, edit=None, shelf=None, traits=None, reply=None, **request):
+    """The finished run."""
+    agent = Agent(policy, Run(Request(text, can_ask=reply is not None, **request)), edit)
+    resources = Resources(lambda: shelf or Shelf(), traits or Traits(), lambda question: reply, 5)
+
+    def events():
+        result = yield from solve_request(agent, resources)
+        yield Finished(Run(agent.run.request, agent.run.steps, result))
+
+    return list(events())[-1].run
+
+
+def actions_of(run):
+    return [step.action for step in run.steps]
