@@ -93,13 +93,16 @@ def _install(name: str, report: Report) -> None:
         for file, (size, sha256) in zip(_FILES, pin.files, strict=True):
             wanted = hub_file(f"{pin.publisher}/{name}", file, pin.revision, size, sha256)
             download(wanted, work / file, report, name)
-        report(Progress(f"Preparing {name}"))
         from knowledge_base.neural.convert import convert_bert
 
-        convert_bert(work / _FILES[0], work / _FILES[1], work / "converted")
+        convert_bert(
+            work / _FILES[0],
+            work / _FILES[1],
+            work / "converted",
+            lambda done, total: report(Progress(f"Preparing {name}", done, total, "tokens")),
+        )
         (work / "converted").rename(_folder() / name)
         shutil.rmtree(work)
-        report(Progress(f"Preparing {name}", 1, 1, "models"))
 
 
 def _folder() -> Path:

@@ -12,6 +12,7 @@ from knowledge_base.candidates import Candidate
 _FIRST_HOPS = 4
 _LEAST_CHANCE = 0.02
 _DISAMBIGUATION_PENALTY = 3.0
+_SHARPNESS_OF_MEANING = 30.0
 
 
 @dataclass(frozen=True)
@@ -22,58 +23,67 @@ class Weights:
 
 BEFORE_RERANKING = Weights(
     first={
-        "bm25": 4.8,
-        "coverage": 7.6,
-        "phrases": 6.5,
-        "title_weight": 0.3,
-        "title_in_query": 2.0,
-        "similarity": 0.8,
+        "bm25": 4.5,
+        "coverage": 7.3,
+        "phrases": 6.3,
+        "title_weight": 0.4,
+        "title_in_query": 1.9,
+        "similarity": 2.6,
         "named": 3.3,
     },
     second={
-        "bm25": 0.9,
-        "coverage": 0.2,
-        "title_weight": 0.8,
+        "bm25": 0.5,
+        "coverage": 0.1,
+        "title_weight": 0.4,
         "title_in_query": 2.5,
-        "similarity": 3.6,
-        "named": 3.0,
-        "linked": 1.6,
-        "name_in_first": 1.7,
+        "similarity": 4.4,
+        "named": 3.1,
+        "linked": 1.3,
+        "name_in_first": 2.0,
         "rare_name_in_first": 4.9,
-        "mentions_first": 2.2,
-        "new_phrases": 8.7,
-        "new_terms": 13.3,
-        "named_too": 1.6,
+        "mentions_first": 2.3,
+        "new_phrases": 8.5,
+        "new_terms": 13.4,
+        "named_too": 1.7,
+        "namesake": 0.1,
     },
 )
 AFTER_RERANKING = Weights(
     first={
-        "bm25": 0.4,
-        "coverage": 0.8,
-        "phrases": 0.4,
-        "title_weight": 0.4,
-        "title_in_query": 0.5,
-        "named": 2.5,
-        "logit": 6.6,
+        "bm25": 0.5,
+        "coverage": 1.0,
+        "phrases": 0.6,
+        "title_weight": 0.7,
+        "title_in_query": 0.6,
+        "named": 2.2,
+        "logit": 6.1,
     },
     second={
-        "title_in_query": 1.6,
-        "named": 2.4,
-        "logit": 2.8,
-        "linked": 2.5,
-        "rare_name_in_first": 4.7,
-        "mentions_first": 0.5,
-        "new_phrases": 4.7,
-        "new_terms": 10.4,
-        "named_too": 1.4,
-        "namesake": -1.2,
+        "title_in_query": 1.2,
+        "named": 2.5,
+        "logit": 2.7,
+        "linked": 1.9,
+        "name_in_first": 0.4,
+        "rare_name_in_first": 4.6,
+        "mentions_first": 0.6,
+        "new_phrases": 4.4,
+        "new_terms": 10.5,
+        "named_too": 1.5,
+        "namesake": -1.0,
     },
 )
 
 
 def direct_chances(candidates: Sequence[Candidate], weights: Weights) -> dict[Candidate, float]:
     """Best first."""
-    return _chances({candidate: _score(candidate, weights.first) for candidate in candidates})
+    chances = _chances({candidate: _score(candidate, weights.first) for candidate in candidates})
+    if "logit" in weights.first or all(candidate.similarity is None for candidate in candidates):
+        return chances
+    # The weights were fitted on questions that repeat their source's words. The less of a query any passage
+    # holds, the likelier it is a paraphrase, which only the vectors can place.
+    doubt = 1 - max(candidate.features()["coverage"] for candidate in candidates)
+    by_meaning = _chances({one: _score(one, {"similarity": _SHARPNESS_OF_MEANING}) for one in candidates})
+    return _best_first({one: (1 - doubt) * chances[one] + doubt * by_meaning[one] for one in candidates})
 
 
 def first_hops(chances: dict[Candidate, float]) -> list[Candidate]:
@@ -97,7 +107,7 @@ def rank(candidates: Sequence[Candidate], weights: Weights, *, follow_links: boo
         for second, chance in _chances(scores).items():
             total[second] += direct[first] * chance
     total[next(iter(direct))] = max(total.values())
-    return dict(sorted(total.items(), key=lambda pair: -pair[1]))
+    return _best_first(total)
 
 
 def best_of_each(ranked: dict[Candidate, float]) -> list[Candidate]:
@@ -119,4 +129,8 @@ def _chances(scores: dict[Candidate, float]) -> dict[Candidate, float]:
     highest = max(scores.values(), default=0)
     odds = {candidate: math.exp(score - highest) for candidate, score in scores.items()}
     total = sum(odds.values())
-    return {candidate: odds[candidate] / total for candidate in sorted(odds, key=lambda one: -odds[one])}
+    return _best_first({candidate: value / total for candidate, value in odds.items()})
+
+
+def _best_first(chances: dict[Candidate, float]) -> dict[Candidate, float]:
+    return dict(sorted(chances.items(), key=lambda pair: -pair[1]))

@@ -40,5 +40,5 @@ class VectorSearch:
 
     def _embed(self, query: str) -> Floats:
         if self._latest is None or self._latest[0] != query:
-            self._latest = query, self._embedder.embed([query])[0]
+            self._latest = query, self._embedder.embed_query(query)
         return self._latest[1]

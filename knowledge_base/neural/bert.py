@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 GRAPH = "model.onnx"
 TOKEN_TABLE = "tokens.npy"
 TOKENIZER = "tokenizer.json"
-WHITENING = "whitening.npz"
+STATIC_TABLE = "static.npy"
 _MOST_THREADS = 8
 
 
@@ -47,11 +47,15 @@ class Bert:
         self._tokenizer.encode_special_tokens = True
         self.start, self.separator = self._tokenizer.encode("").ids
 
+    @property
+    def vocabulary_size(self) -> int:
+        return len(self._table)
+
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         valid = [text.encode(errors="replace").decode() for text in texts]
         return [found.ids for found in self._tokenizer.encode_batch_fast(valid, add_special_tokens=False)]
 
-    def run(self, batch: Sequence[Sequence[int]]) -> Floats:
+    def _run(self, batch: Sequence[Sequence[int]]) -> Floats:
         """Sequences of one length. What follows the first separator is the second segment."""
         ids = np.array(batch)
         rows = self._table[ids]
@@ -66,11 +70,14 @@ class Bert:
 
     def run_each(self, sequences: Sequence[Sequence[int]]) -> list[Floats]:
         """One sequence a core: nothing is padded, and no result depends on its neighbours."""
-        if len(sequences) < 2:
-            return [self.run([sequence])[0] for sequence in sequences]
+        return [output[0] for output in self.run_batches([[sequence] for sequence in sequences])]
+
+    def run_batches(self, batches: Sequence[Sequence[Sequence[int]]]) -> list[Floats]:
+        if len(batches) < 2:
+            return list(map(self._run, batches))
         self._session  # noqa: B018 (loaded once, before the threads race for it)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-            return list(pool.map(lambda sequence: self.run([sequence])[0], sequences))
+            return list(pool.map(self._run, batches))
 
     @cached_property
     def _session(self) -> Any:

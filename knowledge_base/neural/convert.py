@@ -1,10 +1,10 @@
-"""Turns a BERT checkpoint into an 8-bit ONNX graph and a table of token vectors.
+"""Turns a BERT checkpoint into an 8-bit ONNX graph and tables of token vectors.
 
-The search models are published as float32 safetensors; converted, they are a quarter of the size and about
-three times as quick.
+The search models are published as float32 safetensors; converted, they are a quarter of the size.
 """
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,20 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from knowledge_base.neural.bert import GRAPH, TOKEN_TABLE, TOKENIZER, WHITENING, Floats, save_table
+from knowledge_base.neural.bert import GRAPH, STATIC_TABLE, TOKEN_TABLE, TOKENIZER, Bert, Floats, save_table
+from knowledge_base.neural.embedders import unit
 
 _HEAD_WIDTH = 32  # as in every MiniLM
+_TOKENS_A_STEP, _TOKENS_A_BATCH = 1024, 64
 _EPSILON = 1e-12
 _FIRST_WORD = 2000  # a vocabulary opens with unused slots and lone characters
 # AVX2 adds pairs of 8-bit products in 16 bits, which overflows unless the weights keep to 7 bits.
 _WEIGHT_RANGE = 63
 
 
-def convert_bert(checkpoint: Path, tokenizer: Path, folder: Path) -> None:
+def convert_bert(
+    checkpoint: Path, tokenizer: Path, folder: Path, advance: Callable[[int, int], None]
+) -> None:
     """A checkpoint with a classifier gives its one logit; any other gives the vector of each token."""
     weights = {name.removeprefix("bert."): tensor for name, tensor in load_file(checkpoint).items()}
     folder.mkdir(parents=True, exist_ok=True)
@@ -31,17 +35,24 @@ def convert_bert(checkpoint: Path, tokenizer: Path, folder: Path) -> None:
     (folder / GRAPH).write_bytes(_Graph(weights).build().SerializeToString())
     shutil.copyfile(tokenizer, folder / TOKENIZER)
     if "classifier.weight" not in weights:
-        _save_whitening(folder / WHITENING, weights["embeddings.word_embeddings.weight"])
+        save_table(folder / STATIC_TABLE, _distil(Bert(folder), advance))
 
 
-def _save_whitening(path: Path, vectors: Floats) -> None:
-    """Token vectors crowd into a few directions. Spread evenly, each bit of a sum of them says something."""
-    mean = vectors[_FIRST_WORD:].mean(axis=0)
-    centred = vectors - mean
-    variances, directions = np.linalg.eigh(centred[_FIRST_WORD:].T @ centred[_FIRST_WORD:])
+def _distil(bert: Bert, advance: Callable[[int, int], None]) -> Floats:
+    """What the transformer makes of each token alone, spread evenly so that each bit of a sum says something."""
+    size, parts = bert.vocabulary_size, []
+    for start in range(0, size, _TOKENS_A_STEP):
+        alone = [
+            [bert.start, token, bert.separator] for token in range(start, min(start + _TOKENS_A_STEP, size))
+        ]
+        batches = [alone[first : first + _TOKENS_A_BATCH] for first in range(0, len(alone), _TOKENS_A_BATCH)]
+        parts += [output.mean(axis=1) for output in bert.run_batches(batches)]
+        advance(start + len(alone), size)
+    vectors = np.concatenate(parts)
+    vectors -= vectors[_FIRST_WORD:].mean(axis=0)
+    variances, directions = np.linalg.eigh(vectors[_FIRST_WORD:].T @ vectors[_FIRST_WORD:])
     # The few directions that hardly vary hold only noise, and are not blown up.
-    matrix = ((directions / np.sqrt(np.maximum(variances, variances[5]))) @ directions.T).astype(np.float32)
-    np.savez(path, mean=mean, matrix=matrix, lengths=np.linalg.norm(centred @ matrix, axis=1))
+    return unit(vectors @ ((directions / np.sqrt(np.maximum(variances, variances[5]))) @ directions.T))
 
 
 class _Graph:
