@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ _MIGRATIONS = (
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 
+_PATIENCE = 30  # seconds to wait for another instance
 _TITLE_LENGTH = 200
 _MOST_QUERY_WORDS = 32
 _CONVERSATIONS = """
@@ -61,7 +63,9 @@ class History:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home() / "history.db"
-        self._db = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(
+            self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+        )
         try:
             self._prepare()
         except BaseException as error:
@@ -170,12 +174,21 @@ class History:
             # secure_delete misses the copies that SQLite leaves behind when it moves rows between pages.
             self._db.execute("VACUUM")
         finally:
-            is_busy = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        if is_busy:
+            is_clean = self._empty_log()
+        if not is_clean:
             raise FootnoteError(
                 f"It is deleted, but another program is reading {self.path}, so traces remain. "
                 "Close that program, then close Footnote."
             )
+
+    def _empty_log(self) -> bool:
+        # SQLite waits for readers and writers, but not for another instance's checkpoint.
+        deadline = time.monotonic() + _PATIENCE
+        while self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.02)
+        return True
 
     def _prepare(self) -> None:
         # SQLite does not wait for another instance that is switching a new file to WAL.

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from app.cli.eval_episodes import alfworld, webshop
 from app.cli.eval_retrieval import retrieval
 from app.cli.eval_run import allow_changes_option, evaluation_options, run_evaluation, show_results
 from app.cli.session import Command
@@ -33,7 +34,7 @@ def _research_options(command: Command) -> Command:
         click.option(
             "--without", multiple=True, type=click.Choice(list(_PARTS)), help="Switch a part off; repeatable."
         ),
-        click.option("--samples", type=click.IntRange(1, 63), metavar="N", help="For cot-sc. Default: 21."),
+        click.option("--samples", type=click.IntRange(1), metavar="N", help="For cot-sc. Default: 21."),
     ]
     for option in reversed(options):
         command = option(command)
@@ -130,3 +131,5 @@ eval_command.add_command(
     )
 )
 eval_command.add_command(retrieval)
+eval_command.add_command(alfworld)
+eval_command.add_command(webshop)

@@ -87,15 +87,15 @@ def _json_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:
 
 
 def _filtered(rows: list[tuple[str, Row]], name: str, wanted: Sequence[str]) -> list[tuple[str, Row]]:
-    present = {str(row[name]).casefold(): str(row[name]) for _, row in rows if row.get(name)}
+    present = {_keyword(row[name]): str(row[name]) for _, row in rows if row.get(name)}
     for value in wanted:
-        if value.casefold() not in present:
+        if _keyword(value) not in present:
             remedy = (
                 f"Choose from: {', '.join(sorted(present.values()))}" if present else "Leave the filter out"
             )
             raise FootnoteError(f"No entry has the {name} {value}. {remedy}.")
-    folded = {value.casefold() for value in wanted}
-    return [(where, row) for where, row in rows if not wanted or str(row.get(name)).casefold() in folded]
+    folded = set(map(_keyword, wanted))
+    return [(where, row) for where, row in rows if not wanted or _keyword(row.get(name)) in folded]
 
 
 def _items(path: Path, rows: list[tuple[str, Row]], build: Callable[[Row], Item | None]) -> list[Item]:
@@ -119,9 +119,11 @@ class _BadLabel(ValueError):
 
 
 def _question(row: Row, withhold_answer: bool) -> Item | None:
-    text, group = _clean(row["question"]), _clean(row.get("type") or "")
+    text, group = _clean(row["question"]), _keyword(row.get("type") or "")
     fields = (row.get(name) or [] for name in ("aliases", "answer_aliases"))
     answers = [*_listed(row["answer"]), *(alias for field in fields for alias in _listed(field))]
+    # Spreadsheets write 1867 as 1867.0, which exact match would read as 18670.
+    answers += [whole[1] for answer in answers if (whole := re.fullmatch(r"(-?\d+)\.0+", answer))]
     context = dict(_pairs(row.get("context"), "title", "sentences")) if row.get("supporting_facts") else {}
     facts = [
         Fact(title, _sentence(context.get(title, []), at))
@@ -150,7 +152,7 @@ def _holders(answer: str, facts: list[Fact], context: dict[str, list[str]]) -> l
 
 
 def _claim(row: Row) -> Item:
-    text, label = _clean(row["claim"]), _clean(row["label"]).upper().replace("_", " ")
+    text, label = _clean(row["claim"]), _keyword(row["label"]).upper().replace("_", " ")
     if label not in _LABELS:
         raise _BadLabel(f"the label {label}, which is none of {', '.join(_LABELS)}")
     evidence = _evidence(row.get("evidence") or []) if label != "NOT ENOUGH INFO" else []
@@ -196,6 +198,10 @@ def _id(row: Row, text: str) -> str:
 
 def _clean(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", storable(str(value))).split())
+
+
+def _keyword(value: object) -> str:
+    return unicodedata.normalize("NFKC", _clean(value)).casefold().removesuffix(".")
 
 
 def _words(text: str) -> str:

@@ -19,8 +19,10 @@ from knowledge_base.store import Store
 _ROOT = Path(__file__).parents[2]
 _AGENT_FILES = (
     "app/agent/*.py",
-    "app/tasks/**/*.py",
-    "app/tasks/**/*.toml",
+    "app/tasks/*.py",
+    "app/tasks/*.toml",
+    "app/tasks/{task}/*.py",
+    "app/tasks/{task}/*.toml",
     "app/evaluation/scoring.py",
     "grammars/*.py",
     "knowledge_base/*.py",
@@ -38,7 +40,9 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
     names = (template.libraries or [info.name for info in libraries.list_libraries()]) if searches else ()
     infos = sorted({libraries.library_info(name) for name in names}, key=lambda info: info.name)
     threads = os.environ.get("FOOTNOTE_THREADS", "")
-    files = sorted(path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern))
+    files = sorted(
+        path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=template.task))
+    )
     return Setup(
         settings={
             "benchmark": benchmark,

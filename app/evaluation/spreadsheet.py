@@ -15,7 +15,7 @@ _HEADINGS = {
     "claim": ("claims", "statement"),
     "label": ("labels", "verdict"),
     "aliases": ("alias", "otheranswers"),
-    "sources": ("source", "titles", "articles"),
+    "sources": ("titles", "articles"),
     "type": ("category", "group"),
     "level": ("difficulty",),
     "id": (),
@@ -38,7 +38,7 @@ def read_table(text: str, name: str, needed: tuple[str, str]) -> Iterator[tuple[
     try:
         for cells in reader:
             where, cells = f"line {start + reader.line_num}", [cell.strip() for cell in cells]
-            is_comment = len(cells) == 1 and cells[0].startswith("#")
+            is_comment = len(cells) == 1 and cells[0].startswith(("#", "```"))
             if not any(cells) or is_comment or list(map(_column, cells)) == header:
                 continue
             if any(cells[len(header) :]):

@@ -17,6 +17,8 @@ SCORES = {
     "accuracy": "Accuracy",
     "success": "Success",
     "score": "Score",
+    "first_trial": "Success in the first trial",
+    "first_result": "Score of buying the first result",
     "not_found": "Not found",
     "citation_precision": "Citation precision",
     "citation_recall": "Citation recall",

@@ -1,0 +1,107 @@
+import errno
+import json
+
+import pytest
+
+from app import libraries
+from app.agent.runs import Turn
+from app.history import History
+from tests.app.cli.scripted import invoke, invoke_json, requests  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("requests")
+
+
+def saved():
+    with History() as history:
+        return [history.runs(conversation.id) for conversation in history.conversations()]
+
+
+def chat(lines, *options):
+    result = invoke("chat", "--json", *options, input=lines)
+    return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
+
+
+def full_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_steps_answer_and_quote_are_printed_and_saved():
+    output = invoke("ask", "Where", "was she born?").stdout
+    [[run]] = saved()
+    assert run.request.text == "Where was she born?"
+    parts = ["Action 1: Search[Ada Lovelace]", "Answer: London", "“She was born in London.”", run.id]
+    assert sorted(parts, key=output.index) == parts
+
+
+def test_json_stands_alone_and_options_reach_the_request():
+    result = invoke(
+        "check", "It rains.", "--json", "--method", "act", "--max-steps", "3", "--library", "sample"
+    )
+    request = json.loads(result.stdout)["request"]
+    assert [request[key] for key in ("task", "method", "max_steps", "libraries")] == [
+        "claim",
+        "act",
+        3,
+        ["sample"],
+    ]
+    assert "Action 1" in result.stderr
+
+
+def test_private_runs_write_no_history(footnote_home):
+    invoke("ask", "A secret?", "--private")
+    invoke("chat", "--private", input="A secret?\n")
+    assert not list(footnote_home.glob("history*"))
+
+
+def test_undecodable_bytes_are_replaced():
+    assert invoke_json("ask", "Caf\udce9?")["request"]["text"] == "Caf\ufffd?"
+    assert chat(b"Caf\xe9?\n")[0][0]["request"]["text"] == "Café?"
+
+
+def test_the_answer_is_printed_when_the_disk_is_full(monkeypatch):
+    monkeypatch.setattr(History, "save", full_disk)
+    result = invoke("ask", "Where?", status=1)
+    assert "Answer: London" in result.stdout
+    [line] = result.stderr.splitlines()
+    assert "not saved. The disk is full" in line
+
+
+def test_search_models_are_never_a_reason_to_fail(monkeypatch):
+    monkeypatch.setattr(libraries, "ensure_search_models", full_disk)
+    assert invoke_json("ask", "Where?", "--yes")["answer"] == "London"
+
+
+def test_ctrl_c_keeps_the_steps_so_far():
+    result = invoke("ask", "Please interrupt", status=130)
+    [[run]] = saved()
+    assert (run.result.outcome, len(run.steps)) == ("stopped", 1)
+    [line] = result.stderr.splitlines()
+    assert run.id in line
+
+
+def test_a_chat_is_one_conversation_that_remembers_its_turns():
+    runs, errors = chat(
+        f"try again\nWho?\n\nthanks\n{'long ' * 400}\nAnd where?\nTry again!\nexit\nUnread?\n"
+    )
+    assert [run["request"]["text"] for run in runs] == ["Who?", "thanks", "And where?", "And where?"]
+    assert (runs[3]["parent"], runs[3]["request"]["method"]) == (runs[2]["id"], "reflexion")
+    assert "nothing to try again" in errors and "limit" in errors
+    [conversation] = saved()
+    assert len(conversation) == 4
+    assert conversation[2].request.earlier == (Turn("Who?", "London"),)
+
+
+@pytest.mark.parametrize(("lines", "reply"), [("Mercury?\nthe planet\n", "the planet"), ("Mercury?", "")])
+def test_the_agent_can_ask_through_a_pipe(lines, reply):
+    [run], _ = chat(lines)
+    assert run["request"]["can_ask"]
+    assert run["steps"][0]["observation"] == reply
+
+
+def test_step_waits_before_each_action():
+    runs, _ = chat("One?\n\nstop\nTwo?\n\n\nThree?\n", "--step")
+    assert [(run["outcome"], len(run["steps"])) for run in runs] == [
+        ("stopped", 1),
+        ("answered", 2),
+        ("stopped", 0),
+    ]

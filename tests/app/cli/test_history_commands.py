@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from app.history import History
+from tests.app.cli.scripted import invoke, invoke_json, requests  # noqa: F401
+from tests.app.sample_runs import answered
+
+
+@pytest.fixture
+def follow_up():
+    """The id of a conversation's second run."""
+    run = answered("And \x1b[2J Babbage?")
+    with History() as history:
+        history.save(run, history.save(answered()))
+        history.save(answered("Something else?", "Paris"))
+    return run.id
+
+
+def test_list_search_and_rename(follow_up):
+    assert len(invoke_json("history", "list")) == 2
+    invoke("history", "rename", follow_up[:6], "Early", "computing")
+    assert [(c["title"], c["runs"]) for c in invoke_json("history", "list", "babbage")] == [
+        ("Early computing", 2)
+    ]
+    assert "Early computing" in invoke("history", "list").stdout
+    assert "No conversation" in invoke("history", "list", "zebra").stderr
+
+
+def test_show_gives_the_run_and_its_neighbours(follow_up):
+    invoke("history", "good", follow_up)
+    output = invoke("history", "show", follow_up).stdout
+    assert "Answer: London" in output and "Where was Ada Lovelace born?" in output and "good" in output
+    assert "\x1b" not in output
+    invoke("history", "good", follow_up, "--undo")
+    assert invoke_json("history", "show", follow_up)["good"] is False
+
+
+def test_export_takes_its_format_from_the_file_name(follow_up, tmp_path):
+    assert invoke("history", "export", follow_up).stdout.startswith("# Where was Ada")
+    assert len(json.loads(invoke("history", "export", follow_up, "--format", "json").stdout)["runs"]) == 2
+    invoke("history", "export", follow_up, "-o", tmp_path / "out.HTML")
+    assert (tmp_path / "out.HTML").read_text(encoding="utf-8").startswith("<!DOCTYPE html>")
+    assert (
+        "folder that exists"
+        in invoke("history", "export", follow_up, "-o", tmp_path / "no/x", status=1).stderr
+    )
+
+
+def test_delete_needs_consent(follow_up):
+    assert "--yes" in invoke("history", "delete", follow_up, status=1).stderr
+    assert invoke_json("history", "delete", follow_up, "--yes")["runs"] == 2
+    assert "no saved run" in invoke("history", "show", follow_up, status=1).stderr
+    assert len(invoke_json("history", "list")) == 1
+
+
+@pytest.mark.usefixtures("requests")
+def test_retry_and_edit_add_branches(follow_up):
+    retried = invoke_json("history", "retry", follow_up)
+    edited = invoke_json("history", "edit", follow_up, "--step", 1, "--action", "Search[a [b] c]")
+    assert retried["parent"] == edited["parent"] == follow_up
+    assert "no step 9" in invoke("history", "edit", follow_up, "--step", 9, status=1).stderr
+    assert (
+        "not an action"
+        in invoke("history", "edit", follow_up, "--step", 1, "--action", "a[", status=1).stderr
+    )
+    assert invoke_json("history", "show", follow_up)["conversation"]["runs"][2:] == [
+        retried["id"],
+        edited["id"],
+    ]
