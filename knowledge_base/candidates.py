@@ -42,19 +42,20 @@ class Candidate:
             **self._lexical,
             # Estimated where there is no vector, so that a library is not ranked down for lacking them.
             "similarity": 0.1 + 0.55 * bm25 if self.similarity is None else self.similarity,
-            "named": bool(self.named_as) * math.sqrt(self._weight(set(terms(self.named_as, self._language)))),
             "logit": self.logit / 10,
         }
 
     def features_after(self, first: "Candidate") -> dict[str, float]:
         """How well it completes another passage, as the second hop of a question."""
-        name_terms = set(self._name_terms)
+        name_terms = self._name_terms
         is_new = not name_terms <= first.query.weights.keys()
         is_linked = self.title in first.linked
-        shared = name_terms & first._counts.keys() if is_new else set()
+        shared = {term for term in name_terms if term in first._counts} if is_new else set()
         share = len(shared) / (len(name_terms) or 1)
         # A mention of "United States" says far less than one of "Luxottica".
-        rarity = max(map(self.library.rarity, shared - first.query.weights.keys()), default=0)
+        rarity = max(
+            (self.library.rarity(term) for term in shared if term not in first.query.weights), default=0
+        )
         return {
             "linked": is_linked and is_new,
             "linked_by_rare_name": is_linked * rarity,
@@ -88,12 +89,13 @@ class Candidate:
     def _lexical(self) -> dict[str, float]:
         damping = _K1 * (1 - _B + _B * len(self._terms) / _USUAL_TERMS)
         counts = {term: self._count(term) for term in self.held}
-        name_terms = set(self._name_terms)
+        name_terms = self._name_terms
         return {
             "bm25": math.fsum(self.query.weights[term] * n / (n + damping) for term, n in counts.items())
             * 1.5,
             "coverage": self._weight(self.held),
             "phrases": self._phrase_weight(self._pairs),
+            "named": math.sqrt(self._weight(set(terms(self.named_as, self._language)))),
             "title_weight": self._weight(self.held & set(self._title_terms)),
             "title_in_query": (len(name_terms & self.held) / (len(name_terms) or 1)) ** 2,
         }
@@ -105,7 +107,7 @@ class Candidate:
         return self._counts[term]
 
     def _weight(self, some: set[str]) -> float:
-        return math.fsum(self.query.weights.get(term, 0) for term in some)
+        return math.fsum([self.query.weights.get(term, 0) for term in some])
 
     def _phrase_weight(self, pairs: frozenset[tuple[str, str]]) -> float:
         return math.fsum(self._weight(set(pair)) for pair in pairs) / 2
@@ -127,8 +129,8 @@ class Candidate:
         return terms(self.title, self._language)
 
     @cached_property
-    def _name_terms(self) -> list[str]:
-        return terms(bare_title(self.title), self._language)
+    def _name_terms(self) -> set[str]:
+        return set(terms(bare_title(self.title), self._language))
 
     @cached_property
     def _counts(self) -> Counter[str]:

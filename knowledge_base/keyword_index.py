@@ -9,7 +9,7 @@ from knowledge_base.store import Store
 
 _COUNTED = 2000  # matches of a term that are counted; beyond them its frequency is estimated
 _RANKED = 12_000  # matches that FTS5 may score with BM25, at over a microsecond each
-_LISTED = 250_000  # matches that may be listed without a score, which is ten times as quick
+_LISTED = 120_000  # matches that may be listed without a score, which is far quicker
 
 
 class KeywordIndex:
@@ -36,8 +36,8 @@ class KeywordIndex:
         if len(rare) == len(present):
             return found
         if len(listed := _within(_LISTED, present, frequencies)) > 1:
-            found += self._most_covered(listed, frequencies, limit)
-        if len(listed) < max(len(present), 2):
+            found += self._most_covered(listed, frequencies, limit * 2 // 3)
+        if len(listed) < min(max(len(present), 2), 4):
             everything = " AND ".join(map(_phrase, present[:4]))
             found += self._first(f"title: ({everything})", limit // 2) + self._first(everything, limit // 2)
         return list(dict.fromkeys(found))
@@ -74,8 +74,12 @@ class KeywordIndex:
         weights = np.repeat(
             [math.log(1 + total / frequencies[term]) for term in terms], list(map(len, lists))
         )
-        ids, places = np.unique(np.concatenate(lists), return_inverse=True)
-        return [int(id_) for id_ in ids[np.argsort(-np.bincount(places, weights), kind="stable")[:limit]]]
+        ids = np.concatenate(lists)
+        order = ids.argsort(kind="stable")  # quick, as it merges sorted runs
+        starts = np.flatnonzero(np.diff(ids[order], prepend=0))
+        scores = np.add.reduceat(weights[order], starts)
+        best = np.argpartition(-scores, min(limit, len(scores) - 1))[:limit]
+        return [int(id_) for id_ in ids[order[starts[best]]]]
 
 
 def _within(budget: int, rarest_first: list[str], frequencies: dict[str, int]) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from knowledge_base.candidates import Candidate
 
 _FIRST_HOPS = 4
+_UNLINKED_SECOND_HOPS = 50
 _LEAST_CHANCE = 0.02
 _DISAMBIGUATION_PENALTY = 3.0
 _SHARPNESS_OF_MEANING = 30.0
@@ -98,11 +99,12 @@ def rank(candidates: Sequence[Candidate], weights: Weights, *, follow_links: boo
         return direct
     total = dict(direct)
     alone = {candidate: _score(candidate, weights.second) for candidate in candidates}
+    likely = set(list(_best_first(alone))[:_UNLINKED_SECOND_HOPS])
     for first in first_hops(direct):
         scores = {
             other: alone[other] + _dot(other.features_after(first), weights.second)
             for other in candidates
-            if other.title != first.title
+            if other.title != first.title and (other in likely or other.title in first.linked)
         }
         for second, chance in _chances(scores).items():
             total[second] += direct[first] * chance

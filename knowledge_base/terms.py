@@ -37,6 +37,8 @@ def terms(text: str, language: str) -> list[str]:
 
 def title_key(title: str) -> str:
     """Equal for titles that differ only in case, accents and punctuation."""
+    if title.isascii() and title.replace(" ", "").isalnum():  # most are, and a search asks for thousands
+        return " ".join(title.lower().split())
     folded = fold(html.unescape(title))
     return " ".join(words(folded)) or folded.strip()
 
