@@ -21,9 +21,9 @@ _THOUGHT_FIELDS = {"react": "think", "react-im": "subgoal"}
 class Episode(Task):
     opening: str  # the first observation, which states the goal
 
-    def __init__(self, attempt: Attempt) -> None:
+    def __init__(self, attempt: Attempt, goal: str = "") -> None:
         self.thinks = attempt.style in _THOUGHT_FIELDS
-        self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
+        self.goal = "\n".join(filter(None, [goal, *(f"Lesson: {lesson}" for lesson in attempt.lessons)]))
         self.steps_taken = 0
 
     @abstractmethod
@@ -75,4 +75,4 @@ def _example(entry: dict[str, Any], style: str) -> Example:
         action, _, argument = step["action"].removesuffix("]").partition("[")
         thought = step.get(_THOUGHT_FIELDS.get(style), "")
         steps.append(Step(thought, action, argument, step.get("see", "").strip()))
-    return Example("", tuple(steps), entry["reminder"])
+    return Example(entry.get("goal", ""), tuple(steps), entry.get("reminder", ""))

@@ -22,7 +22,6 @@ from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
 _APPLIANCES = {"clean": "sinkbasin", "heat": "microwave", "cool": "fridge"}
-_STATES = {"clean": "clean", "heat": "hot", "cool": "cool"}
 
 # Where things tend to lie in the `valid_train` games: first by the kind of thing, then in general.
 _USUAL_PLACES = {
@@ -41,7 +40,7 @@ _ANY_PLACE = """countertop diningtable desk toilet dresser coffeetable sidetable
 
 
 def play_expert(game: Path, style: str = "react") -> tuple[Household, Run]:
-    """Play one game in the style `react` or `act`. Check `run.result.succeeded`: a search can take too long."""
+    """Play in the style `react` or `act`. Check `run.result.succeeded`: a search can take too long."""
     task = Household(game, Attempt(style))
     agent = Agent(Expert(), Run(replace(game_request(game), method=style)))
     solving = agent.solve(task)
@@ -62,8 +61,9 @@ class Expert:
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]:
         yield from ()
-        command = self.draft(task, steps, offer.actions).argument
-        return Move(thought or (_plan(task).thought() if offer.thought_length else ""), DO, command, 1.0)
+        if offer.thought_length and not thought:
+            thought = offer.thought_opening + _plan(task).thought()
+        return replace(self.draft(task, steps, offer.actions), thought=thought)
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
         return Move("", DO, _plan(task).choose(cast(Choice, actions[0].argument).options), 1.0)
@@ -91,25 +91,25 @@ class _Plan:
         return next((offered[c] for c in (*self._wishes(), *visits) if c in offered), options[0])
 
     def thought(self) -> str:
+        """What follows the words with which the task opens a thought."""
         chore, thing = self._chore, self._chore.thing
         if not self._notes.history:
-            return f"I need to {self._outline()}. {self._whereabouts(thing)}"
+            return f"{thing}, {self._outline()}. {self._whereabouts(thing)}"
         if not self._notes.held:
-            return f"One {thing} is in place. I need a second {thing}. {self._whereabouts(thing)}"
+            return f"take a second {thing}. {self._whereabouts(thing)}"
         if chore.type == "look":
-            return f"I have the {thing}. Next I need to use the {chore.target}. {self._whereabouts(chore.target)}"
+            return f"use the {chore.target}. {self._whereabouts(chore.target)}"
         if self._untreated:
-            return f"I have the {thing}. Next I need to {chore.type} it with the {self._appliance}."
-        state = f"The {thing} is {_STATES[chore.type]}" if self._appliance else f"I have the {thing}"
-        return f"{state}. Next I need to put it in/on the {self._destinations()[0]}."
+            return f"{chore.type} it with the {self._appliance}."
+        return f"put it in/on the {self._placed[0].place if self._placed else chore.target}."
 
     def _outline(self) -> str:
         chore = self._chore
         if chore.type == "look":
-            return f"find and take a {chore.thing}, then find and use a {chore.target}"
-        treatment = f", {chore.type} it with the {self._appliance}" if self._appliance else ""
+            return f"then find and use a {chore.target}"
+        treatment = f"{chore.type} it with the {self._appliance}, " if self._appliance else ""
         again = f", then do the same with a second {chore.thing}" if chore.type == "pick-two" else ""
-        return f"find and take a {chore.thing}{treatment}, then put it in/on the {chore.target}{again}"
+        return f"{treatment}then put it in/on the {chore.target}{again}"
 
     def _whereabouts(self, wanted: str) -> str:
         if sightings := self._sightings(wanted):
@@ -158,7 +158,7 @@ class _Plan:
     def _destinations(self) -> list[str]:
         if self._placed:
             return [self._placed[0].place]
-        return [place for place in self._notes.places if kind(place) == self._chore.target] or [""]
+        return [place for place in self._notes.places if kind(place) == self._chore.target]
 
 
 def _visits(places: list[str]) -> list[Command]:

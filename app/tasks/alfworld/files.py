@@ -24,7 +24,7 @@ _MAX_BYTES = 20_000_000  # real games have about 90 kB
 
 
 def find_games(path: Path) -> list[Path]:
-    if archive := _archive_around(path):
+    if archive := archive_around(path):
         with _opened(archive) as tar:
             members = [archive / member.name for member in tar if member.isfile()]
         games = [game for game in members if game.suffix == SUFFIX and game.is_relative_to(path)]
@@ -85,7 +85,7 @@ def _task_folder(path: Path) -> str:
 
 
 def _read(path: Path) -> bytes:
-    if not (archive := _archive_around(path)):
+    if not (archive := archive_around(path)):
         with path.open("rb") as file:
             return file.read(_MAX_BYTES)
     with _opened(archive) as tar:
@@ -95,7 +95,7 @@ def _read(path: Path) -> bytes:
     raise KeyError(path)
 
 
-def _archive_around(path: Path) -> Path | None:
+def archive_around(path: Path) -> Path | None:
     return next((at for at in (path, *path.parents) if at.name.endswith(_ARCHIVES) and at.is_file()), None)
 
 

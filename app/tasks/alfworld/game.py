@@ -1,4 +1,4 @@
-"""One game on the real engine. This is TextWorld's only home; it uses private parts, so the version is pinned."""
+"""One game on the real engine. TextWorld's version is pinned, since this uses its private parts."""
 
 import sys
 import weakref
@@ -15,7 +15,7 @@ from textworld.envs.pddl.logic import GameLogic
 from app.errors import FootnoteError
 from app.tasks.alfworld.files import read_game
 
-# Each live game needs its own 30 MB copy of the planner's library, and unloading one crashes. So they are reused.
+# Each live game needs its own 30 MB copy of the planner's library. Unloading one crashes, so they are reused.
 _idle_planners: list[Any] = []
 
 

@@ -10,7 +10,7 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import find_sentence, parse_chore
 from app.tasks.alfworld.notes import CHANGES, Notes
-from app.tasks.alfworld.wording import describe_room, listed, parse_command, shorten, usual_wording
+from app.tasks.alfworld.wording import describe_room, kind, listed, parse_command, shorten, usual_wording
 from app.tasks.episode_task import Episode, episode_path, load_prompt, scored
 from app.tasks.episodes import check_available
 from app.tasks.registry import Resources
@@ -21,11 +21,18 @@ DO = "Do"
 
 _PROMPTS = Path(__file__).with_name("prompts.toml")
 _THOUGHT_LENGTH = 220
+_PROGRESS = {
+    "take": "I have the {}",
+    "put": "I have put down one {}",
+    "clean": "The {} is clean",
+    "heat": "The {} is hot",
+    "cool": "The {} is cool",
+}
 _MONOLOGUE_EVERY = 3  # steps
 # A model that sets out to take a mug where there is none is forced by the grammar to name something else.
 # So these commands stand only if the model, unconstrained, gives the whole of them this probability.
 _CHECKED_VERBS = ("take", "put")
-_MIN_PROBABILITY = 0.05
+_MIN_PROBABILITY = 0.03
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
@@ -37,7 +44,6 @@ class Household(Episode):
     max_steps = 51  # the opening, and 50 commands
 
     def __init__(self, path: Path, attempt: Attempt) -> None:
-        super().__init__(attempt)
         check_available("alfworld")
         from app.tasks.alfworld.game import Game
 
@@ -46,10 +52,10 @@ class Household(Episode):
         self.notes = Notes(listed(self._game.opening) or [])
         if not self.sentence or len(self.notes.places) < 2:
             raise FootnoteError(f"{path} has no task or no room to play in. Give a game of ALFWorld.")
+        super().__init__(attempt, f"New task: {self.sentence}")
         self.chore = parse_chore(self.sentence)
         self.prompt = load_prompt(_PROMPTS, self.chore.type if self.chore else "pick", attempt.style)
-        self.opening = f"Your task is to: {self.sentence}\nPlaces: {describe_room(self.notes.places)}."
-        self.reminder = f"Task: {self.sentence}"
+        self.opening = f"Places: {describe_room(self.notes.places)}.\nYour task is to: {self.sentence}"
         self._monologue = attempt.style == "react-im"
         self._steps_since_thought = 0
 
@@ -59,7 +65,7 @@ class Household(Episode):
     def consider(self, situation: Situation) -> Offer | Move:
         commands = self._worthwhile()
         if self.thinks and self._thought_is_due(commands):
-            return Offer(_doing(commands), _THOUGHT_LENGTH)
+            return Offer(_doing(commands), _THOUGHT_LENGTH, thought_opening=self._thought_opening())
         while True:
             move = situation.draft(_doing(commands))
             verb = parse_command(move.argument).verb
@@ -77,7 +83,11 @@ class Household(Episode):
         feedback = self._game.step(command)
         self.notes.record(parse_command(move.argument), feedback)
         self._steps_since_thought = 1 if move.thought else self._steps_since_thought + 1
-        return Observation(shorten(feedback), scored(1, "The task is done.") if self._game.won else None)
+        text = shorten(feedback, self.sentence)
+        if self._game.won:
+            return Observation(text, scored(1, "The task is done."))
+        # The goal is restated only where the plan must move on, as that costs tokens.
+        return Observation(f"{text}\nYour task is to: {self.sentence}" if self._after_change() else text)
 
     def _commands(self) -> dict[str, str]:
         """Each possible command, as the agent writes it and as the engine takes it."""
@@ -98,10 +108,22 @@ class Household(Episode):
         return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
 
     def _thought_is_due(self, commands: list[str]) -> bool:
-        if not self.notes.history or self.notes.history[-1].verb in CHANGES:
+        if not self.notes.history or self._after_change():
             return True
         needs_check = any(parse_command(command).verb in _CHECKED_VERBS for command in commands)
         return self._monologue and self._steps_since_thought >= _MONOLOGUE_EVERY and not needs_check
+
+    def _after_change(self) -> bool:
+        return self.notes.history[-1].verb in CHANGES
+
+    def _thought_opening(self) -> str:
+        """It restates what has just happened. What comes next is the model's to say."""
+        if self._monologue:
+            return "I need to "
+        if not self.notes.history:
+            return "I need to find and take a "
+        last = self.notes.history[-1]
+        return f"{_PROGRESS[last.verb].format(kind(last.thing))}. Next I need to "
 
 
 def _doing(commands: list[str]) -> list[Action]:

@@ -41,16 +41,19 @@ def listed(text: str) -> list[str] | None:
     return sorted(names(rest.partition("\n")[0]), key=_natural) if found else None
 
 
-def shorten(feedback: str) -> str:
-    """As "On the desk 1, you see book 1, pen 1/2"."""
+def shorten(feedback: str, task: str) -> str:
+    """As "On the desk 1, you see book 1, pen 1/2. The mug 1 is here."
+
+    What the task names gets a sentence of its own, since a small model overlooks it in a list.
+    """
     text = re.sub(r"^You arrive at [^.]*\. |The [^.]* is open\. ", "", feedback.strip())
     if (things := listed(text)) is None:
         return text
-    groups = (
-        f"{name} {'/'.join(thing.rpartition(' ')[2] for thing in alike)}"
-        for name, alike in groupby(things, kind)
-    )
-    return f"{text.partition('you see ')[0]}you see {', '.join(groups) or 'nothing'}."
+    named = [thing for thing in things if kind(thing) in re.findall(r"\w+", task)]
+    others = groupby((thing for thing in things if thing not in named), kind)
+    groups = [f"{name} {'/'.join(thing.partition(' ')[2] for thing in alike)}" for name, alike in others]
+    seen = ", ".join(groups) or ("something" if named else "nothing")
+    return f"{text.partition('you see ')[0]}you see {seen}." + "".join(f" The {it} is here." for it in named)
 
 
 def describe_room(places: list[str]) -> str:

@@ -1,0 +1,57 @@
+"""ALFWorld's games and WebShop's goals as items to evaluate."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from app.agent.runs import Run
+from app.evaluation.items import Item, Marks
+from app.tasks.alfworld.files import game_type, sample_games
+from app.tasks.episodes import game_request, goal_request
+from app.tasks.webshop.goals import Goal
+from app.tasks.webshop.shop import Shop
+from app.tasks.webshop.task import buy_first_result
+
+_REFUSED = "Nothing happens."  # the engine's reply to an impossible command
+
+
+def game_items(root: Path, games: list[Path], seed: int, types: Sequence[str] = ()) -> list[Item]:
+    """The types take turns. A broken file stays in the list, to be counted when it fails."""
+    items = (
+        Item(_game_id(root, game), game_type(game), game_request(game), _mark_game)
+        for game in sample_games(games, seed)
+    )
+    return [item for item in items if not types or item.group in types]
+
+
+def goal_items(shop: Shop, seed: int, split: str, types: Sequence[str] = ()) -> list[Item]:
+    return [
+        Item(
+            f"{goal.product.asin}-{seed}",
+            goal.type,
+            goal_request(shop.path, seed, number, split),
+            partial(_mark_purchase, shop, goal),
+        )
+        for number, goal in enumerate(shop.goals(seed, split))
+        if not types or goal.type in types
+    ]
+
+
+def _game_id(root: Path, game: Path) -> str:
+    return game.name if game == root else game.relative_to(root).as_posix()
+
+
+def _mark_game(run: Run) -> Marks:
+    won = run.result.score == 1
+    scores = {"success": float(won)}
+    if run.request.method == "reflexion":
+        scores["first_trial"] = float(won and all(step.action != "Reflect" for step in run.steps))
+    if any(step.observation == _REFUSED for step in run.steps):
+        return Marks(scores, "impossible action")
+    return Marks(scores, "" if won else "step limit")
+
+
+def _mark_purchase(shop: Shop, goal: Goal, run: Run) -> Marks:
+    score = run.result.score or 0.0
+    scores = {"score": score, "success": float(score == 1), "first_result": buy_first_result(shop, goal)}
+    return Marks(scores, "" if score == 1 else "partial match" if score else "no match")
