@@ -20,7 +20,9 @@ _COMMANDS = {
     "library": "library",
     "model": "model",
     "history": "history",
+    "play": "play",
     "eval": "eval",
+    "doctor": "doctor",
 }
 
 

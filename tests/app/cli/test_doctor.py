@@ -1,0 +1,99 @@
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from app import health, libraries, model_library
+from app.agent.runs import Request, Run
+from app.cli import footnote
+from app.history import History
+from installer.trial_data import write_model, write_zim
+
+
+def doctor():
+    result = CliRunner().invoke(footnote, ["doctor", "--json"], catch_exceptions=False)
+    report = json.loads(result.stdout)
+    assert result.exit_code == (0 if report["healthy"] else 1)
+    return {check["name"]: check for check in report["checks"]}
+
+
+def problems(checks):
+    return {name: check for name, check in checks.items() if check["status"] == "problem"}
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Child processes cost a second each, and most tests are not about them."""
+    monkeypatch.setattr(health, "_apart", lambda checks, *arguments: checks(*arguments))
+
+
+def add_notes(folder, name):
+    (folder / f"{name}.jsonl").write_text(json.dumps({"title": "Varn", "text": "Varn is an island."}))
+    libraries.add_library(folder / f"{name}.jsonl")
+
+
+def test_a_new_installation_is_healthy_and_told_to_get_a_model():
+    result = CliRunner().invoke(footnote, ["doctor"], catch_exceptions=False)
+    assert result.exit_code == 0
+    for expected in (
+        "Processor",
+        "Memory",
+        "GPU",
+        "llama-cpp-python",
+        "Library sample",
+        "History",
+        "model get",
+    ):
+        assert expected in result.stdout
+
+
+def test_each_damaged_thing_is_named_with_a_remedy_and_left_as_it_is(in_process, footnote_home, tmp_path):
+    for name in ("whole", "cut", "gone"):
+        write_model(model_library.store().own_path(name))
+    os.truncate(model_library.store().own_path("cut"), 20_000)
+    model_library.store().register("gone", tmp_path / "unplugged.gguf")
+    for name in ("sound", "overwritten", "newer"):
+        add_notes(tmp_path, name)
+    with (footnote_home / "libraries/overwritten/library.db").open("r+b") as file:
+        file.seek(-8192, os.SEEK_END)
+        file.write(b"\xff" * 8192)
+    with closing(sqlite3.connect(footnote_home / "libraries/newer/library.db")) as database:
+        database.execute("PRAGMA user_version = 999")
+    write_zim(tmp_path / "short.zim")
+    libraries.add_library(tmp_path / "short.zim")
+    os.truncate(tmp_path / "short.zim", 2000)
+    (footnote_home / "history.db").write_bytes(b"not a database" * 100)
+
+    checks = doctor()
+
+    assert set(problems(checks)) == {
+        *("Model cut", "Model gone", "History"),
+        *("Library overwritten", "Library newer", "Library short"),
+    }
+    assert all(check["remedy"] for check in problems(checks).values())
+    assert checks["Model whole"]["status"] == "ok"
+    assert "library index sound" in checks["Library sound"]["remedy"]
+    assert (footnote_home / "history.db").read_bytes() == b"not a database" * 100
+
+
+def test_damaged_settings_stop_no_other_check(in_process, footnote_home):
+    with History() as history:
+        history.save(Run(Request("Who keeps the lighthouse?")))
+    (footnote_home / "settings.json").write_text("{")
+    checks = doctor()
+    assert set(problems(checks)) == {"Settings"}
+    assert checks["History"]["detail"] == "1 conversation"
+
+
+def test_a_data_folder_that_cannot_be_made_is_a_problem(in_process, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("FOOTNOTE_HOME", str(tmp_path / "file" / "data"))
+    assert "Data folder" in problems(doctor())
+
+
+def test_a_crash_in_native_code_is_a_finding():
+    [check] = health._guarded("Backend", health._apart, os._exit, 132)
+    assert (check.status, check.detail) == ("problem", "Loading it crashed.")
