@@ -69,18 +69,22 @@ def missing_search_models(language: str = "en") -> list[str]:
 
 def ensure_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
     """Whether the language's models are there now. Without them, titles and keywords still serve."""
+    try:
+        return fetch_search_models(confirm, report, language)
+    except FootnoteError:
+        return False
+
+
+def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
+    """False if the download is declined or switched off. One that fails raises, with the reason."""
     if not (missing := missing_search_models(language)):
         return True
     size = format_size(sum(size for name in missing for size, _ in _PINS[name].files))
     what = "search models" if language == "en" else "multilingual search model"
     if load_settings().offline or not confirm(f"Download the {what} ({size}), to search by meaning too?"):
         return False
-    try:
-        for name in missing:
-            _install(name, report)
-    except FootnoteError as error:
-        report(Progress(str(error), 0, 0))
-        return False
+    for name in missing:
+        _install(name, report)
     return True
 
 

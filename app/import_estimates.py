@@ -8,7 +8,7 @@ from knowledge_base import transfer
 from knowledge_base.shelf import LibraryInfo
 from knowledge_base.zim_files import find_zim
 
-_LONG_SECONDS = 60
+_BRIEF_SECONDS, _LONG_SECONDS = 10, 60
 # Per kind of source: uncompressed bytes read a second, and bytes stored for each.
 _RATES = {
     "jsonl": (2.0e6, 1.8),
@@ -27,6 +27,10 @@ class Estimate:
     seconds: float
     disk_bytes: int
     language: str = ""  # where the source says
+
+    @property
+    def is_brief(self) -> bool:
+        return self.seconds < _BRIEF_SECONDS
 
     @property
     def is_long(self) -> bool:

@@ -1,19 +1,22 @@
 """Libraries, for the command line and the window alike. Every long job resumes when it is started again."""
 
 import re
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.embedders import ensure_search_models, missing_search_models, search_models
+from app.embedders import ensure_search_models, fetch_search_models, missing_search_models, search_models
 from app.errors import FootnoteError
 from app.home import home
 from app.import_estimates import Estimate, estimate_import, estimate_index
 from app.progress import Progress, Report, ignore
 from knowledge_base import transfer
-from knowledge_base.database import change_facts, connect
+from knowledge_base.database import change_facts, connect, part_sources
+from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
 from knowledge_base.shelf import LibraryInfo, Shelf, describe, facts_of, source_of
 from knowledge_base.zim_files import find_zim
 
@@ -32,6 +35,7 @@ __all__ = [
     "estimate_import",
     "estimate_index",
     "export_library",
+    "fetch_search_models",
     "get_library",
     "index_library",
     "library_info",
@@ -43,7 +47,6 @@ __all__ = [
 
 SAMPLE = "sample"
 _SAMPLE_ARTICLES = Path(transfer.__file__).parent / "sample" / "articles.jsonl"
-_MOST_ZIM_ARTICLES_INDEXED_AT_ONCE = 500
 _SUFFIXES = re.compile(r"(\.[a-z][a-z0-9]{1,7})?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
@@ -93,7 +96,9 @@ def add_library(path: Path, name: str | None = None, report: Report = ignore) ->
             return _add_zim(zim, name, report)
         if is_export:
             return _add_export(path, name, report)
-        return _add_source(path, name, report)
+        summary = _read_source(path, name, report)
+        _index(_folder(name), report)
+        return replace(summary, library=library_info(name))
 
 
 def index_library(name: str, report: Report = ignore) -> LibraryInfo:
@@ -139,7 +144,7 @@ def remove_library(name: str) -> None:
         _shelf().delete(folder.name)
 
 
-def _add_source(path: Path, name: str, report: Report, *, with_vectors: bool = True) -> ImportSummary:
+def _read_source(path: Path, name: str, report: Report) -> ImportSummary:
     from knowledge_base.indexing import import_text
     from knowledge_base.readers import open_source
     from knowledge_base.store import Store
@@ -161,8 +166,6 @@ def _add_source(path: Path, name: str, report: Report, *, with_vectors: bool = T
     if is_empty:
         why = f" ({skipped[0].name}: {skipped[0].reason})" if skipped else ""
         raise FootnoteError(f"{path.name} holds no text that Footnote can read{why}. Check the path.")
-    if with_vectors:
-        _index(folder, report)
     return ImportSummary(describe(folder), skipped, changes.read, changes.unchanged, changes.dropped)
 
 
@@ -204,7 +207,7 @@ def _zim_facts(path: Path) -> dict[str, object]:
 
 
 def _index_if_small(folder: Path, report: Report) -> ImportSummary:
-    if facts_of(folder).zim_articles <= _MOST_ZIM_ARTICLES_INDEXED_AT_ONCE:
+    if estimate_index(describe(folder)).is_brief:
         _index(folder, report)
     return ImportSummary(describe(folder), files_read=1)
 
@@ -224,35 +227,43 @@ def _index(folder: Path, report: Report) -> None:
 
 def _sample(*, with_vectors: bool) -> Path:
     """Built on first use, and again when a release changes its text."""
-    folder = _shelf().find(SAMPLE)
-    info = describe(folder) if folder else LibraryInfo(SAMPLE)
-    is_current = folder is not None and info.complete and info.source == str(_SAMPLE_ARTICLES)
-    if folder and is_current and folder.stat().st_mtime >= _SAMPLE_ARTICLES.stat().st_mtime:
-        if info.indexed == 1 or not with_vectors or missing_search_models():
-            return folder
-    with _shelf().lock(SAMPLE, wait=True):
-        if (folder := _shelf().find(SAMPLE)) and describe(folder).source != str(_SAMPLE_ARTICLES):
-            _shelf().delete(SAMPLE)
-        _add_source(_SAMPLE_ARTICLES, SAMPLE, ignore, with_vectors=with_vectors)
-    return home() / "libraries" / SAMPLE
+    folder = home() / "libraries" / SAMPLE
+    stamp = folder / f"text-{zlib.crc32(_SAMPLE_ARTICLES.read_bytes())}"
+    if not stamp.exists():
+        with _shelf().lock(SAMPLE, wait=True):
+            if not stamp.exists():
+                if folder.exists():
+                    _shelf().delete(SAMPLE)
+                _read_source(_SAMPLE_ARTICLES, SAMPLE, ignore)
+                stamp.touch()
+    if with_vectors and describe(folder).indexed < 1 and search_models().find(ENGLISH_EMBEDDER):
+        with _shelf().lock(SAMPLE, wait=True):
+            _index(folder, ignore)
+    return folder
 
 
-def _name_for(path: Path, preferred: str) -> str:
+def _name_for(path: Path, exported_as: str) -> str:
     """The library that this source went into before, else a free name made from the file's."""
-    infos = {folder.name: describe(folder) for folder in _own_folders()}
-    if known := next((name for name, info in infos.items() if info.source == str(path)), None):
+    sources = {folder.name: _sources(folder) for folder in _own_folders()}
+    if known := next((name for name, paths in sources.items() if path in paths), None):
         return known
-    stem = preferred or (path.name if path.is_dir() else _SUFFIXES.sub("", path.name))
+    stem = exported_as or (path.name if path.is_dir() else _SUFFIXES.sub("", path.name))
     stem = re.sub(r"[^\w .+-]+", "-", stem)[:70].strip(" .+-") or "library"
-    name, number = stem, 1
-    while name.casefold() == SAMPLE or (folder := _shelf().find(name)):
-        old = Path(infos[folder.name].source) if name.casefold() != SAMPLE and folder else None
-        has_moved = old is not None and old.name == path.name and not old.exists()
-        if has_moved or (preferred and old):
+    for name in chain([stem], (f"{stem}-{number}" for number in count(2))):
+        if name.casefold() == SAMPLE:
+            continue
+        if (folder := _shelf().find(name)) is None or (exported_as and describe(folder).available):
             break
-        number += 1
-        name = f"{stem}-{number}"
+        if find_zim(path) and any(old.name == path.name and not old.exists() for old in sources[folder.name]):
+            break  # the archive has moved
     return name
+
+
+def _sources(folder: Path) -> set[Path]:
+    if not (latest := describe(folder).source):
+        return set()
+    with closing(connect(folder)) as connection:
+        return {Path(latest), *map(Path, part_sources(connection))}
 
 
 def _folder(name: str) -> Path:

@@ -41,7 +41,7 @@ class Collection:
         return search.hits(limit, self._reranker, follow_links=follow_links)
 
     def read(self, title: str, library: str = "") -> Article | None:
-        """Follows redirects, and forgives case, accents and a left-out "(qualifier)" that is the only one."""
+        """Follows redirects. Forgives case, accents, and a left-out "(qualifier)" if only one fits."""
         title = _clean(title)
         libraries = [one for one in self._available() if library in ("", one.name)]
         found = [(name, one) for one in libraries for name in one.namesakes(title)]

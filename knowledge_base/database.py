@@ -100,6 +100,11 @@ def change_facts(connection: sqlite3.Connection, **changes: Any) -> None:
     connection.execute("UPDATE facts SET json = ?", [json.dumps(asdict(facts))])
 
 
+def part_sources(connection: sqlite3.Connection) -> list[str]:
+    """The files and folders that were added to the library."""
+    return [source for (source,) in connection.execute("SELECT DISTINCT source FROM parts")]
+
+
 def _migrate(connection: sqlite3.Connection, name: str) -> None:
     version = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowledge_base.database import Facts, change_facts
+from knowledge_base.database import Facts, change_facts, part_sources
 from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
 from knowledge_base.neural.search_models import STATIC, SearchModels, embedder_for
 from knowledge_base.passages import Passage
@@ -22,7 +22,7 @@ Advance = Callable[[int, int], None]
 
 # The transformer embeds some 50 passages a second. Its better vectors are worth a few minutes for a person's
 # own documents, but nobody should wait that long for a dump.
-MOST_TRANSFORMER_PASSAGES = {"documents": 10_000, "": 500}
+_MOST_TRANSFORMER_PASSAGES = {"documents": 10_000, "": 500}
 _FITTING_SAMPLE = 8000
 _SECONDS_BETWEEN_SHARDS = 3
 _ZIM_ENTRIES_BETWEEN_VECTORS = 20_000
@@ -122,7 +122,7 @@ def _embed_rest(
 
 
 def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> None:
-    known = writer.sources()
+    known = part_sources(store.db.conn)
     moved = [old for old in known if Path(old).name == path.name and not Path(old).exists()]
     if moved and storable(str(path)) not in known:
         writer.move_source(moved[0], str(path))
@@ -140,7 +140,7 @@ def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> No
 
 
 def _choose_embedder(facts: Facts) -> str:
-    most = MOST_TRANSFORMER_PASSAGES.get(facts.kind, MOST_TRANSFORMER_PASSAGES[""])
+    most = _MOST_TRANSFORMER_PASSAGES.get(facts.kind, _MOST_TRANSFORMER_PASSAGES[""])
     is_large = max(facts.passages, facts.zim_articles) > most or facts.embedder.endswith(STATIC)
     return embedder_for(facts.language) + (STATIC if is_large else "")
 

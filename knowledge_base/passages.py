@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from knowledge_base.text import split_sentences
 
-# In UTF-8 bytes, which measure content about equally in all scripts: 150 English words, 300 Chinese characters.
+# UTF-8 bytes measure content about equally in all scripts: 150 English words, or 300 Chinese characters.
 PASSAGE_BYTES = 900
 _LONGEST_SENTENCE = 1500
 

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from knowledge_base.database import Facts, change_facts, connect, read_facts
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.zim_files import zim_problem
 
 _NAME = re.compile(r"\w(?:[\w .+-]{0,78}[\w+])?")
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -114,8 +115,7 @@ def describe(folder: Path) -> LibraryInfo:
     except (KnowledgeBaseError, sqlite3.Error) as error:
         return LibraryInfo(folder.name, disk_bytes=size, problem=str(error))
     source, is_zim = source_of(folder, facts), facts.kind == "zim"
-    problem = f"{source} is missing. Plug in its drive, or add it again from its new place."
-    available = not is_zim or source.exists()
+    problem = zim_problem(source, facts.zim_uuid) if is_zim else ""
     share = min(facts.vectors / (facts.passages or 1), 1.0)
     if is_zim and not facts.is_read:
         share *= min(facts.articles / (facts.zim_articles or 1), 0.99)
@@ -127,8 +127,8 @@ def describe(folder: Path) -> LibraryInfo:
         date=facts.date,
         licence=facts.licence,
         disk_bytes=size,
-        available=available,
-        problem="" if available else problem,
+        available=not problem,
+        problem=problem,
         complete=is_zim or facts.is_read,
         indexed=share,
         embedder=facts.embedder,

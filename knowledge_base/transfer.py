@@ -73,7 +73,8 @@ def unpack(path: Path, folder: Path, advance: Callable[[int, int], None]) -> Non
         size = sum(member.file_size for member in members)
         if size > shutil.disk_usage(folder).free:
             raise KnowledgeBaseError(
-                f"{path.name} needs {size / 1e9:.1f} GB. Free some space, or set FOOTNOTE_HOME to another drive."
+                f"{path.name} needs {size / 1e9:.1f} GB. "
+                "Free some space, or set FOOTNOTE_HOME to another drive."
             )
         copy = _Copier(size, advance)
         try:

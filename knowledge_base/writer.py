@@ -35,9 +35,6 @@ class Writer:
         query = "SELECT key, id, fingerprint, position, finished FROM parts WHERE source = ?"
         return {key: StoredPart(*rest) for key, *rest in self._db.execute(query, [storable(source)])}
 
-    def sources(self) -> list[str]:
-        return [source for (source,) in self._db.execute("SELECT DISTINCT source FROM parts")]
-
     def move_source(self, old: str, new: str) -> None:
         self._db.execute("UPDATE parts SET source = ? WHERE source = ?", [storable(new), old])
 
@@ -132,7 +129,7 @@ class Writer:
         return len(pieces)
 
     def _free_title(self, article: Article, qualifier: str) -> str | None:
-        """A citation names its source by title, so no two articles share one. None for a record given twice."""
+        """Citations go by title, so no two articles share one. None for a record that was given twice."""
         title, number = article.title, 1
         query = "SELECT article FROM names WHERE key = ? AND title = ? AND article IS NOT NULL"
         while taken := self._db.execute(query, [title_key(title), title]).fetchone():

@@ -1,9 +1,12 @@
 """Recognises the files of a ZIM, which may be split into name.zimaa, name.zimab and so on."""
 
 import re
+import struct
+import uuid
 from pathlib import Path
 
 _MAGIC = b"ZIM\x04"
+_HEADER = struct.Struct("<8x16s48xQ")  # the UUID, and where the closing checksum lies
 _SPLIT = re.compile(r"\.zim[a-z]{2}", re.IGNORECASE)
 
 
@@ -26,6 +29,19 @@ def zim_parts(first: Path) -> list[Path]:
     if not _is_part(first):
         return [first]
     return sorted(file for file in first.parent.iterdir() if file.stem == first.stem and _is_part(file))
+
+
+def zim_problem(first: Path, expected_uuid: str) -> str:
+    """Why an archive that was added cannot be used now, with the remedy; empty if it can."""
+    try:
+        with first.open("rb") as file:
+            found, checksum_at = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
+        size = sum(part.stat().st_size for part in zim_parts(first))
+    except OSError:
+        return f"{first} is missing. Plug in its drive, or add it again from its new place."
+    if str(uuid.UUID(bytes=found)) != expected_uuid:
+        return f"{first} is no longer the archive that was added. Remove the library and add it again."
+    return f"{first} is cut short or lacks a part. Copy it again." if size < checksum_at else ""
 
 
 def _is_part(path: Path) -> bool:

@@ -27,10 +27,6 @@ class ZimLibrary(Library):
     def __init__(self, folder: Path, models: SearchModels) -> None:
         super().__init__(folder, models)
         self._zim = Zim(source_of(folder, self.facts))
-        if self._zim.uuid != self.facts.zim_uuid:
-            raise KnowledgeBaseError(
-                f"{self._zim.path} is no longer the archive that was added. Remove {self.name} and add it again."
-            )
         self._count = lru_cache(20_000)(self._zim.count)
         self._whole = lru_cache(64)(self._zim.article)
         self._opening = lru_cache(256)(self._zim.opening)
@@ -125,7 +121,7 @@ class ZimLibrary(Library):
             return self._whole(page) if page else None
 
     def _relaxed_search(self, rarest_first: list[str], deadline: float) -> list[str]:
-        """The archive wants every word to match, so ever fewer of the rarest are tried, and the votes summed."""
+        """The archive wants every word to match, so ever fewer of the rarest are tried, and each try votes."""
         rare = rarest_first[:6]
         tries = [rarest_first, *combinations(rare[:5], 3), *combinations(rare, 2), *combinations(rare[:3], 1)]
         votes: dict[str, float] = {}

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -44,10 +45,15 @@ def add(path: Path, name: str | None, yes: bool, as_json: bool) -> None:
 
     Run it again to resume an interrupted import or to take in changes to a folder.
     """
-    _announce("A first import", libraries.estimate_import(path))
+    estimate = libraries.estimate_import(path)
+    _announce("A first import", estimate)
     with progress_display() as report:
+        # A long import runs unattended, and must not stop halfway for a question.
+        asks_first = estimate.is_long and bool(estimate.language)
+        if asks_first:
+            _offer_models(estimate.language, yes, report)
         summary = libraries.add_library(path, name, report)
-        library = _with_vectors(summary.library, yes, report)
+        library = summary.library if asks_first else _with_vectors(summary.library, yes, report)
     _show_added(summary, library, as_json)
 
 
@@ -71,7 +77,7 @@ def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
             rows = [[one.name, format_size(one.size), one.date, one.title] for one in offered]
             print_table(["Name", "Size", "Date", "Title"], rows)
         return
-    if not yes and not click.get_text_stream("stdin").isatty():
+    if not yes and not sys.stdin.isatty():
         raise FootnoteError(f"Nothing was downloaded. Add --yes to download {edition_name}.")
     edition = kiwix.find_edition(edition_name)
     if not confirmer(yes)(f"Download {edition.name} ({format_size(edition.size)})?"):
@@ -101,7 +107,7 @@ def index(name: str | None, yes: bool, as_json: bool) -> None:
         if library.kind == "zim":
             _announce(f"Indexing {library.name}", libraries.estimate_index(library))
         with progress_display() as report:
-            libraries.ensure_search_models(confirmer(yes), report, library.language or "en")
+            _offer_models(library.language, yes, report)
             finished.append(libraries.index_library(library.name, report))
         _advise(finished[-1])
     _show_list(finished, as_json)
@@ -156,14 +162,21 @@ def _announce(job: str, estimate: Estimate) -> None:
         note(f"Only {format_size(free)} is free in {home()}, which may not be enough.")
 
 
+def _offer_models(language: str, yes: bool, report: Report) -> bool:
+    try:
+        return libraries.fetch_search_models(confirmer(yes), report, language or "en")
+    except FootnoteError as error:
+        note(str(error))
+        return False
+
+
 def _with_vectors(library: LibraryInfo, yes: bool, report: Report) -> LibraryInfo:
     """The models are offered once the text is in, because only then is its language known for sure."""
-    language = library.language or "en"
-    if not libraries.missing_search_models(language):
+    if not libraries.missing_search_models(library.language or "en"):
         return library
-    if not libraries.ensure_search_models(confirmer(yes), report, language):
+    if not _offer_models(library.language, yes, report):
         return library
-    if library.kind == "zim" and libraries.estimate_index(library).is_long:
+    if library.kind == "zim" and not libraries.estimate_index(library).is_brief:
         return library
     return libraries.index_library(library.name, report)
 

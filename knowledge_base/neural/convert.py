@@ -39,7 +39,7 @@ def convert_bert(
 
 
 def _distil(bert: Bert, advance: Callable[[int, int], None]) -> Floats:
-    """What the transformer makes of each token alone, spread evenly so that each bit of a sum says something."""
+    """What the transformer makes of each token alone, whitened so that each bit of a sum says something."""
     size, parts = bert.vocabulary_size, []
     for start in range(0, size, _TOKENS_A_STEP):
         alone = [

@@ -26,7 +26,7 @@ class TransformerEmbedder:
 
 
 class StaticEmbedder:
-    """Sums a fixed vector for each token, weighted by its rarity in one library, less the library's average."""
+    """Sums a fixed vector for each token, weighted by its rarity in one library, less that one's average."""
 
     def __init__(self, bert: Bert, folder: Path) -> None:
         self._bert = bert

@@ -1,0 +1,152 @@
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from app import downloads, kiwix, libraries
+from app.errors import FootnoteError
+from app.progress import ignore
+from app.settings import change_settings
+from knowledge_base.errors import KnowledgeBaseError
+from tests.app.loopback import Server
+from tests.knowledge_base.shelves import (
+    HARBOUR,
+    add_articles,
+    assert_consistent,
+    install_toy_embedder,
+    random_articles,
+    titles,
+    write_articles,
+    write_zim,
+)
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def names():
+    return [library.name for library in libraries.list_libraries()]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(downloads, "RETRY_PAUSES", (0.001,))
+    with Server() as server:
+        yield server
+
+
+def test_the_sample_serves_until_there_is_a_real_library(tmp_path):
+    assert names() == ["sample"] and "Mary Shelley" in titles("Who wrote Frankenstein?")
+    add_articles(tmp_path, "harbour", HARBOUR)
+    assert names() == ["harbour"] and titles("Frankenstein") == []
+    assert titles("Frankenstein", "sample")[0] == "Frankenstein"
+    libraries.remove_library("HARBOUR")
+    assert names() == ["sample"] and (tmp_path / "harbour.jsonl").exists()
+
+
+def test_a_new_release_rebuilds_the_sample(tmp_path, monkeypatch):
+    assert titles("herring") == []
+    monkeypatch.setattr(libraries, "_SAMPLE_ARTICLES", write_articles(tmp_path / "next.jsonl", HARBOUR))
+    assert titles("herring") == ["Café Zoë"]
+
+
+def test_files_of_one_name_get_libraries_of_their_own_unless_told_otherwise(tmp_path):
+    for folder in ("a", "b"):
+        (tmp_path / folder).mkdir()
+        source = write_articles(tmp_path / folder / "corpus.jsonl", {folder: "Text."})
+        libraries.add_library(source)
+        libraries.add_library(source)
+    assert names() == ["corpus", "corpus-2"]
+    assert libraries.add_library(source, "corpus").library.articles == 2
+
+
+@pytest.mark.parametrize("name", ["../up", "a/b", ".hidden", "nul", "Sample", "x" * 200])
+def test_unsafe_names_are_refused(tmp_path, name):
+    with pytest.raises((FootnoteError, KnowledgeBaseError), match="name"):
+        libraries.add_library(write_articles(tmp_path / "a.jsonl", HARBOUR), name)
+
+
+@pytest.mark.parametrize("content", [b"", b"\x00\x01 binary", b'{"title": "Empty", "text": ""}\n'])
+def test_a_wrong_file_leaves_no_library(tmp_path, content):
+    (tmp_path / "wrong.jsonl").write_bytes(content)
+    with pytest.raises((FootnoteError, KnowledgeBaseError), match=r"wrong\.jsonl"):
+        libraries.add_library(tmp_path / "wrong.jsonl")
+    assert names() == ["sample"]
+
+
+def test_a_damaged_library_is_listed_and_can_be_removed(tmp_path, footnote_home):
+    add_articles(tmp_path, "harbour", HARBOUR)
+    (footnote_home / "libraries" / "harbour" / "library.db").write_bytes(b"rubbish" * 999)
+    with pytest.raises(FootnoteError, match="damaged"):
+        libraries.open_collection()
+    libraries.remove_library("harbour")
+    assert names() == ["sample"]
+
+
+def test_vectors_are_added_once_the_embedder_is_there(tmp_path):
+    assert add_articles(tmp_path, "harbour", HARBOUR).library.indexed == 0
+    install_toy_embedder(tmp_path)
+    assert libraries.index_library("harbour").embedder == "all-MiniLM-L6-v2"
+    assert_consistent("harbour")
+
+
+def test_an_export_opens_on_another_machine_with_its_index(tmp_path, monkeypatch):
+    install_toy_embedder(tmp_path)
+    add_articles(tmp_path, "big", random_articles(600, 5))
+    stick = tmp_path / "stick.footnote"
+    libraries.export_library("big", stick)
+    with zipfile.ZipFile(stick) as archive:
+        assert str(tmp_path).encode() not in archive.read("library.db")
+    monkeypatch.setenv("FOOTNOTE_HOME", str(tmp_path / "données 数据"))
+    libraries.add_library(stick)
+    assert libraries.add_library(stick).library.indexed == 1
+    assert names() == ["big"] and titles("mark599") == ["Entry 599"]
+    assert_consistent("big")
+
+
+def test_an_export_overwrites_no_other_file_and_a_cut_one_is_refused(tmp_path):
+    add_articles(tmp_path, "harbour", HARBOUR)
+    with pytest.raises(FootnoteError, match="not an exported library"):
+        libraries.export_library("harbour", tmp_path / "harbour.jsonl")
+    libraries.export_library("harbour", tmp_path / "stick")
+    os.truncate(tmp_path / "stick", 500)
+    with pytest.raises(KnowledgeBaseError, match="cut short"):
+        libraries.add_library(tmp_path / "stick", "copy")
+    assert names() == ["harbour"]
+
+
+def test_a_library_of_the_first_release_opens():
+    library = libraries.add_library(FIXTURES / "library-1.footnote").library
+    assert (library.name, library.articles, library.embedder) == ("harbour", 6, "all-MiniLM-L6-v2")
+    assert titles("lighthouses") == ["Skerry Light", "Ingrid Mørkved"]
+    assert_consistent("harbour")
+
+
+def test_a_downloaded_edition_belongs_to_its_library(tmp_path, server, footnote_home):
+    archive = write_zim(tmp_path / "made.zim", {"Tide": "<p>The sea rises.</p>"})
+    server.files["/wikipedia_en_tiny_2026-06.zim"] = archive.read_bytes()
+    edition = kiwix.Edition("wikipedia_en_tiny", "", "", 1, url=f"{server.url}/wikipedia_en_tiny_2026-06.zim")
+    libraries.get_library(edition)
+    assert libraries.get_library(edition).library.articles == 1
+    assert titles("sea") == ["Tide"]
+    libraries.remove_library(edition.name)
+    assert not list(footnote_home.rglob("*.zim"))
+
+
+def test_missing_search_models_are_no_error(server, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    assert not libraries.ensure_search_models(lambda question: False, ignore)
+    assert not server.requests
+    assert not libraries.ensure_search_models(lambda question: "183 MB" in question, ignore)
+    assert len(server.requests) == 1
+    change_settings(offline=True)
+    assert not libraries.ensure_search_models(pytest.fail, ignore)
+
+
+def test_the_estimate_grows_with_the_source(tmp_path):
+    source = write_articles(tmp_path / "big.jsonl", random_articles(100))
+    assert libraries.estimate_import(source).is_brief
+    os.truncate(source, 1_000_000_000)
+    assert libraries.estimate_import(source).is_long
+    assert " min and " in str(libraries.estimate_import(source))
