@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from knowledge_base.library import Library
 from knowledge_base.store import Name
 from knowledge_base.terms import title_key
-from knowledge_base.text import keywords, words
+from knowledge_base.text import fold, keywords, words
 
 _LONGEST_NAME = 9
 _LEAST_LIKENESS = 70
@@ -17,7 +17,8 @@ _LEAST_LIKENESS = 70
 def mentions(library: Library, text: str, *, any_case: bool = False) -> list[tuple[Name, bool]]:
     """Each name in the text, and whether it stands alone rather than inside a longer one."""
     written = words(text)
-    carries_content = [bool(keywords(word, library.language)) for word in written]
+    content = set(keywords(" ".join(written), library.language))
+    carries_content = [fold(word) in content for word in written]
     spans: dict[str, list[tuple[int, int]]] = {}
     for start, first in enumerate(written):
         if first[0].islower() and not any_case:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 from knowledge_base import ranking
@@ -20,6 +21,7 @@ _BY_VECTORS = 20
 _NAMED_ARTICLES = 20
 _NAMED_IN_DEPTH = 3
 _LINKS_A_PASSAGE = 16
+_LINKS_IN_DEPTH = 3
 _RERANKED = 12
 _RERANKED_AN_ARTICLE = 3
 _RERANKED_FOR_MEANING = 2
@@ -64,13 +66,19 @@ class Search:
 
     def gather(self, limit: int, *, follow_links: bool) -> list[Candidate]:
         wanted = max(_BY_KEYWORDS, limit * 4) + min(len(self._exclude) * 5, 200)
+        with ThreadPoolExecutor(1) as other_core:
+            nearest = {
+                library: other_core.submit(library.vectors.nearest, self._query.text, _BY_VECTORS)
+                for library in self._libraries
+                if library.vectors and words(self._query.text)
+            }
+            matching = {library: self._matching(library, wanted) for library in self._libraries}
         for library in self._libraries:
             self._add_named(library)
         for library in self._libraries:
-            spellings = self._query.terms_for(library).spellings
-            self._add(library, library.matching(spellings, self._query.frequencies[library], wanted))
-            if library.vectors and words(self._query.text):
-                self._by_meaning += self._add(library, library.vectors.nearest(self._query.text, _BY_VECTORS))
+            self._add(library, matching[library])
+            if library in nearest:
+                self._by_meaning += self._add(library, nearest[library].result())
         if follow_links:
             for first in ranking.first_hops(
                 ranking.direct_chances(self._plausible(), ranking.BEFORE_RERANKING)
@@ -101,6 +109,10 @@ class Search:
 
     def note_links(self, first: Candidate) -> None:
         first.linked = first.linked or set(self._linked_titles(first, first.library))
+
+    def _matching(self, library: Library, limit: int) -> list[Passage]:
+        spellings = self._query.terms_for(library).spellings
+        return library.matching(spellings, self._query.frequencies[library], limit)
 
     def _plausible(self) -> list[Candidate]:
         linked = {title for candidate in self._pool.values() for title in candidate.linked}
@@ -146,7 +158,10 @@ class Search:
             titles = self._linked_titles(first, library)
             first.linked.update(titles)
             missing = [term for term in self._query.terms_for(library).weights if term not in first.held]
-            found = [library.passages_of(title, missing, 1) for title in titles[:_LINKS_A_PASSAGE]]
+            found = [
+                library.passages_of(title, missing if number < _LINKS_IN_DEPTH else [], 1)
+                for number, title in enumerate(titles[:_LINKS_A_PASSAGE])
+            ]
             self._add(library, [passage for passages in found for passage in passages])
 
     def _linked_titles(self, first: Candidate, library: Library) -> list[str]:

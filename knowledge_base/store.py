@@ -34,6 +34,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.db = Database(connect(folder), execute_plugins=False)
+        self.db.execute("PRAGMA cache_size = -64000")  # in kB
 
     @property
     def facts(self) -> Facts:

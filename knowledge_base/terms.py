@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -35,6 +35,7 @@ def terms(text: str, language: str) -> list[str]:
     return [stems[word] for word in found]
 
 
+@lru_cache(4096)
 def title_key(title: str) -> str:
     """Equal for titles that differ only in case, accents and punctuation."""
     if title.isascii() and title.replace(" ", "").isalnum():  # most are, and a search asks for thousands

@@ -2,6 +2,7 @@
 
     python tests/benchmarks/library_scale.py text 1000000 articles-0.jsonl.gz articles-1.jsonl.gz
     python tests/benchmarks/library_scale.py xml 10 enwiki.xml.bz2
+    python tests/benchmarks/library_scale.py pack corpus.jsonl.gz corpus.zim
     python tests/benchmarks/library_scale.py zim wikipedia.zim
     python tests/benchmarks/library_scale.py search text-1000000 questions.jsonl.gz
 
@@ -59,6 +60,15 @@ def xml(copies, dump):
 
 
 @main.command()
+@click.argument("corpus", type=FILE)
+@click.argument("archive", type=Path)
+def pack(corpus, archive):
+    from library_corpora import pack_zim
+
+    pack_zim([corpus], archive)
+
+
+@main.command()
 @click.argument("archive", type=FILE)
 def zim(archive):
     show(timed_import(archive, archive.stem))
@@ -79,6 +89,10 @@ def search(library, questions, limit):
         return result
 
     Reranker.logits = timed_logits
+    for path in (home() / "libraries" / library).iterdir():  # warm: the files are in the system's cache
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
     whole = []
     with peak_memory() as peak, open_collection([library]) as collection:
         for query in texts:
