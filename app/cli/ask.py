@@ -2,11 +2,13 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import click
 
+from app.agent.events import Event
 from app.agent.runs import Request, Run
 from app.cli.session import Interrupted, Session, private_option, read_line, run_options
 from app.cli.terminal import library_option, note
@@ -55,12 +57,8 @@ def chat_command(as_json: bool, yes: bool, private: bool, step: bool, **choices:
             note('Ask a question. "try again" retries the last one, and "exit" ends the chat.')
         turns: list[Run] = []
         while (text := read_line("\n> ")) is not None and not _LEAVE.fullmatch(text):
-            try:
-                if text:
-                    turns = _reply(session, replace(template, text=text), turns)
-            except Interrupted:
-                if not sys.stdin.isatty():
-                    raise
+            if text:
+                turns = _reply(session, replace(template, text=text), turns)
 
 
 def _run_once(
@@ -77,7 +75,7 @@ def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
 
     if _TRY_AGAIN.fullmatch(request.text):
         if turns:
-            return [*turns[:-1], session.drive(session.researcher.run_again(turns[-1]))]
+            return [*turns[:-1], _drive(session, session.researcher.run_again(turns[-1]))]
         note("There is nothing to try again yet. Ask a question first.")
         return turns
     try:
@@ -86,6 +84,16 @@ def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
         note(str(error))
         return turns
     earlier = tuple(run.as_turn() for run in turns[-_TURNS_REMEMBERED:])
-    run = session.drive(session.researcher.run(replace(request, earlier=earlier)))
+    run = _drive(session, session.researcher.run(replace(request, earlier=earlier)))
     # Small talk takes no step, and must not come between a question and its follow-up.
-    return [*turns, run] if run.steps else turns
+    return [*turns, run] if run.steps or run.result.outcome == "stopped" else turns
+
+
+def _drive(session: Session, events: Iterator[Event]) -> Run:
+    """On a terminal, Ctrl-C stops the run and not the chat."""
+    try:
+        return session.drive(events)
+    except Interrupted as interruption:
+        if not sys.stdin.isatty():
+            raise
+        return interruption.run

@@ -50,8 +50,9 @@ def run_options(command: Command) -> Command:
 class Interrupted(click.exceptions.Exit):
     """Ctrl-C ended a run, which is already shown and saved."""
 
-    def __init__(self) -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__(130)
+        self.run = run
 
 
 class Session:
@@ -133,7 +134,7 @@ class Session:
             note(
                 f"Stopped. `footnote history show {run.id}` has the steps so far." if is_saved else "Stopped."
             )
-            raise Interrupted
+            raise Interrupted(run)
         return run
 
     def stoppable(self, events: Iterator[Event]) -> Iterator[Event]:

@@ -1,5 +1,6 @@
 import errno
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -96,6 +97,15 @@ def test_the_agent_can_ask_through_a_pipe(lines, reply):
     [run], _ = chat(lines)
     assert run["request"]["can_ask"]
     assert run["steps"][0]["observation"] == reply
+
+
+def test_on_a_terminal_ctrl_c_ends_the_run_but_not_the_chat(monkeypatch):
+    assert (
+        len(invoke("chat", "--json", input="Please interrupt\nMore?\n", status=130).stdout.splitlines()) == 1
+    )
+    monkeypatch.setattr("app.cli.ask.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+    (stopped, retried, answered), _ = chat("Please interrupt\ntry again\nMore?\n")
+    assert (retried["parent"], answered["outcome"]) == (stopped["id"], "answered")
 
 
 def test_step_waits_before_each_action():
