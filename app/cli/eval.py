@@ -106,7 +106,7 @@ def compare_(a: Path, b: Path, as_json: bool) -> None:
         rows += [_gain_row(name, own, main) for name, own in comparison["by_type"].items() if main]
     print_table(["Score, %", "Items", "A", "B", "A - B (95% interval)", "Wins", "Losses"], rows)
     click.echo()
-    for name, sides in ({"seconds an item": comparison["seconds"]} | comparison["changed"]).items():
+    for name, sides in ({"seconds per item": comparison["seconds"]} | comparison["changed"]).items():
         click.echo(plain(f"{name}: {sides['a']} in A, {sides['b']} in B"))
 
 

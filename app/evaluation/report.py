@@ -16,11 +16,11 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 760px; margin: 2rem auto; padding: 0 1rem; }
 h1 { font-size: 1.6rem; margin-bottom: 0; } h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
 p { color: #7a828e; margin: .2rem 0 .6rem; } svg { width: 100%; height: auto; }
-svg text { fill: currentColor; font-size: 13px; } svg .tick { fill: #7a828e; font-size: 11px; }
+svg text { fill: currentColor; } svg .tick { fill: #7a828e; font-size: 11px; }
 table { border-collapse: collapse; width: 100%; } tr { border-top: 1px solid rgba(128, 128, 128, .3); }
 th, td { text-align: left; padding: .25rem 0; font-weight: normal; } th { width: 16rem; }
 """
-_WIDTH, _LEFT, _RIGHT, _ROW = 760, 210, 610, 28
+_WIDTH, _LEFT, _RIGHT, _ROW = 760, 210, 580, 28
 _BLUE, _AMBER = "#6b9bea", "#e0a04b"
 _BINS = 8
 
@@ -104,7 +104,7 @@ def _chart(bars: Sequence[_Bar], top: float, colour: str) -> str:
         shapes.append(f'<text x="{_RIGHT + 12}" y="{y + 4}">{text}</text>')
     spoken = escape("; ".join(f"{label}: {text}" for label, _, text, _ in bars))
     size = f'viewBox="0 0 {_WIDTH} {bottom + 20}" width="{_WIDTH}" height="{bottom + 20}"'
-    return f'<svg {size} role="img" aria-label="{spoken}">{"".join(shapes)}</svg>'
+    return f'<svg {size} font-size="13" role="img" aria-label="{spoken}">{"".join(shapes)}</svg>'
 
 
 def _table(rows: Mapping[str, Any]) -> str:

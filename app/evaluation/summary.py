@@ -26,10 +26,10 @@ SCORES = {
     "sentence_recall": "Sentence recall",
 }
 COSTS = {
-    "steps": "Steps an item",
-    "prompt_tokens": "Tokens read an item",
-    "generated_tokens": "Tokens written an item",
-    "seconds": "Seconds an item",
+    "steps": "Steps per item",
+    "prompt_tokens": "Tokens read per item",
+    "generated_tokens": "Tokens written per item",
+    "seconds": "Seconds per item",
     "median_seconds": "Median seconds",
     "outside_model": "Time outside llama.cpp, %",
 }
