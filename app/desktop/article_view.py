@@ -9,6 +9,7 @@ from app.desktop.look.theme import SERIF, theme
 from app.desktop.look.widgets import side_margin
 
 _CHARACTERS_AT_ONCE = 3000  # the rest follows in later turns of the event loop
+_SCROLL_BAR_WIDTH = 10
 
 
 class ArticleView(QTextBrowser):
@@ -17,9 +18,9 @@ class ArticleView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Article")
+        self.setAcceptDrops(False)
         self.setUndoRedoEnabled(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.sheet: Sheet | None = None
         self.focus_position = 0
         self._written = 0
@@ -52,7 +53,7 @@ class ArticleView(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = side_margin(self.width()) - 4
-        self.setViewportMargins(side, 0, max(side - self.verticalScrollBar().width(), 0), 0)
+        self.setViewportMargins(side, 0, side - _SCROLL_BAR_WIDTH, 0)
         super().resizeEvent(event)
 
     def _recolour(self) -> None:

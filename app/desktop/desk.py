@@ -40,6 +40,7 @@ class Desk(QObject):
         self.clerk = Worker("The process that keeps the history ended unexpectedly. Try again.", self)
         self.jobs = Jobs(self.preferences.jobs, self)
         self.jobs.listed.connect(self._remember_jobs)
+        self.jobs.rested.connect(self.refresh)
         self.jobs.finished.connect(self._job_finished)
 
     @property
@@ -72,7 +73,7 @@ class Desk(QObject):
     def add_path(self, path: Path) -> str:
         """Start adding a model or a library. Returns the page that shows the job."""
         is_model = path.suffix.lower() == ".gguf" or (path.is_dir() and any(path.glob("*.safetensors")))
-        self.jobs.start(Order("add_model" if is_model else "add_library", str(path)))
+        self.jobs.start(Order("add_model" if is_model else "add_library", str(path.resolve())))
         return "models" if is_model else "libraries"
 
     def abandon(self, order: Order) -> None:

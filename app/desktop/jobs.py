@@ -22,17 +22,19 @@ _TITLES = {
     "get_search_models": "Downloading the search models",
 }
 _SECONDS_BEFORE_A_FORECAST = 3
+_MOST_AT_ONCE = 4
 
 
 class Job(QObject):
     changed = Signal()
+    rested = Signal()  # it was paused, or failed
     finished = Signal(str)
 
     def __init__(self, order: Order) -> None:
         super().__init__()
         self.order = order
         self.title = _TITLES[order.kind].format(Path(order.subject).name)
-        self.state: Literal["running", "pausing", "paused", "failed"] = "paused"
+        self.state: Literal["waiting", "running", "pausing", "paused", "failed"] = "paused"
         self.progress = Progress("")
         self.note = ""  # a forecast, or why it failed
         self._since = (0.0, 0)
@@ -86,16 +88,19 @@ class Job(QObject):
         self.state, self.note = "failed", message
         self._worker.release()
         self.changed.emit()
+        self.rested.emit()
 
     def _rest(self, _: None) -> None:
         self.state = "paused"
         self._worker.release()
         self.changed.emit()
+        self.rested.emit()
 
 
 class Jobs(QObject):
     listed = Signal()  # a job came or went
     changed = Signal()
+    rested = Signal()
     finished = Signal(object, str)
 
     def __init__(self, remembered: list[list[str]], parent: QObject) -> None:
@@ -110,13 +115,16 @@ class Jobs(QObject):
     def start(self, order: Order) -> None:
         job = self.all.get(order) or self._add(order)
         if job.state in ("paused", "failed"):
-            job.resume()
+            job.state = "waiting"
+            self._start_waiting()
+            job.changed.emit()
         self.listed.emit()
 
     def drop(self, order: Order) -> None:
         if job := self.all.pop(order, None):
             job.close()
             job.deleteLater()
+            self._start_waiting()
             self.listed.emit()
             self.changed.emit()
 
@@ -124,10 +132,18 @@ class Jobs(QObject):
         for job in self.all.values():
             job.close()
 
+    def _start_waiting(self) -> None:
+        """Dropping fifty files must not start fifty processes."""
+        room = _MOST_AT_ONCE - sum(job.state == "running" for job in self.all.values())
+        for job in [job for job in self.all.values() if job.state == "waiting"][: max(room, 0)]:
+            job.resume()
+
     def _add(self, order: Order) -> Job:
         job = self.all[order] = Job(order)
         job.setParent(self)
         job.changed.connect(self.changed)
+        job.rested.connect(self._start_waiting)
+        job.rested.connect(self.rested)
         job.finished.connect(lambda message: self._finish(order, message))
         return job
 

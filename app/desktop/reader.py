@@ -24,6 +24,7 @@ from app.desktop.look.widgets import (
     frame,
     label,
     menu_item,
+    named,
     notice,
     row,
     side_margin,
@@ -55,7 +56,7 @@ class Reader(QFrame):
         self._call: Call | None = None
         self._back = button("Back", partial(self._move, -1), "icon", "back")
         self._forward = button("Forward", partial(self._move, 1), "icon", "forward")
-        self.field = QLineEdit(accessibleName="Search the libraries", placeholderText="Search the libraries")
+        self.field = named(QLineEdit(placeholderText="Search the libraries"), "Search the libraries")
         self.field.returnPressed.connect(lambda: self.visit(self.field.text().strip()))
         self._contents = attach_menu(button("Contents", role="icon", glyph="contents"), self._list_contents)
         closer = [button("Close the sources", close, "icon", "close")] if close else []
@@ -82,7 +83,7 @@ class Reader(QFrame):
         self._list = Column(gap=2, top=12)
         self._views = QStackedLayout()
         self._views.addWidget(self._list)
-        self._views.addWidget(frame(stack(self._head, self.article, gap=0)))
+        self._views.addWidget(frame(stack(frame(self._head, "bar"), self.article, gap=0)))
         self.setLayout(stack(bar, self._views, gap=0))
         self.setFocusProxy(self.field)
         for key, step in ((QKeySequence.StandardKey.Back, -1), (QKeySequence.StandardKey.Forward, 1)):
@@ -110,7 +111,7 @@ class Reader(QFrame):
         self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._head.setContentsMargins(side_margin(self.width()), 16, side_margin(self.width()), 8)
+        self._head.setContentsMargins(side_margin(self.width()), 16, side_margin(self.width()), 10)
 
     def _move(self, step: int) -> None:
         if 0 <= self._at + step < len(self._visits):

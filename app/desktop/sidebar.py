@@ -28,7 +28,7 @@ from app.desktop.children import records
 from app.desktop.conversation import commands
 from app.desktop.conversation.archive import Archive
 from app.desktop.look.theme import theme
-from app.desktop.look.widgets import Line, Pressable, button, label, logo, row, rule, stack
+from app.desktop.look.widgets import Line, Pressable, button, label, logo, named, row, rule, stack
 from app.desktop.worker import Call
 
 # Page to its name and glyph.
@@ -82,8 +82,8 @@ class Sidebar(QFrame):
         self.listed: list[history.Conversation] = []
         self._current = ""
         self._search_call: Call | None = None
-        self.search = QLineEdit(
-            accessibleName="Search the history", placeholderText="Search the history", clearButtonEnabled=True
+        self.search = named(
+            QLineEdit(placeholderText="Search the history", clearButtonEnabled=True), "Search the history"
         )
         self.search.setProperty("role", "soft")
         self.search.textChanged.connect(self.refresh)
@@ -93,7 +93,7 @@ class Sidebar(QFrame):
         self._empty.setContentsMargins(10, 8, 10, 0)
         self._job_title, self._job_bar = (
             Line(role="small"),
-            QProgressBar(textVisible=False, accessibleName="Progress"),
+            named(QProgressBar(textVisible=False), "Progress"),
         )
         self._jobs = Pressable(
             "Show the jobs",
@@ -150,7 +150,7 @@ class Sidebar(QFrame):
             self.list.setCurrentIndex(self._titles.index(at))
 
     def _history_list(self) -> QListView:
-        view = QListView(accessibleName="History", uniformItemSizes=True)
+        view = named(QListView(uniformItemSizes=True), "History")
         view.setProperty("role", "history")
         view.setModel(self._titles)
         view.setItemDelegate(_Entry(self))

@@ -11,6 +11,7 @@ from app import model_library
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.commands import Command
 from app.desktop.desk import Desk
+from app.desktop.look.tab_order import move_focus
 from app.desktop.look.theme import ICON, theme
 from app.desktop.look.widgets import button, clear, frame, notice, row, stack
 from app.desktop.menus import add_menus
@@ -100,6 +101,8 @@ class Window(QMainWindow):
         self.page_name = name
         self._stack.setCurrentWidget(self.page(name))
         self.page(name).setFocus()
+        if self.desk.jobs.all:
+            self.desk.refresh()  # a library can be used while it is being imported
         self._mark()
 
     def new_conversation(self, is_private: bool) -> None:
@@ -133,6 +136,10 @@ class Window(QMainWindow):
             page = self.desk.add_path(path)
             if self.page_name != "welcome":
                 self.show_page(page)
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        move_focus(self.centralWidget(), is_forward)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

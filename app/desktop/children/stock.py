@@ -134,14 +134,8 @@ def _export_library(order: Order, report: Report) -> str:
 
 
 def _get_search_models(order: Order, report: Report) -> str:
-    labels = ["Downloads are switched off. Turn off the offline setting, and try again."]
-
-    def remember(progress: Progress) -> None:
-        labels[0] = progress.label  # a failure is told in the last report
-        report(progress)
-
-    if not libraries.ensure_search_models(lambda question: True, remember, order.subject):
-        raise FootnoteError(labels[0])
+    if not libraries.fetch_search_models(lambda question: True, report, order.subject):
+        raise FootnoteError("Downloads are switched off. Turn off the offline setting, and try again.")
     return "The search models are ready."
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
 
 from app.agent.runs import Citation, Run
 from app.desktop.conversation.exchange import Exchange
@@ -30,7 +30,7 @@ _CAVEAT = (
 class Hooks:
     """What an answer can ask of the page around it."""
 
-    cite: Callable[[Citation], None]
+    cite: Callable[[Citation, QWidget], None]  # with the widget that was clicked
     search: Callable[[str], None]
 
 
@@ -76,7 +76,9 @@ class AnswerCard(QFrame):
             self._explanation.setTextInteractionFlags(
                 Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.LinksAccessibleByMouse
             )
-            self._explanation.linkActivated.connect(lambda at: self._hooks.cite(result.citations[int(at)]))
+            self._explanation.linkActivated.connect(
+                lambda at: self._hooks.cite(result.citations[int(at)], self)
+            )
             self._write_explanation()
             theme().changed.connect(self._write_explanation)
             body.addWidget(self._explanation)
@@ -110,8 +112,8 @@ class AnswerCard(QFrame):
         line.addLayout(
             stack(Line(place(citation), "strong"), label(f"“{citation.quote}”", "quote"), gap=2), 1
         )
-        source = Pressable(
-            f"Source {number}: {citation.title}", line, "passage", lambda: self._hooks.cite(citation)
+        source: Pressable = Pressable(
+            f"Source {number}: {citation.title}", line, "passage", lambda: self._hooks.cite(citation, source)
         )
         source.setAccessibleDescription(citation.quote)
         return source

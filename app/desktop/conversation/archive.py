@@ -65,7 +65,7 @@ class Archive(QObject):
         super().__init__(desk)
         self.desk = desk
         self._latest: Exchange | None = None
-        desk.preferences_changed.connect(lambda: self.running and self.running.proceed_if_free())
+        desk.preferences_changed.connect(lambda: self.running.proceed_if_free() if self.running else None)
 
     @property
     def running(self) -> Exchange | None:

@@ -43,7 +43,6 @@ class Composer(QFrame):
         self.field = TextBox("Question or claim")
         self.field.setProperty("role", "bare")
         self.field.submitted.connect(self.submitted)
-        self.field.textChanged.connect(self._fit)
         self.field.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.task = Segments({"question": "Ask", "claim": "Check a claim"}, "question")
         self.task.chosen.connect(self._relabel)
@@ -61,8 +60,8 @@ class Composer(QFrame):
             self.task, 4, self._model, self._shelf, self._method, self._steps, None, self._send, gap=2
         )
         self.setLayout(stack(self.field, choices, gap=6, margins=(12, 10, 10, 9)))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or the proxy would lose its own policy
         self.setFocusProxy(self.field)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         desk.stock_changed.connect(self._relabel)
         desk.preferences_changed.connect(self._relabel)
         self._relabel()
@@ -92,8 +91,9 @@ class Composer(QFrame):
         return method if method in KINDS[self.task.current].methods else "react"
 
     def _fit(self) -> None:
-        lines = min(max(int(self.field.document().size().height()), 1), _MOST_LINES)
-        self.field.setFixedHeight(self.field.fontMetrics().lineSpacing() * lines + 12)
+        line = self.field.fontMetrics().lineSpacing()
+        wanted = int(self.field.document().size().height()) + 4
+        self.field.setFixedHeight(min(max(wanted, line + 12), line * _MOST_LINES))
 
     def _relabel(self) -> None:
         stock = self._desk.stock

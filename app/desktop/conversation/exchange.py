@@ -25,7 +25,7 @@ _DOING = {"Search": "Searching", "Lookup": "Reading"}
 class Live:
     call: Call
     edit: Edit | None
-    previous: int  # the branch that was shown before
+    previous: int | None = None  # the branch that was shown before, where this run is a new one
     status: str = "Starting"
     coming: Writing | None = None
     proposed: Move | None = None
@@ -67,7 +67,8 @@ class Exchange(QObject):
         self._begin(branch, research.run_edited, edit)
 
     def resume(self) -> None:
-        self.edit(len(self.run.steps))
+        """A stopped run only gains steps, so it goes on as the same branch."""
+        self._begin(self.run, research.run_edited, Edit(self._with_present_model(), len(self.run.steps)))
 
     def try_again(self) -> None:
         earlier = self._with_present_model()
@@ -113,9 +114,12 @@ class Exchange(QObject):
         """The run is shown at once, and keeps its id when the model's process takes it up."""
         self.conversation.archive.set_running(self)
         call = Call(function, (argument,), self._end, self._end, self._end, self._hear)
-        self.live = Live(call, argument if isinstance(argument, Edit) else None, self.shown)
-        self.branches.append(run)
-        self.shown, self.problem, self._is_held = len(self.branches) - 1, "", False
+        self.live = Live(call, argument if isinstance(argument, Edit) else None)
+        self.problem, self._is_held = "", False
+        if not self.branches or run is not self.run:
+            self.live.previous = self.shown if self.branches else None
+            self.branches.append(run)
+            self.shown = len(self.branches) - 1
         if not run.parent:
             self.conversation.keep(run)
         self._desk.agent.submit(call)
@@ -130,7 +134,7 @@ class Exchange(QObject):
             case Status(text):
                 live.status = text.removesuffix(".")
             case Started(run):
-                self.branches[-1] = replace(self.run, request=run.request)
+                self.branches[self.shown] = replace(self.run, request=run.request)
                 live.status = _THINKING
             case Writing():
                 live.coming, live.status = event, _THINKING
@@ -146,7 +150,9 @@ class Exchange(QObject):
                 live.question = question
             case Observed(run) | Finished(run) if len(run.steps) >= len(self.run.steps):
                 live.coming, live.proposed, live.status = None, None, _THINKING
-                self.branches[-1] = replace(run, id=self.run.id, created=self.run.created)
+                self.branches[self.shown] = replace(
+                    self.run, steps=run.steps, result=run.result, usage=run.usage
+                )
                 if self._is_worth_keeping(live):
                     self.conversation.keep(self.run)
         self.changed.emit()
@@ -154,13 +160,13 @@ class Exchange(QObject):
     def _is_worth_keeping(self, live: Live) -> bool:
         """A branch that adds nothing to its parent would only clutter the history."""
         kept = live.edit.index if live.edit else 0
-        return not self.run.parent or len(self.run.steps) > kept or self.run.result.outcome != "stopped"
+        return live.previous is None or len(self.run.steps) > kept or self.run.result.outcome != "stopped"
 
     def _end(self, problem: str | None) -> None:
         live, self.live, self.problem = self.live, None, problem or ""
         assert live
         is_dropped = not self._is_worth_keeping(live) and not live.then
-        if is_dropped:
+        if is_dropped and live.previous is not None:
             self.branches.pop()
             self.shown = live.previous
         elif live.then:

@@ -10,7 +10,7 @@ from app.desktop.conversation.answer import AnswerCard, Hooks
 from app.desktop.conversation.exchange import Exchange, Live
 from app.desktop.conversation.steps import StepEditor, StepView
 from app.desktop.look.theme import theme
-from app.desktop.look.widgets import TOP, button, clear, frame, label, notice, row, stack
+from app.desktop.look.widgets import TOP, button, clear, frame, label, named, notice, row, stack
 from app.tasks.episodes import ENVIRONMENTS, START
 
 _RESEARCH_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
@@ -88,7 +88,7 @@ class ExchangeView(QWidget):
         return frame(stack(*claim, line, gap=0))
 
     def _waiting_line(self) -> QWidget:
-        pulse = QProgressBar(maximum=0, textVisible=False, accessibleName="Working")
+        pulse = named(QProgressBar(maximum=0, textVisible=False), "Working")
         pulse.setFixedWidth(36)
         line = row(pulse, gap=10, margins=(4, 4, 0, 4))
         line.addWidget(self._status, 1)
@@ -188,7 +188,7 @@ class ExchangeView(QWidget):
         self._close_editor()
 
     def _put_question(self, live: Live) -> None:
-        field = QLineEdit(accessibleName="Your reply", placeholderText="Your reply")
+        field = named(QLineEdit(placeholderText="Your reply"), "Your reply")
         field.returnPressed.connect(send := lambda: self.exchange.answer_agent(field.text()))
         buttons = row(
             field, button("Skip", lambda: self.exchange.answer_agent("")), button("Reply", send, "primary")

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QTextEdit, QWidget
 
 from app.agent.runs import Step
 from app.desktop.look.theme import theme
-from app.desktop.look.widgets import TOP, Handler, Line, button, label, notice, row, stack
+from app.desktop.look.widgets import TOP, Handler, Item, Line, button, label, named, notice, row, stack
+from app.tasks.episodes import START
 
 _GLYPHS = {"thought": "thought", "action": "bolt", "observation": "eye"}
 _MODEL_CHOOSES = "The model chooses"
@@ -16,22 +17,22 @@ _MODEL_CHOOSES = "The model chooses"
 _CLOSING_REMARKS = ("Answered.", "Not found.")
 
 
-class TextBox(QPlainTextEdit):
+class TextBox(QTextEdit):
     """Enter submits, and Shift+Enter begins a new line."""
 
     submitted = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__(tabChangesFocus=True)
+        super().__init__(tabChangesFocus=True, acceptRichText=False)
         self.setAccessibleName(name)
-        option = self.document().defaultTextOption()
-        option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        self.document().setDefaultTextOption(option)
+        self.setAcceptDrops(False)  # a dropped file is for the window
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if is_enter and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.submitted.emit()
+        elif event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            event.ignore()  # these scroll the page around it
         else:
             super().keyPressEvent(event)
 
@@ -90,7 +91,7 @@ class StepView(QWidget):
 
     def show_step(self, step: Step) -> None:
         self.is_whole = True
-        self.show_coming(step.thought, f"{step.action}[{step.argument}]")
+        self.show_coming(step.thought, "" if step.action == START else f"{step.action}[{step.argument}]")
         self.observation.show_text("" if step.observation in _CLOSING_REMARKS else step.observation)
         if step.author == "user":
             (self.thought if step.thought else self.action).add_badge("Edited")
@@ -110,9 +111,9 @@ class StepEditor(QFrame):
         self.thought.setPlaceholderText("What the agent should think here")
         self.thought.moveCursor(QTextCursor.MoveOperation.End)
         self.thought.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 22)
-        self.action = QComboBox(accessibleName="Action")
+        self.action = named(QComboBox(), "Action")
         self.action.addItems([_MODEL_CHOOSES, *dict.fromkeys(filter(None, [step.action, *actions]))])
-        self.argument = QLineEdit(step.argument, accessibleName="Argument", placeholderText="Argument")
+        self.argument = named(QLineEdit(step.argument, placeholderText="Argument"), "Argument")
         self.action.currentIndexChanged.connect(lambda at: self.argument.setVisible(at > 0))
         self.thought.submitted.connect(self._submit)
         self.argument.returnPressed.connect(self._submit)
@@ -121,7 +122,7 @@ class StepEditor(QFrame):
         choice.addStretch(1)
         buttons = row(button("Cancel", self.dismissed.emit), button("Run from here", self._submit, "primary"))
         buttons.insertWidget(0, label("The present branch is kept.", "small"), 1)
-        parts = [label(f"Edit step {index + 1}", "strong"), self.thought, choice, buttons]
+        parts: list[Item] = [label(f"Edit step {index + 1}", "strong"), self.thought, choice, buttons]
         self.setLayout(
             stack(*([notice(problem, "bad")] if problem else []), *parts, margins=(12, 10, 12, 12))
         )

@@ -22,7 +22,7 @@ def ask_text(parent: QWidget, title: str, text: str, verb: str, then: Callable[[
     field.setAccessibleName(title)
     field.selectAll()
     dialog = _open(parent, title, field, verb)
-    dialog.accepted.connect(lambda: field.text().strip() and then(field.text().strip()))
+    dialog.accepted.connect(lambda: then(field.text().strip()) if field.text().strip() else None)
     field.setFocus()
 
 

@@ -1,11 +1,13 @@
 """Line icons on a 24 by 24 grid, drawn in any colour and at any pixel density."""
 
 from functools import cache
+from itertools import product
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
+_OPACITIES = {QIcon.Mode.Normal: 1.0, QIcon.Mode.Disabled: 0.35}
 _RING = "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0"
 _PATHS = {
     "add": "M12 5v14M5 12h14",
@@ -57,10 +59,11 @@ def glyph_icon(name: str, colour: str) -> QIcon:
         'stroke-linecap="round" stroke-linejoin="round"/></svg>'
     )
     renderer, icon = QSvgRenderer(QByteArray(drawing.encode())), QIcon()
-    for size in (16, 32, 64):
+    for size, (mode, opacity) in product((16, 32, 64), _OPACITIES.items()):
         pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
+            painter.setOpacity(opacity)
             renderer.render(painter)
-        icon.addPixmap(pixmap)
+        icon.addPixmap(pixmap, mode)
     return icon

@@ -27,6 +27,7 @@ Handler = Callable[[], object]
 Item = QWidget | QLayout | int | None  # a number is a gap, and None takes the room that is left
 Margins = tuple[int, int, int, int]
 TOP = Qt.AlignmentFlag.AlignTop
+_Widget = TypeVar("_Widget", bound=QWidget)
 _Box = TypeVar("_Box", bound=QBoxLayout)
 _NOTICE_GLYPHS = {
     "info": ("info", "action"),
@@ -34,6 +35,12 @@ _NOTICE_GLYPHS = {
     "warn": ("warning", "warn"),
     "bad": ("warning", "bad"),
 }
+
+
+def named(widget: _Widget, name: str) -> _Widget:
+    """Give a widget the name that a screen reader speaks."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True, selectable: bool = False) -> QLabel:
@@ -228,7 +235,7 @@ class Segments(QFrame):
             group.addButton(one)
         self.setLayout(row(*self._buttons.values(), gap=0, margins=(2, 2, 2, 2)))
         self.choose(current if current in options else next(iter(options)))
-        group.buttonToggled.connect(lambda _, is_on: is_on and self.chosen.emit(self.current))
+        group.buttonToggled.connect(lambda _, is_on: self.chosen.emit(self.current) if is_on else None)
 
     @property
     def current(self) -> str:

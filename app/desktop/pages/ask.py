@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
 from app.agent.runs import Citation
-from app.desktop.children import research
+from app.desktop.children import reading, research
 from app.desktop.children.reading import Place
 from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
@@ -59,8 +60,10 @@ class AskPage(ConversationPage):
         self.setLayout(stack(self._split))
         self.setFocusProxy(self.composer.field)
         self._desk.stock_changed.connect(self._advise)
+        archive.activity.connect(self._open_cited_library)
         self._desk.jobs.listed.connect(self._advise)
-        self.show_conversation(Conversation(archive))
+        self._advise()
+        self.sync()
 
     def show_conversation(self, conversation: Conversation) -> None:
         if self.reader and self.conversation.is_private:
@@ -76,6 +79,16 @@ class AskPage(ConversationPage):
     def sync(self) -> None:
         super().sync()
         self.composer.show_running(bool(self.conversation.running))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Typing anywhere on the page goes to the question field."""
+        if event.text().strip() and event.text().isprintable():
+            self.composer.setFocus()
+            self.composer.field.insertPlainText(event.text())
+        elif event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.transcript.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
 
     def empty_view(self) -> QWidget:
         is_private = self.conversation.is_private
@@ -96,6 +109,11 @@ class AskPage(ConversationPage):
     def _examples(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(10)
+        if self._desk.stock.search_offers:
+            text = "Searching by titles and keywords alone. Get the search models…"
+            offer = button(text, lambda: self._desk.page_wanted.emit("libraries"), "quiet")
+            offer.setMinimumWidth(1)
+            grid.addWidget(offer, 2, 0, 1, 2, Qt.AlignmentFlag.AlignCenter)
         if not self._desk.stock.only_sample:
             return grid
         for at, (task, kind, text) in enumerate(_EXAMPLES):
@@ -114,6 +132,12 @@ class AskPage(ConversationPage):
         agent = self._desk.agent
         if agent.pid is None and not agent.is_busy and self._desk.stock.default_model:
             agent.submit(Call(research.warm_up))
+
+    def _open_cited_library(self) -> None:
+        """So that the first click on a source need not wait for a process to start."""
+        citations = self.conversation.runs[-1].result.citations if self.conversation.runs else ()
+        if citations and self._desk.reader.pid is None and not self.archive.running:
+            self._desk.reader.submit(Call(reading.read, (Place(citations[0].title, citations[0].library),)))
 
     def _submit(self) -> None:
         request, running = self.composer.request(), self.conversation.running
@@ -148,13 +172,11 @@ class AskPage(ConversationPage):
         if not self.conversation.exchanges:
             self.transcript.show_widget(self.empty_view())
 
-    def _cite(self, citation: Citation) -> None:
+    def _cite(self, citation: Citation, clicked: QWidget) -> None:
         self._sources().visit(
             Place(citation.title, citation.library, citation.quote, citation.section, citation.page)
         )
-        for view in self.transcript.views:
-            if view.answer and any(citation is own for own in view.exchange.run.result.citations):
-                self.transcript.reveal(view.answer)  # the narrower column has moved it
+        self.transcript.reveal(clicked)  # the narrower column has moved it
 
     def _search(self, query: str) -> None:
         self._sources().visit(query)

@@ -11,7 +11,7 @@ from app.desktop.children.stock import Order
 from app.desktop.desk import Desk
 from app.desktop.jobs import Job
 from app.desktop.look import dialogs
-from app.desktop.look.widgets import TOP, Column, button, clear, frame, label, notice, row, stack, tile
+from app.desktop.look.widgets import TOP, Column, button, clear, frame, label, named, notice, row, stack, tile
 from app.kiwix import Edition
 from app.model_library import ModelInfo
 from app.progress import format_size
@@ -23,7 +23,7 @@ class JobStrip(QFrame):
     def __init__(self, desk: Desk, job: Job) -> None:
         super().__init__()
         self._desk, self._job = desk, job
-        self._bar = QProgressBar(textVisible=False, accessibleName=job.title)
+        self._bar = named(QProgressBar(textVisible=False), job.title)
         self._status, self._note = label(role="small"), label(role="small", selectable=True)
         self._error = label(selectable=True)
         self._error.setProperty("tone", "bad")
@@ -103,9 +103,7 @@ class StockPage(Column):
             )
 
     def add_section(self, title: str, *widgets: QWidget) -> None:
-        self.add(
-            frame(row(label(title.upper(), "eyebrow", wrap=False), None, *widgets, margins=(2, 12, 0, 0)))
-        )
+        self.add(frame(row(label(title, "strong", wrap=False), None, *widgets, margins=(2, 12, 0, 0))))
 
     def add_jobs(self, kinds: Sequence[str], glyph: str, but: Sequence[Order] = ()) -> None:
         """Those that have no card of their own."""

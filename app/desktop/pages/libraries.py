@@ -63,11 +63,10 @@ class LibrariesPage(StockPage):
             button("Add a folder…", self.pick_folder, glyph="folder"),
         )
         offers = [Order("get_edition", edition.name) for edition in self._editions]
+        used = sum(library.disk_bytes for library in stock.libraries)
         importing = [self._import_order(library) for library in stock.libraries]
         self.add_jobs(["add_library", "get_edition", "export_library"], "library", but=[*offers, *importing])
-        self.add_section(
-            f"Yours · {format_size(sum(one.disk_bytes for one in stock.libraries))} in the data folder"
-        )
+        self.add_section(f"Your libraries · {format_size(used)} in the data folder")
         self.add(*map(self._library, stock.libraries))
         self.add_search_offers()
         more = attach_menu(button("More editions", role="quiet", glyph="globe"), self._list_languages)

@@ -10,7 +10,7 @@ from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.composer import step_switch
 from app.desktop.look import dialogs
-from app.desktop.look.widgets import Foot, Segments, button, empty_state, frame, label, row, stack
+from app.desktop.look.widgets import Foot, Segments, button, empty_state, frame, label, named, row, stack
 from app.desktop.pages.conversation_page import ConversationPage
 from app.progress import ignore
 from app.tasks.episodes import ENVIRONMENTS, episode_request
@@ -26,16 +26,15 @@ class PlayPage(ConversationPage):
     untitled = "New episode"
 
     def __init__(self, archive: Archive) -> None:
-        super().__init__(archive, Hooks(ignore, ignore))
+        super().__init__(archive, Hooks(lambda *_: None, ignore))
         self._desk = archive.desk
         self._task = Segments(ENVIRONMENTS, "")
         self._task.chosen.connect(self._offer_choices)
-        self._path = QLineEdit(accessibleName="Path of the data")
+        self._path = named(QLineEdit(), "Path of the data")
         self._path.returnPressed.connect(self._play)
-        self._seed = QSpinBox(
-            accessibleName="Seed", maximum=999_999, toolTip="Picks the game, or the shopping goal"
-        )
-        self._method = QComboBox(accessibleName="Method")
+        self._seed = named(QSpinBox(maximum=999_999), "Seed")
+        self._seed.setToolTip("Picks the game, or the shopping goal")
+        self._method = named(QComboBox(), "Method")
         self._start = button("Play an episode", self._play, "primary", "play")
         self._stop = button("Stop", archive.stop, "primary", "stop")
         choices = row(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from app.desktop.conversation.archive import Archive
 from app.desktop.look import dialogs
-from app.desktop.look.widgets import Column, Segments, button, frame, label, row, rule, stack
+from app.desktop.look.widgets import Column, Segments, button, frame, label, named, row, rule, stack
 from app.home import choose_home, fixed_home
 from app.settings import _RANGES
 
@@ -35,7 +35,8 @@ class SettingsPage(Column):
         super().__init__()
         self._archive, self._desk = archive, archive.desk
         self._numbers = {name: self._number(name) for name in _NUMBERS}
-        self._offline = QCheckBox(accessibleName="Offline", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self._offline = named(QCheckBox(), "Offline")
+        self._offline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._offline.toggled.connect(self._set_offline)
         looks = Segments({"system": "System", "light": "Light", "dark": "Dark"}, self._desk.preferences.theme)
         looks.chosen.connect(lambda choice: self._desk.prefer(theme=choice))
@@ -63,7 +64,9 @@ class SettingsPage(Column):
 
     def _number(self, name: str) -> QSpinBox:
         title, _, lowest = _NUMBERS[name]
-        box = _Number(accessibleName=title, specialValueText=lowest, keyboardTracking=False)
+        box = named(_Number(), title)
+        box.setSpecialValueText(lowest)
+        box.setKeyboardTracking(False)
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         box.setRange(*_RANGES[name])
         box.setSingleStep(1024 if name == "context" else 1)
@@ -74,7 +77,7 @@ class SettingsPage(Column):
     def _add_group(self, title: str, *settings: QWidget) -> None:
         parts = [part for setting in settings for part in (rule(), setting)]
         parts.pop(0).deleteLater()
-        self.body.addLayout(stack(8, label(title.upper(), "eyebrow"), frame(stack(*parts, gap=0), "card")))
+        self.body.addLayout(stack(8, label(title, "strong"), frame(stack(*parts, gap=0), "card")))
 
     def _sync(self) -> None:
         settings = self._desk.stock.settings

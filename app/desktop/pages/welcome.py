@@ -41,11 +41,13 @@ class WelcomePage(StockPage):
         stock = self.desk.stock
         others = button("Other models", lambda: self.desk.page_wanted.emit("models"), "quiet")
         self.add_section("1 · A model", button("Use a model file…", self.pick_model, "quiet", "file"), others)
-        self.add_jobs(["add_model"], "model")
+        offered = [] if stock.default_model else [model for model in stock.models if model.recommended]
+        self.add_jobs(
+            ["add_model", "get_model"], "model", but=[Order("get_model", one.name) for one in offered]
+        )
+        self.add(*map(self.model_offer, offered))
         if stock.default_model:
             self.add(self.card("check", stock.default_model, "Ready to answer."))
-        else:
-            self.add(*(self.model_offer(model) for model in stock.models if model.recommended))
 
     def _add_library_step(self) -> None:
         stock = self.desk.stock
