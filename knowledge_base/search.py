@@ -66,23 +66,21 @@ class Search:
 
     def gather(self, limit: int, *, follow_links: bool) -> list[Candidate]:
         wanted = max(_BY_KEYWORDS, limit * 4) + min(len(self._exclude) * 5, 200)
+        text = self._query.text
+        vectors = {one: one.vectors for one in self._libraries if one.vectors and words(text)}
         with ThreadPoolExecutor(1) as other_core:
-            nearest = {
-                library: other_core.submit(library.vectors.nearest, self._query.text, _BY_VECTORS)
-                for library in self._libraries
-                if library.vectors and words(self._query.text)
-            }
+            for index in vectors.values():
+                other_core.submit(index.embed, text)
             matching = {library: self._matching(library, wanted) for library in self._libraries}
         for library in self._libraries:
             self._add_named(library)
         for library in self._libraries:
             self._add(library, matching[library])
-            if library in nearest:
-                self._by_meaning += self._add(library, nearest[library].result())
+            if library in vectors:
+                self._by_meaning += self._add(library, vectors[library].nearest(text, _BY_VECTORS))
         if follow_links:
-            for first in ranking.first_hops(
-                ranking.direct_chances(self._plausible(), ranking.BEFORE_RERANKING)
-            ):
+            chances = ranking.direct_chances(self._plausible(), ranking.BEFORE_RERANKING)
+            for first in ranking.first_hops(chances):
                 self._follow_links(first)
         return self._plausible()
 

@@ -28,17 +28,18 @@ class VectorSearch:
 
     def nearest(self, query: str, limit: int) -> list[Passage]:
         """Best first."""
-        ids = self._vectors.nearest(self._embed(query), limit)
+        ids = self._vectors.nearest(self.embed(query), limit)
         return sorted(self._store.passages(ids), key=lambda passage: ids.index(passage.id or 0))
 
     def similarities(self, query: str, passages: Sequence[Passage]) -> list[float | None]:
         """None for a passage that has no vector yet."""
         known = self._vectors.similarities(
-            self._embed(query), [passage.id for passage in passages if passage.id]
+            self.embed(query), [passage.id for passage in passages if passage.id]
         )
         return [known.get(passage.id or 0) for passage in passages]
 
-    def _embed(self, query: str) -> Floats:
+    def embed(self, query: str) -> Floats:
+        """Keeps the latest result. It uses no database, so another thread may call it ahead of time."""
         if self._latest is None or self._latest[0] != query:
             self._latest = query, self._embedder.embed_query(query)
         return self._latest[1]

@@ -86,7 +86,9 @@ class Vectors:
 
     def append(self, passage_ids: Sequence[int], batches: Sequence[Floats]) -> None:
         ids, vectors = np.array(passage_ids, np.int64), np.concatenate(batches)
-        rows = np.packbits(vectors > 0, axis=1) if self._store.facts.embedder.endswith(STATIC) else vectors
+        rows: Rows = (
+            np.packbits(vectors > 0, axis=1) if self._store.facts.embedder.endswith(STATIC) else vectors
+        )
         growing = [shard.id for shard in self._shards()[-1:] if len(shard.mapping) < _SHARD_BYTES]
         for shard_id in growing:
             old_ids, old_rows = self._open[shard_id].content()
@@ -162,11 +164,11 @@ class Vectors:
         first, last, size, listed = self._db.execute(query, [shard_id]).fetchall()[0]
         # Python opens the file: FAISS cannot open a path with non-ASCII characters on Windows.
         mapping = np.memmap(self._path(shard_id), np.uint8, "r")
-        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))  # type: ignore[attr-defined]
         kind = bytes(mapping[:4])
         if kind not in (b"IBxF", b"IxFI"):
             raise ValueError("not a flat index")
-        index = (faiss.read_index_binary if kind == b"IBxF" else faiss.read_index)(reader)
+        index: Any = (faiss.read_index_binary if kind == b"IBxF" else faiss.read_index)(reader)
         if index.ntotal != size or len(mapping) < size * index.code_size:
             raise ValueError("the file does not match its row")
         return _Shard(shard_id, first, last, np.frombuffer(listed, "<i8") if listed else None, index, mapping)
@@ -177,10 +179,10 @@ class Vectors:
 
 def _write(path: Path, rows: Rows) -> None:
     is_binary = rows.dtype == np.uint8
-    index = faiss.IndexBinaryFlat(rows.shape[1] * 8) if is_binary else faiss.IndexFlatIP(rows.shape[1])
+    index: Any = faiss.IndexBinaryFlat(rows.shape[1] * 8) if is_binary else faiss.IndexFlatIP(rows.shape[1])
     index.add(rows)
     with path.open("wb") as file:
-        file.write((faiss.serialize_index_binary if is_binary else faiss.serialize_index)(index))
+        file.write((faiss.serialize_index_binary if is_binary else faiss.serialize_index)(index).data)
         file.flush()
         os.fsync(file.fileno())
 

@@ -52,7 +52,10 @@ class Writer:
         """Store the items together with the position to go on from."""
         with self._db.atomic():
             facts = self._store.facts
-            language = facts.language or _language_of(batch.items)
+            language = facts.language
+            # Some dumps call themselves English whatever they hold.
+            if not facts.articles and language in ("", "en"):
+                language = _language_of(batch.items) or language
             sizes = []
             for item in batch.items:
                 if isinstance(item, Article):

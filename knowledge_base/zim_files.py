@@ -5,17 +5,22 @@ import struct
 import uuid
 from pathlib import Path
 
+from knowledge_base.errors import KnowledgeBaseError
+
 _MAGIC = b"ZIM\x04"
 _HEADER = struct.Struct("<8x16s48xQ")  # the UUID, and where the closing checksum lies
 _SPLIT = re.compile(r"\.zim[a-z]{2}", re.IGNORECASE)
 
 
 def find_zim(path: Path) -> Path | None:
-    """The file to open, given a ZIM, any part of one, its name before splitting, or a folder of its parts."""
+    """The file to open, given a ZIM, any part of one, its name before splitting, or a folder with it alone."""
     if path.is_dir():
-        files = [file for file in path.iterdir() if not file.name.startswith(".")]
-        is_one_archive = len({file.stem for file in files}) == 1
-        return find_zim(files[0]) if is_one_archive and all(map(_is_part, files)) else None
+        files = [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
+        if not files or not all(_is_part(file) or file.suffix.lower() == ".zim" for file in files):
+            return None
+        if len({file.stem for file in files}) > 1:
+            raise KnowledgeBaseError(f"{path} holds several ZIM files. Add each by its own path.")
+        return find_zim(files[0])
     if _is_part(path) or (path.suffix.lower() == ".zim" and not path.exists()):
         first = path.with_suffix(".ZIMAA" if path.suffix.isupper() else ".zimaa")
         return first if first.exists() else path if path.exists() else None

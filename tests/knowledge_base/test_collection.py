@@ -141,3 +141,8 @@ def test_an_open_collection_sees_later_imports(tmp_path, harbour):
     assert harbour.search("mark7") == []
     add_articles(tmp_path, "harbour", HARBOUR | random_articles(10))
     assert harbour.search("mark7")[0].title == "Entry 7"
+
+
+def test_a_dump_that_wrongly_calls_itself_english_gets_its_own_language(tmp_path):
+    (tmp_path / "wiki.xml").write_text(WIKI.format(PAGE.format("1", "", "השוק הגדול נמצא בירושלים")), "utf-8")
+    assert libraries.add_library(tmp_path / "wiki.xml").library.language == "he"

@@ -119,3 +119,10 @@ def test_an_opening_is_part_of_its_whole_article(real_data):
     pages = archive.search(["charles"], 60)
     assert len(pages) == 60
     assert all(archive.opening(page).text.strip() in archive.article(page).text for page in pages)
+
+
+def test_a_folder_is_taken_for_its_only_archive(archive):
+    assert libraries.add_library(archive.parent).library.source == str(archive)
+    archive.with_name("second.zim").touch()
+    with pytest.raises(KnowledgeBaseError, match="Add each"):
+        libraries.add_library(archive.parent)
