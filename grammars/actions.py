@@ -19,12 +19,12 @@ class Choice:
 
 @dataclass(frozen=True)
 class Span:
-    """Consecutive whole words from one of the texts, or one of the options."""
+    """A few consecutive whole words from one of the texts, or one of the options."""
 
     texts: tuple[str, ...]
     options: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()  # whatever their case
-    max_length: int = 100
+    max_words: int = 16
 
 
 @dataclass(frozen=True)

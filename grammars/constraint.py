@@ -45,6 +45,7 @@ class Constraint:
         self._processor = processor
         self._size = size
         self._closers = closers
+        self.closing_bracket = closers[-1]
         self._advance(0)  # the processor's first call consumes nothing
 
     @property
@@ -86,7 +87,7 @@ class Constrainer:
         model = SimpleNamespace(tensor_library_name="numpy", tokenizer=_Tokenizer(pieces, end, tokenize))
         self._backend = _Backend(cast(Any, model))
         self._size = len(pieces)
-        self._closers = [end, *(pieces.index(closer) for closer in (b"\n", b"]") if closer in pieces)]
+        self._closers = [end, tokenize("\n")[-1], tokenize("]")[-1]]
 
     def constrain(self, grammar: str) -> Constraint:
         return Constraint(self._backend.get_cfg_logits_processor(grammar), self._size, self._closers)

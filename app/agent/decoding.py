@@ -13,8 +13,14 @@ from models.vocabulary import Vocabulary
 class Generation:
     """One piece of constrained text as it grows. It always ends well formed, whatever the budget."""
 
-    def __init__(self, constraint: Constraint, vocabulary: Vocabulary, budget: int) -> None:
+    def __init__(
+        self, constraint: Constraint, vocabulary: Vocabulary, budget: int, spans: tuple[str, ...] = ()
+    ) -> None:
+        """`spans` holds the openings, such as "Action: Finish[", after which a span is written."""
         self.tokens: list[int] = []
+        self._spans = spans
+        self._best_ending: tuple[float, int, float] | None = None  # total, position, the bracket's own part
+        self._ended_early = False
         self._constraint = constraint
         self._vocabulary = vocabulary
         self._budget = budget
@@ -23,7 +29,7 @@ class Generation:
 
     @property
     def finished(self) -> bool:
-        return self._constraint.finished
+        return self._ended_early or self._constraint.finished
 
     @property
     def text(self) -> str:
@@ -41,9 +47,33 @@ class Generation:
 
     def choose(self, logits: Logits, noise: Logits | float = 0.0) -> None:
         token = int(np.argmax(np.nan_to_num(logits) + noise + self._constraint.mask))
-        self._choices.append((len(self.tokens), log_probability(logits, token)))
+        value = log_probability(logits, token)
+        if self._end_span_early(logits, value):
+            return
+        self._choices.append((len(self.tokens), value))
         self._accept([token])
         self._advance()
+
+    def _end_span_early(self, logits: Logits, next_value: float) -> bool:
+        """End a span where its ending was likeliest, once going on has become less likely than that.
+
+        A model that wants a word that the text lacks would otherwise copy on to the end of the sentence.
+        """
+        if not self.text.rpartition("\n")[2].startswith(self._spans):
+            return False
+        so_far, bracket = sum(value for _, value in self._choices), self._constraint.closing_bracket
+        if self._constraint.mask[bracket] == 0:
+            own = log_probability(logits, bracket)
+            self._best_ending = max(
+                self._best_ending or (-math.inf, 0, 0.0), (so_far + own, len(self.tokens), own)
+            )
+        if self._best_ending is None or self._best_ending[0] < so_far + next_value:
+            return False
+        _, position, own = self._best_ending
+        self.tokens = [*self.tokens[:position], bracket]
+        self._choices = [*(choice for choice in self._choices if choice[0] < position), (position, own)]
+        self._ended_early = True
+        return True
 
     def _advance(self) -> None:
         """Take all the tokens that need no model: those that are forced, and those past the budget."""

@@ -69,7 +69,7 @@ class Agent:
         offer = task.offer(Situation(last, draft, weigh))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
-        return (yield from self._policy.decide(task, steps, offer)), "model"
+        return task.review((yield from self._policy.decide(task, steps, offer))), "model"
 
 
 def _checked(edit: Edit, actions: Sequence[Action]) -> Move:

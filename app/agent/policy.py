@@ -14,7 +14,7 @@ from app.agent.events import Event, Status, Writing
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.agent.transcript import STEP_BUDGET, Transcript
-from grammars.actions import Action
+from grammars.actions import Action, Span
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
@@ -99,7 +99,8 @@ class ModelPolicy:
         grammar = step_grammar(
             offer.actions, offer.thought_length, offer.thought_optional, offer.thought_opening
         )
-        return Generation(self._constrainer.constrain(grammar), self._vocabulary, budget)
+        spans = (format_action(a.name, "")[:-1] for a in offer.actions if isinstance(a.argument, Span))
+        return Generation(self._constrainer.constrain(grammar), self._vocabulary, budget, tuple(spans))
 
     def _finish(self, generation: Generation) -> Move:
         self.generated_tokens += len(generation.tokens)

@@ -75,6 +75,10 @@ class Task(ABC):
         """A task may narrow the model's choice, or return a move to be made as it stands."""
         return Offer(self.actions(situation.last))
 
+    def review(self, move: Move) -> Move:
+        """The move to make, given the one that the model wrote under the latest offer."""
+        return move
+
     def replay(self, step: Step) -> Observation:
         """Take a step of an earlier run again, to reach the state after it."""
         return self.perform(Move(step.thought, step.action, step.argument, step.confidence))

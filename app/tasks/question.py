@@ -5,15 +5,14 @@ from dataclasses import replace
 
 from app.agent.runs import Request, Result
 from app.agent.task import Attempt, Observation, Offer, Situation
+from app.tasks.answer_form import answer_form
 from app.tasks.calculator import CalculationError, calculate, calculation_grammar, needs_calculation
 from app.tasks.citing import cited_result
 from app.tasks.registry import Resources
 from app.tasks.research import Research
-from app.tasks.wording import alternatives, is_foreign, is_yes_or_no
-from grammars.actions import Action, Argument, Choice, Span, Text
+from app.tasks.wording import is_yes_or_no, numbers
+from grammars.actions import Action, Argument, Span, Text
 from grammars.syntax import Move
-
-_YES_OR_NO = ("yes", "no")
 
 
 class Question(Research):
@@ -57,15 +56,11 @@ class Question(Research):
     def _answer_form(self) -> Argument:
         if not self._constrained:
             return Text(100)
-        if is_yes_or_no(self.text):
-            return Choice(_YES_OR_NO)
-        if values := tuple(value for value in self._calculations.values() if value):
+        values = tuple(value for value in self._calculations.values() if value)
+        if self.kind == "calculation" and values and not is_yes_or_no(self.text):
             return Span(values)
-        if options := alternatives(self.text):
-            return Span((options,), excluded=self._rejected)
         texts = [text for sentence in self.reading.seen for text in (sentence.title, sentence.shown)]
-        # Footnote cannot tell a yes-or-no question in every language.
-        return Span(tuple(dict.fromkeys(texts)), _YES_OR_NO if is_foreign(self.text) else (), self._rejected)
+        return answer_form(self.text, [*texts, *values], self._rejected)
 
     def _calculation(self) -> list[Action]:
         operands = " ".join([self.text, *(sentence.text for sentence in self.reading.seen)])
@@ -81,6 +76,4 @@ class Question(Research):
         return f"{expression} = {self._calculations[expression]}"
 
     def _uses_sources(self) -> bool:
-        from app.tasks.wording import numbers
-
         return not set(numbers(" ".join(self._calculations))) <= set(numbers(self.text))

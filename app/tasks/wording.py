@@ -35,7 +35,9 @@ _PLEASANTRY = re.compile(
     r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all|danke|grazie|merci|gracias"
     r"|תודה|谢谢) ?)+"
 )
-_COMMAND = re.compile(r"Summari[sz]e|Explain|Describe|Compare|Outline|Define|Recommend|Suggest|List|Name|Tell|Give|Please")
+_COMMAND = re.compile(
+    r"Summari[sz]e|Explain|Describe|Compare|Outline|Define|Recommend|Suggest|List|Name|Tell|Give|Please"
+)
 _LETTER = r"[^\W\d_]"
 _WORD = re.compile(rf"(?:{_LETTER}\.)+(?!{_LETTER})|\w+(?:['’&-](?!s\b)\w+)*")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "le", "van", "von", "der", "du", "da", "di", "al"})
@@ -62,29 +64,33 @@ def is_open(question: str) -> bool:
 
 
 def is_yes_or_no(question: str) -> bool:
-    if alternatives(question):
+    if offers_alternatives(question):
         return False
     if re.match(rf"\W*{_AUXILIARY}\b", question, re.IGNORECASE):
-        return not re.search(rf"\b(?:in|by|for|of) (?:which|what|whom)\b(?! (?:he|she|it|they|the)\b)|\b{_ASKING}(?: \w+)?\W*$", question)
+        return not re.search(
+            rf"\b(?:in|by|for|of) (?:which|what|whom)\b(?! (?:he|she|it|they|the)\b)|\b{_ASKING}(?: \w+)?\W*$",
+            question,
+        )
     has_asking_word = re.search(rf"\b{_ASKING}\b", question, re.IGNORECASE)
     return not has_asking_word and bool(
         re.search(rf"(?:[,.] {_AUXILIARY}\b|\bboth\b).*\?$", question, re.IGNORECASE)
     )
 
 
-def alternatives(question: str) -> str:
-    """The part of the question that lists the options to choose from, or an empty string."""
-    if not re.search(r"\bor\b", question) or re.search(
-        r"\b(?:either|or (?:more|less|fewer|not))\b", question
+def offers_alternatives(question: str) -> bool:
+    """Whether the answer is one of the options that the question lists."""
+    if re.search(
+        r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b| and .*\b(?i:which one|which of the)", question
     ):
-        return ""
-    found = names(question)
-    sides = [
-        name
-        for name in found
-        if re.search(rf"{re.escape(name)}\W* or\b|\bor \W*(?i:the )?{re.escape(name)}", question)
-    ]
-    return question if len(sides) >= 2 or re.search(r"(?:, [^,]+,?|^Which [^,]+) or [^,]+$", question) else ""
+        return True
+    if re.search(r"\b(?:either|or (?:more|less|fewer|not))\b", question):
+        return False
+    return bool(
+        re.search(
+            r" [A-Z]\S*(?: \S+)? or \W?(?:the )?[A-Z\d](?!.*\b(?:what|which)\b)|(?:, [^,]+,?|^Which [^,]+) or [^,]+$",
+            question,
+        )
+    )
 
 
 def is_foreign(text: str) -> bool:
@@ -110,7 +116,9 @@ def names(text: str) -> list[str]:
             if start >= 0:
                 found.append(text[start:end])
             opens_sentence = not text[: word.start()].strip() or text[: word.start()].rstrip()[-1] in ".?!:"
-            is_name = capital and (not opens_sentence or (keywords(word[0]) and not _COMMAND.fullmatch(word[0])))
+            is_name = capital and (
+                not opens_sentence or (keywords(word[0]) and not _COMMAND.fullmatch(word[0]))
+            )
             start, end = word.span() if is_name else (-1, -1)
         cursor = word.end()
     if start >= 0:

@@ -24,7 +24,7 @@ AWKWARD = (
     "<|im_end|> <think> tag",
     "हिन्दी भाषा",
 )
-TEXT = "Gödel [sic] said: \"שלום עולם\" in 北京, for $1,250.50\n(or so)."
+TEXT = 'Gödel [sic] said: "שלום עולם" in 北京, for $1,250.50\n(or so).'
 ACTIONS = [
     Action("Search", Text(20, excluded=("a", "É"))),
     Action("click", Choice(AWKWARD)),
@@ -33,10 +33,14 @@ ACTIONS = [
     Action("NotFound"),
 ]
 # Vocabulary-only files, such as those in llama.cpp's models folder, widen the test to other model families.
-OTHER_VOCABULARIES = [Path(path) for path in os.environ.get("FOOTNOTE_TEST_VOCABULARIES", "").split(os.pathsep) if path]
+OTHER_VOCABULARIES = [
+    Path(path) for path in os.environ.get("FOOTNOTE_TEST_VOCABULARIES", "").split(os.pathsep) if path
+]
 
 
-@pytest.fixture(scope="module", params=[None, *OTHER_VOCABULARIES], ids=lambda path: path.stem if path else "smollm2")
+@pytest.fixture(
+    scope="module", params=[None, *OTHER_VOCABULARIES], ids=lambda path: path.stem if path else "smollm2"
+)
 def speller(request):
     vocabulary = Tokenizer.from_file(request.param or request.getfixturevalue("tiny_model_file")).vocabulary
     return vocabulary, Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
@@ -63,7 +67,12 @@ def test_random_logits_always_give_an_offered_step(speller, budget):
     for _ in range(25):
         offered = [ACTIONS[at] for at in random.permutation(len(ACTIONS))[: random.integers(1, 4)]]
         length, optional = int(random.choice([0, 30])), bool(random.integers(2))
-        generation = Generation(constrainer.constrain(step_grammar(offered, length, optional)), vocabulary, budget)
+        generation = Generation(
+            constrainer.constrain(step_grammar(offered, length, optional)),
+            vocabulary,
+            budget,
+            ("Action: Finish[",),
+        )
         while not generation.finished:
             generation.choose(random.standard_normal(vocabulary.size, np.float32))
         assert all(vocabulary.pieces[token] for token in generation.tokens)
@@ -87,7 +96,9 @@ def test_any_title_can_be_spelled_exactly(speller, title):
     assert admits(speller, ACTIONS, "click", title)
 
 
-@pytest.mark.parametrize("span", ["Gödel", "Gödel [sic]", "שלום עולם", "京", "$1,250.50", "a]b[c]", "हिन्दी", "yes"])
+@pytest.mark.parametrize(
+    "span", ["Gödel", "Gödel [sic]", "שלום עולם", "京", "$1,250.50", "a]b[c]", "हिन्दी", "yes"]
+)
 def test_spans_are_admitted(speller, span):
     assert admits(speller, ACTIONS, "Finish", span)
 
@@ -113,3 +124,19 @@ def test_parsing_keeps_brackets():
     assert parse_move("Thought: a[b]\nAction: Finish[x] [y]]") == Move("a[b]", "Finish", "x] [y]")
     with pytest.raises(ValueError, match="Not a step"):
         parse_move("Finish[x]")
+
+
+def test_pages_of_text_and_long_exclusions_stay_within_the_grammars_limits(speller):
+    vocabulary, constrainer = speller
+    random = np.random.default_rng(7)
+    words = ["The", "river", "of", "1,250", '"Élan"', "(1999)", "and", "Stone,", "北京", "O'Hara."]
+    texts = tuple(" ".join(random.choice(words, 60)) for _ in range(16))
+    actions = [
+        Action("Finish", Span(texts, excluded=("river",))),
+        Action("Search", Text(100, (*texts[:6], "river"))),
+    ]
+    for action in actions * 3:
+        generation = Generation(constrainer.constrain(step_grammar([action], 20)), vocabulary, 40)
+        while not generation.finished:
+            generation.choose(random.standard_normal(vocabulary.size, np.float32))
+        assert parse_move(generation.text).argument not in ("", "river")
