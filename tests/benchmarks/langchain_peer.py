@@ -15,6 +15,7 @@ import json
 import os
 import sys
 import time
+import traceback
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -128,7 +129,11 @@ def ask_footnote(researcher, request):
 
 def measure(ask, item):
     began = time.perf_counter()
-    answer, steps, parsing_errors = ask(item.request)
+    try:
+        (answer, steps, parsing_errors), crashes = ask(item.request), 0
+    except Exception:
+        traceback.print_exc()
+        answer, steps, parsing_errors, crashes = None, 0, 0, 1
     seconds = time.perf_counter() - began
     scores = item.score(Run(item.request, result=Result("answered", answer))).scores
     # Exact match punishes a wordy reply, so a lenient score stands beside it.
@@ -145,6 +150,7 @@ def measure(ask, item):
         "no_answer": float(not answer),
         "steps": steps,
         "parsing_errors": parsing_errors,
+        "crashes": crashes,
     }
 
 
@@ -157,7 +163,7 @@ def summarize(rows):
         **{name: round(sum(column(name)) / len(rows), 2) for name in ("seconds", "steps")},
         **{name: round(100 * sum(column(name)) / len(rows), 1) for name in shares},
         "exact_match_interval": [round(100 * end, 1) for end in interval(column("exact_match"))],
-        "parsing_errors": sum(column("parsing_errors")),
+        **{name: sum(column(name)) for name in ("parsing_errors", "crashes")},
     }
 
 
