@@ -34,7 +34,7 @@ class Job(QObject):
         super().__init__()
         self.order = order
         self.title = _TITLES[order.kind].format(Path(order.subject).name)
-        self.state: Literal["waiting", "running", "pausing", "paused", "failed"] = "paused"
+        self.state: Literal["waiting", "running", "pausing", "paused", "failed", "done"] = "paused"
         self.progress = Progress("")
         self.note = ""  # a forecast, or why it failed
         self._since = (0.0, 0)
@@ -82,6 +82,8 @@ class Job(QObject):
         self.changed.emit()
 
     def _finish(self, message: str) -> None:
+        self.state = "done"
+        self._worker.release()
         self.finished.emit(message)
 
     def _fail(self, message: str) -> None:
@@ -122,14 +124,14 @@ class Jobs(QObject):
 
     def drop(self, order: Order) -> None:
         if job := self.all.pop(order, None):
-            job.close()
-            job.deleteLater()
+            if job.state != "done":
+                job.close()
             self._start_waiting()
             self.listed.emit()
             self.changed.emit()
 
     def close(self) -> None:
-        for job in self.all.values():
+        for job in self.findChildren(Job):  # a finished one's process may still be on its way out
             job.close()
 
     def _start_waiting(self) -> None:
