@@ -9,17 +9,17 @@ from knowledge_base.shelf import LibraryInfo
 from knowledge_base.zim_files import find_zim
 
 _BRIEF_SECONDS, _LONG_SECONDS = 10, 60
-# Per kind of source: uncompressed bytes read a second, and bytes stored for each.
+# Per kind of source: uncompressed bytes read a second, and bytes stored for each. The last two are rough.
 _RATES = {
-    "jsonl": (2.0e6, 1.8),
-    "mediawiki": (2.0e6, 1.0),
+    "jsonl": (1.8e6, 1.7),
+    "mediawiki": (3.0e6, 1.0),
     "enterprise": (5.0e6, 0.15),
     "documents": (0.5e6, 0.5),
 }
-_EXPANSION = {".bz2": 4.0, ".gz": 3.0, ".tgz": 3.0}
+_EXPANSION = {".bz2": 3.5, ".gz": 3.0, ".tgz": 3.0}
 _UNPACKED_BYTES_A_SECOND = 100e6
-_ZIM_ARTICLES_A_SECOND = 250
-_ZIM_BYTES_AN_ARTICLE = 1600
+_ZIM_ARTICLES_A_SECOND = 500
+_ZIM_BYTES_AN_ARTICLE = 1500
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Collection:
         return list(dict.fromkeys(name.title for name in names))[:limit]
 
     def meanings(self, name: str) -> list[str]:
-        """The articles that a name may refer to; none if it has an article of its own, or just one meaning."""
+        """The articles that a name may mean; none if it has an article of its own, or just one meaning."""
         name = _clean(name)
         titles = []
         for library in self._available():

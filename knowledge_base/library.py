@@ -69,7 +69,9 @@ class Library:
         return min(max(math.log10((self.size + 1000) / (count + 1)) - 1, 0) / 3, 1)
 
     def matching(self, spellings: dict[str, str], frequencies: dict[str, int], limit: int) -> list[Passage]:
-        return self._store.passages(self._keywords.search(frequencies, limit))
+        """Roughly best first."""
+        ranks = {id_: rank for rank, id_ in enumerate(self._keywords.search(frequencies, limit))}
+        return sorted(self._store.passages(ranks), key=lambda passage: ranks[passage.id or 0])
 
     def named(self, phrases: Iterable[str]) -> list[Name]:
         """The articles that go by these names, with redirects followed. Full titles come first."""

@@ -65,13 +65,12 @@ class Search:
         ]
 
     def gather(self, limit: int, *, follow_links: bool) -> list[Candidate]:
-        wanted = max(_BY_KEYWORDS, limit * 4) + min(len(self._exclude) * 5, 200)
         text = self._query.text
         vectors = {one: one.vectors for one in self._libraries if one.vectors and words(text)}
         with ThreadPoolExecutor(1) as other_core:
             for index in vectors.values():
                 other_core.submit(index.embed, text)
-            matching = {library: self._matching(library, wanted) for library in self._libraries}
+            matching = {library: self._matching(library, limit) for library in self._libraries}
         for library in self._libraries:
             self._add_named(library)
         for library in self._libraries:
@@ -109,8 +108,18 @@ class Search:
         first.linked = first.linked or set(self._linked_titles(first, first.library))
 
     def _matching(self, library: Library, limit: int) -> list[Passage]:
-        spellings = self._query.terms_for(library).spellings
-        return library.matching(spellings, self._query.frequencies[library], limit)
+        spellings, frequencies = self._query.terms_for(library).spellings, self._query.frequencies[library]
+        wanted = max(_BY_KEYWORDS, limit * 4) + min(len(self._exclude) * 5, 200)
+        found = library.matching(spellings, frequencies, wanted)
+        titles = {passage.title for passage in found}
+        if len(found) < wanted or len(titles - self._exclude) >= limit:
+            return found
+        # One long article has filled the list.
+        others: dict[str, Passage] = {}
+        for passage in library.matching(spellings, frequencies, wanted * 10):
+            if passage.title not in titles:
+                others.setdefault(passage.title, passage)
+        return found + list(others.values())[: limit * 2]
 
     def _plausible(self) -> list[Candidate]:
         linked = {title for candidate in self._pool.values() for title in candidate.linked}

@@ -13,7 +13,7 @@ _SPLIT = re.compile(r"\.zim[a-z]{2}", re.IGNORECASE)
 
 
 def find_zim(path: Path) -> Path | None:
-    """The file to open, given a ZIM, any part of one, its name before splitting, or a folder with it alone."""
+    """The file to open, given a ZIM, any part of one, its name before splitting, or its folder."""
     if path.is_dir():
         files = [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
         if not files or not all(_is_part(file) or file.suffix.lower() == ".zim" for file in files):

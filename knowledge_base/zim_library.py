@@ -121,7 +121,7 @@ class ZimLibrary(Library):
             return self._whole(page) if page else None
 
     def _relaxed_search(self, rarest_first: list[str], deadline: float) -> list[str]:
-        """The archive wants every word to match, so ever fewer of the rarest are tried, and each try votes."""
+        """The archive wants every word to match, so subsets of the rarest are tried, and each one votes."""
         rare = rarest_first[:6]
         tries = [rarest_first, *combinations(rare[:5], 3), *combinations(rare, 2), *combinations(rare[:3], 1)]
         votes: dict[str, float] = {}

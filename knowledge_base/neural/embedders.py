@@ -10,6 +10,7 @@ from knowledge_base.neural.bert import STATIC_TABLE, Bert, Floats, load_table
 
 _MOST_TOKENS = 200
 _MOST_CACHED_WORDS = 1_000_000
+_LONGEST_CACHED_WORD = 24
 
 
 class TransformerEmbedder:
@@ -72,7 +73,11 @@ class StaticEmbedder:
         split = [text.split() for text in texts]
         new = [word for word in set(chain.from_iterable(split)) if word not in self._tokens_of]
         self._tokens_of.update(zip(new, map(tuple, self._bert.tokenize(new)), strict=True))
-        return [list(chain.from_iterable(map(self._tokens_of.__getitem__, words))) for words in split]
+        tokenized = [list(chain.from_iterable(map(self._tokens_of.__getitem__, words))) for words in split]
+        for word in new:
+            if len(word) > _LONGEST_CACHED_WORD:  # without spaces, a whole paragraph is one
+                del self._tokens_of[word]
+        return tokenized
 
 
 def unit(vectors: Floats) -> Floats:

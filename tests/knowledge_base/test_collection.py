@@ -146,3 +146,8 @@ def test_an_open_collection_sees_later_imports(tmp_path, harbour):
 def test_a_dump_that_wrongly_calls_itself_english_gets_its_own_language(tmp_path):
     (tmp_path / "wiki.xml").write_text(WIKI.format(PAGE.format("1", "", "השוק הגדול נמצא בירושלים")), "utf-8")
     assert libraries.add_library(tmp_path / "wiki.xml").library.language == "he"
+
+
+def test_one_long_article_does_not_crowd_out_the_others(tmp_path):
+    add_articles(tmp_path, "zoo", {"Otter": ("An otter swims. " * 50 + "\n") * 80, "Pond": "An otter came."})
+    assert titles("otter") == ["Otter", "Pond"]
