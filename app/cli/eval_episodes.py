@@ -36,7 +36,7 @@ def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int |
     options = _settings(seed, trials)
     if archive := archive_around(path):
         options["folder"] = path.relative_to(archive).as_posix()
-    items = game_items(path, games, options["seed"], types)
+    items = game_items(path, games, seed or 0, types)
     run_evaluation("alfworld", archive or path, items, seed=None, options=options, **rest)
 
 
@@ -60,7 +60,7 @@ def webshop(
     if shop.damaged:
         note(f"Damaged product records, left out: {shop.damaged:,}.")
     options = _settings(seed, trials) | {"split": split}
-    items = goal_items(shop, options["seed"], split, types)
+    items = goal_items(shop, seed or 0, split, types)
     run_evaluation("webshop", shop.path, items, seed=None, options=options, **rest)
 
 

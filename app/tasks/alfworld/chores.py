@@ -22,12 +22,26 @@ _WORDINGS = {
     "pick-two": r"(?:put|find) two (\w+) (?:and put them )?in (\w+)",
 }
 
+# ALFWorld words each task in two ways. Given "put a hot egg in fridge", a small model forgets to heat the egg.
+_PLAINEST = {
+    "pick": "put some {} on {}.",
+    "clean": "clean some {} and put it in {}.",
+    "heat": "heat some {} and put it in {}.",
+    "cool": "cool some {} and put it in {}.",
+    "look": "examine the {} with the {}.",
+    "pick-two": "find two {} and put them in {}.",
+}
+
 
 @dataclass(frozen=True)
 class Chore:
     type: str
     thing: str
     target: str  # a kind of place, or of lamp
+
+    @property
+    def sentence(self) -> str:
+        return _PLAINEST[self.type].format(self.thing, self.target)
 
 
 def parse_chore(sentence: str) -> Chore | None:

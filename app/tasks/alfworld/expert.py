@@ -14,7 +14,7 @@ from app.agent.runs import Run, Step
 from app.agent.task import Attempt, Offer, Task
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import Chore
-from app.tasks.alfworld.notes import Notes
+from app.tasks.alfworld.notes import CHANGES, Notes
 from app.tasks.alfworld.task import DO, Household
 from app.tasks.alfworld.wording import Command, kind, parse_command
 from app.tasks.episodes import game_request
@@ -61,9 +61,10 @@ class Expert:
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]:
         yield from ()
+        move = self.draft(task, steps, offer.actions)
         if offer.thought_length and not thought:
-            thought = offer.thought_opening + _plan(task).thought()
-        return replace(self.draft(task, steps, offer.actions), thought=thought)
+            thought = offer.thought_opening + _plan(task).thought(parse_command(move.argument))
+        return replace(move, thought=thought)
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
         return Move("", DO, _plan(task).choose(cast(Choice, actions[0].argument).options), 1.0)
@@ -90,11 +91,13 @@ class _Plan:
         visits = (command for command in offered if command.verb == "go")
         return next((offered[c] for c in (*self._wishes(), *visits) if c in offered), options[0])
 
-    def thought(self) -> str:
+    def thought(self, coming: Command) -> str:
         """What follows the words with which the task opens a thought."""
         chore, thing = self._chore, self._chore.thing
         if not self._notes.history:
             return f"{thing}, {self._outline()}. {self._whereabouts(thing)}"
+        if self._notes.history[-1].verb not in CHANGES:
+            return f"{coming.verb} it." if coming.verb in ("take", "use") else "go on."
         if not self._notes.held:
             return f"take a second {thing}. {self._whereabouts(thing)}"
         if chore.type == "look":

@@ -10,7 +10,16 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import find_sentence, parse_chore
 from app.tasks.alfworld.notes import CHANGES, Notes
-from app.tasks.alfworld.wording import describe_room, kind, listed, parse_command, shorten, usual_wording
+from app.tasks.alfworld.wording import (
+    Command,
+    describe_room,
+    is_named,
+    kind,
+    listed,
+    parse_command,
+    shorten,
+    usual_wording,
+)
 from app.tasks.episode_task import Episode, episode_path, load_prompt, scored
 from app.tasks.episodes import check_available
 from app.tasks.registry import Resources
@@ -48,12 +57,13 @@ class Household(Episode):
         from app.tasks.alfworld.game import Game
 
         self._game = Game(path)
-        self.sentence = find_sentence(self._game.opening)
+        sentence = find_sentence(self._game.opening)
+        self.chore = parse_chore(sentence)
+        self.sentence = self.chore.sentence if self.chore else sentence
         self.notes = Notes(listed(self._game.opening) or [])
         if not self.sentence or len(self.notes.places) < 2:
             raise FootnoteError(f"{path} has no task or no room to play in. Give a game of ALFWorld.")
         super().__init__(attempt, f"New task: {self.sentence}")
-        self.chore = parse_chore(self.sentence)
         self.prompt = load_prompt(_PROMPTS, self.chore.type if self.chore else "pick", attempt.style)
         self.opening = f"Places: {describe_room(self.notes.places)}.\nYour task is to: {self.sentence}"
         self._monologue = attempt.style == "react-im"
@@ -64,8 +74,8 @@ class Household(Episode):
 
     def consider(self, situation: Situation) -> Offer | Move:
         commands = self._worthwhile()
-        if self.thinks and self._thought_is_due(commands):
-            return Offer(_doing(commands), _THOUGHT_LENGTH, thought_opening=self._thought_opening())
+        if opening := self._thought_opening([parse_command(command) for command in commands]):
+            return Offer(_doing(commands), _THOUGHT_LENGTH, thought_opening=opening)
         while True:
             move = situation.draft(_doing(commands))
             verb = parse_command(move.argument).verb
@@ -83,7 +93,7 @@ class Household(Episode):
         feedback = self._game.step(command)
         self.notes.record(parse_command(move.argument), feedback)
         self._steps_since_thought = 1 if move.thought else self._steps_since_thought + 1
-        text = shorten(feedback, self.sentence)
+        text = shorten(feedback, self.sentence, self.notes.held)
         if self._game.won:
             return Observation(text, scored(1, "The task is done."))
         # The goal is restated only where the plan must move on, as that costs tokens.
@@ -107,23 +117,26 @@ class Household(Episode):
     def _fresh(self, commands: list[str]) -> list[str]:
         return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
 
-    def _thought_is_due(self, commands: list[str]) -> bool:
-        if not self.notes.history or self._after_change():
-            return True
-        needs_check = any(parse_command(command).verb in _CHECKED_VERBS for command in commands)
-        return self._monologue and self._steps_since_thought >= _MONOLOGUE_EVERY and not needs_check
-
     def _after_change(self) -> bool:
         return self.notes.history[-1].verb in CHANGES
 
-    def _thought_opening(self) -> str:
-        """It restates what has just happened. What comes next is the model's to say."""
+    def _thought_opening(self, commands: list[Command]) -> str:
+        """Empty where no thought is due. It restates what just happened; the model says what follows."""
         if self._monologue:
-            return "I need to "
+            is_checked = any(command.verb in _CHECKED_VERBS for command in commands)
+            is_overdue = self._steps_since_thought >= _MONOLOGUE_EVERY and not is_checked
+            return "I need to " if is_overdue or self._news(commands) else ""
+        return self._news(commands) if self.thinks else ""
+
+    def _news(self, commands: list[Command]) -> str:
         if not self.notes.history:
             return "I need to find and take a "
-        last = self.notes.history[-1]
-        return f"{_PROGRESS[last.verb].format(kind(last.thing))}. Next I need to "
+        if self._after_change():
+            last = self.notes.history[-1]
+            return f"{_PROGRESS[last.verb].format(kind(last.thing))}. Next I need to "
+        verb, hands = ("use", "") if self.notes.held else ("take", " and my hands are empty")
+        found = (c.thing for c in commands if c.verb == verb and is_named(c.thing, self.sentence))
+        return next((f"I have found the {thing}{hands}, so I " for thing in found), "")
 
 
 def _doing(commands: list[str]) -> list[Action]:

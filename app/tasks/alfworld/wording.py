@@ -41,19 +41,28 @@ def listed(text: str) -> list[str] | None:
     return sorted(names(rest.partition("\n")[0]), key=_natural) if found else None
 
 
-def shorten(feedback: str, task: str) -> str:
+def is_named(thing: str, task: str) -> bool:
+    return kind(thing) in re.findall(r"\w+", task)
+
+
+def shorten(feedback: str, task: str, held: str = "") -> str:
     """As "On the desk 1, you see book 1, pen 1/2. The mug 1 is here."
 
-    What the task names gets a sentence of its own, since a small model overlooks it in a list.
+    What the task names gets a sentence of its own, since a small model overlooks it in a list. Other things
+    are left out while the hands are full: none can be taken, and a list sets the model searching again.
     """
     text = re.sub(r"^You arrive at [^.]*\. |The [^.]* is open\. ", "", feedback.strip())
     if (things := listed(text)) is None:
         return text
-    named = [thing for thing in things if kind(thing) in re.findall(r"\w+", task)]
+    lead = text.partition("you see ")[0]
+    named = [thing for thing in things if is_named(thing, task)]
+    found = "".join(f" The {thing} is here." for thing in named)
+    if held:
+        where = f"You {'open' if lead.startswith('You open') else 'are at'} the {''.join(names(lead)[:1])}"
+        return f"{where}. You hold the {held}.{found}"
     others = groupby((thing for thing in things if thing not in named), kind)
     groups = [f"{name} {'/'.join(thing.partition(' ')[2] for thing in alike)}" for name, alike in others]
-    seen = ", ".join(groups) or ("something" if named else "nothing")
-    return f"{text.partition('you see ')[0]}you see {seen}." + "".join(f" The {it} is here." for it in named)
+    return f"{lead}you see {', '.join(groups) or ('something' if named else 'nothing')}.{found}"
 
 
 def describe_room(places: list[str]) -> str:

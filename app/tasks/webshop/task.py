@@ -21,6 +21,8 @@ SEARCH, CLICK = "Search", "Click"
 _PROMPTS = Path(__file__).with_name("prompts.toml")
 _THOUGHT_LENGTH = 200
 _MAX_QUERY = 300
+# Left to itself, a small model restates the instruction and then clicks any item.
+_CHOOSING = "The first item that fits is "
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
@@ -63,12 +65,15 @@ class Shopping(Episode):
             if self._searches:
                 # No span may be left to try, so a second search is free text.
                 return Offer([Action(SEARCH, Text(_MAX_QUERY, tuple(self._searches)))], 0)
-            return Offer([Action(SEARCH, Span((self._wanted.text,), max_length=_MAX_QUERY))], 0)
+            return Offer([Action(SEARCH, Span((self._wanted.text,), max_words=30))], 0)
         steps_after = self.max_steps - self.steps_taken - 1
         buttons = self._browser.buttons()
         timely = [button for button in buttons if self._steps_to_buy_after(button) <= steps_after] or buttons
         fresh = [button for button in timely if not self._is_repeat(button)] or timely
-        return Offer(_clicking(fresh), _THOUGHT_LENGTH if self.thinks and self._page_is_new else 0)
+        if not (self.thinks and self._page_is_new):
+            return Offer(_clicking(fresh), 0)
+        opening = _CHOOSING if self._browser.page == "results" and self._browser.items else ""
+        return Offer(_clicking(fresh), _THOUGHT_LENGTH, thought_opening=opening)
 
     def carry_out(self, move: Move) -> Observation:
         browser, button = self._browser, move.argument

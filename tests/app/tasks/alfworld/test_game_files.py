@@ -67,11 +67,15 @@ def test_task_sentences():
     assert parse_chore("water the plants.") is None
 
 
-def test_short_observations_lose_no_thing():
+def test_short_observations():
     feedback = "You arrive at loc 3. On the desk 1, you see a pencil 10, a pen 1, a cd 1, and a pencil 2."
     assert (
         shorten(feedback, "put a pen in safe.")
         == "On the desk 1, you see cd 1, pencil 2/10. The pen 1 is here."
+    )
+    assert (
+        shorten(feedback, "put two pen in desk.", "pen 2")
+        == "You are at the desk 1. You hold the pen 2. The pen 1 is here."
     )
     assert describe_room(["drawer 2", "drawer 1", "safe 1"]) == "safe 1, drawer 1-2"
 
@@ -79,4 +83,5 @@ def test_short_observations_lose_no_thing():
 @pytest.mark.parametrize("name", TYPES)
 def test_each_type_has_an_example_of_that_type(name):
     (example,) = load_prompt(task._PROMPTS, name, "react").examples
-    assert parse_chore(example.goal.removeprefix("New task: ")).type == name
+    sentence = example.goal.removeprefix("New task: ")
+    assert (parse_chore(sentence).type, parse_chore(sentence).sentence) == (name, sentence)

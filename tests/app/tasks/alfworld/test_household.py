@@ -10,6 +10,7 @@ from app.agent.loop import Agent
 from app.agent.runs import Edit, Run
 from app.agent.task import Attempt, Offer, Situation
 from app.errors import FootnoteError
+from app.tasks.alfworld.chores import find_sentence, parse_chore
 from app.tasks.alfworld.expert import Expert, play_expert
 from app.tasks.alfworld.files import find_games, sample_games
 from app.tasks.alfworld.task import Household
@@ -64,8 +65,8 @@ def test_the_expert_searches_and_wins(tmp_path, task_type):
     commands = [step.argument for step in run.steps]
     assert run.result.score == 1
     assert commands.index("open cabinet 1") < commands.index("open cabinet 2")  # it tried the empty one
-    assert TASKS[task_type][0] in run.steps[0].observation
-    assert 2 <= sum(bool(step.thought) for step in run.steps) <= 4
+    assert parse_chore(find_sentence(run.steps[0].observation)) == parse_chore(TASKS[task_type][0])
+    assert 3 <= sum(bool(step.thought) for step in run.steps) < len(run.steps) / 2
 
 
 def test_act_has_no_thoughts(game):
