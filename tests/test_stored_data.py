@@ -1,0 +1,146 @@
+"""What any release stored still opens, and what a newer release stored is refused untouched."""
+
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from app import __version__, libraries, model_library
+from app.desktop.preferences import Preferences
+from app.errors import FootnoteError
+from app.history import History
+from app.run_json import run_from_json
+from app.settings import change_settings, load_settings
+from knowledge_base.database import connect
+from knowledge_base.errors import KnowledgeBaseError
+from models.errors import ModelError
+from tests.search_models import install_search_models
+
+FIXTURES = Path(__file__).with_name("fixtures")
+RELEASES = sorted(folder.name for folder in FIXTURES.glob("[0-9]*"))
+NEWER = 999
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, footnote_home):
+    """The release's folder. A copy of its data is the test's data folder."""
+    shutil.copytree(FIXTURES / request.param / "data", footnote_home)
+    return FIXTURES / request.param
+
+
+def check_runs(first, branch):
+    assert (first.request.text, first.request.earlier[0].question) == ("Who built Kestrel Point?", "Où?")
+    assert [(step.action, step.author) for step in first.steps] == [("Search", "task"), ("Finish", "model")]
+    assert (first.result.answer, first.usage.generated_tokens) == ("Ilse Marrow", 20)
+    assert first.result.citations[0].quote == "Ilse Marrow built it in 1871."
+    assert (branch.parent, branch.result.outcome) == (first.id, "not_found")
+
+
+def check_library(name):
+    install_search_models()
+    assert libraries.library_info(name).indexed == 1
+    with libraries.open_collection([name]) as collection:
+        assert collection.search("weave blankets")[0].title == "Varn"
+        assert collection.search("sweet jam recipe")[0].title == "Quince jelly"  # by its vectors alone
+        assert "Ilse Marrow built it in 1871." in collection.read("kestrel point").text
+
+
+def schema(database):
+    with closing(sqlite3.connect(database)) as connection:
+        return {
+            " ".join((sql or "").split()) for (sql,) in connection.execute("SELECT sql FROM sqlite_master")
+        }
+
+
+def make_newer(path):
+    if path.suffix == ".json":
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": NEWER}))
+    else:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute(f"PRAGMA user_version = {NEWER}")
+    return path.read_bytes()
+
+
+def test_this_release_has_its_sample():
+    assert __version__ in RELEASES, "run tests/fixtures/write_fixtures.py"
+
+
+def test_settings_open(release, footnote_home):
+    settings = load_settings()
+    assert (settings.model, settings.context, settings.offline) == ("own", 2048, True)
+    assert Preferences.load(footnote_home / "window.json").theme == "dark"
+    assert model_library.store().find("own").traits.english_only
+
+
+def test_the_history_opens(release):
+    with History() as history:
+        [conversation] = history.conversations("marrow")
+        assert conversation.title == "The lighthouse"
+        assert history.is_good(conversation.id)
+        check_runs(*history.runs(conversation.id))
+
+
+def test_exported_runs_open(release):
+    check_runs(*map(run_from_json, json.loads((release / "conversation.json").read_bytes())["runs"]))
+
+
+def test_a_library_opens(release):
+    check_library("notes")
+
+
+def test_an_exported_library_opens(release):
+    libraries.add_library(release / "island.footnote")
+    check_library("island")
+
+
+def test_migrated_databases_equal_new_ones(release, footnote_home, tmp_path):
+    """This fails where a released migration was edited instead of a new one being appended."""
+    for path in (footnote_home / "history.db", tmp_path / "history.db"):
+        History(path).close()
+    assert schema(footnote_home / "history.db") == schema(tmp_path / "history.db")
+    for folder in (footnote_home / "libraries" / "notes", tmp_path):
+        connect(folder, create=True).close()
+    assert schema(footnote_home / "libraries" / "notes" / "library.db") == schema(tmp_path / "library.db")
+
+
+@pytest.mark.parametrize(
+    ("file", "use"),
+    [
+        ("settings.json", lambda: change_settings(offline=False)),
+        ("history.db", History),
+        ("models/own.json", lambda: model_library.remove_model("own")),
+        ("libraries/notes/library.db", lambda: libraries.open_collection(["notes"])),
+        ("libraries/notes/library.db", lambda: libraries.index_library("notes")),
+    ],
+)
+def test_newer_data_is_refused_untouched(release, footnote_home, file, use):
+    before = make_newer(footnote_home / file)
+    with pytest.raises((FootnoteError, KnowledgeBaseError, ModelError), match="newer Footnote"):
+        use()
+    assert (footnote_home / file).read_bytes() == before
+
+
+def test_newer_window_preferences_are_not_overwritten(release, footnote_home):
+    before = make_newer(footnote_home / "window.json")
+    Preferences.load(footnote_home / "window.json").save(footnote_home / "window.json")
+    assert (footnote_home / "window.json").read_bytes() == before
+
+
+def test_newer_exports_are_refused(release, tmp_path):
+    run = json.loads((release / "conversation.json").read_bytes())["runs"][0]
+    with pytest.raises(FootnoteError, match="newer Footnote"):
+        run_from_json(run | {"format_version": NEWER})
+    with (
+        zipfile.ZipFile(release / "island.footnote") as old,
+        zipfile.ZipFile(tmp_path / "new.footnote", "w") as new,
+    ):
+        database = make_newer(Path(old.extract("library.db", tmp_path)))
+        for name in old.namelist():
+            new.writestr(name, database if name == "library.db" else old.read(name))
+    with pytest.raises(KnowledgeBaseError, match="newer Footnote"):
+        libraries.add_library(tmp_path / "new.footnote")
+    assert [library.name for library in libraries.list_libraries()] == ["notes"]
