@@ -33,13 +33,25 @@ def choose_backend(gpu_build: Path) -> None:
     os.environ.setdefault("LLAMA_CPP_LIB_PATH", str(gpu_build))
 
 
+def _keep_libraries_to_ourselves() -> None:
+    """A file manager that the window starts would otherwise load our Qt, and we the desktop's plug-ins."""
+    os.environ.pop("QT_PLUGIN_PATH", None)
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = original
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # our own children then set the path anew
+
+
 def start() -> None:
     bundle = Path(vars(sys)["_MEIPASS"])
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # the Windows program without a console
             setattr(sys, stream, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
-    qt = bundle / ("PySide6" if sys.platform == "win32" else "PySide6/Qt")
-    os.environ["QT_PLUGIN_PATH"] = str(qt / "plugins")
+    if sys.platform == "linux":
+        _keep_libraries_to_ourselves()
+    else:
+        qt = bundle / ("PySide6" if sys.platform == "win32" else "PySide6/Qt")
+        os.environ["QT_PLUGIN_PATH"] = str(qt / "plugins")
     sys.meta_path.insert(0, NativeGate(bundle))
     if sys.argv[1:] == ["--self-test"]:
         from installer.self_test import self_test

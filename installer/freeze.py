@@ -67,18 +67,19 @@ def describe_bundle(work: Path) -> None:
     from PyInstaller.building.api import COLLECT, EXE, PYZ
     from PyInstaller.building.build_main import Analysis
     from PyInstaller.building.osx import BUNDLE
-    from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
+    from PyInstaller.utils import hooks
 
     resources = work / "resources"
     found = Analysis(
         [str(ROOT / "installer" / "entry.py")],
         pathex=[str(ROOT)],
-        hiddenimports=[*own_modules(), *collect_submodules("rapidfuzz", lambda name: "__" not in name)],
+        hiddenimports=[*own_modules(), *hooks.collect_submodules("rapidfuzz", lambda name: "__" not in name)],
         excludes=list(_EXCLUDED_MODULES),
-        binaries=collect_dynamic_libs("llama_cpp"),
+        binaries=hooks.collect_dynamic_libs("llama_cpp"),
         datas=[
             *own_data_files(),
-            *collect_data_files("outlines"),
+            *hooks.collect_data_files("outlines"),
+            *hooks.copy_metadata("llguidance"),  # it reads its own version at import
             (str(resources / "search-models"), "app/bundled/search-models"),
         ],
     )
