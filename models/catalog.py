@@ -12,8 +12,8 @@ class Traits:
 
     english_only: bool = False
     tuned: bool = False  # trained on Footnote's own steps, so its prompt needs no examples
-    # Thresholds on a draft answer's probability. Each is tuned on one model, and 0 turns it off.
-    search_below: float = 0.0
+    # Thresholds on a draft answer's probability. Each is tuned on one model, and is off for the others.
+    finish_from: float | None = None
     abstain_below: float = 0.0
     # Added to the log-probabilities of a claim's three verdicts. Empty: the model's own choice stands.
     verdict_bias: tuple[float, ...] = ()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation
 from app.tasks.citing import cited_result
+from app.tasks.evidence import Bearing
 from app.tasks.research import Research
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
@@ -17,11 +18,12 @@ VERDICT = Choice(tuple(LABELS))
 class Claim(Research):
     kind = "claim"
     label = "Claim"
+    surrender = Action("Finish", Choice(("unknown",)))
 
     def endings(self) -> list[Action]:
-        return [Action("Finish", VERDICT if self.reading.seen else Choice(("unknown",)))]
+        return [Action("Finish", VERDICT) if self.reading.seen else self.surrender]
 
-    def consider(self, situation: Situation) -> Offer | Move:
+    def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
         return self.thinking(self.actions(situation.last))
 
     def conclude(self, move: Move) -> Observation:

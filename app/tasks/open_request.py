@@ -4,6 +4,7 @@ import re
 
 from app.agent.task import Observation, Offer, Situation
 from app.tasks.citing import cited_result
+from app.tasks.evidence import Bearing
 from app.tasks.research import Research
 from app.tasks.wording import subject_of
 from grammars.actions import Action, Pattern, Text
@@ -11,6 +12,7 @@ from grammars.syntax import Move
 
 REPLY = Text(520)
 
+_THOUGHT_LENGTH = 120
 _ABOUT_TASTE = re.compile(r"\b(?:recommend|suggest|should i)\b", re.IGNORECASE)
 _A_QUESTION = Pattern(r"[^\s\[\]?\x00-\x1f\x7f][^\[\]?\x00-\x1f\x7f]{8,120}\?")
 
@@ -24,15 +26,19 @@ class OpenRequest(Research):
         return subject_of(self.reading.question)
 
     def endings(self) -> list[Action]:
-        return [Action("Finish", REPLY)] * bool(self.reading.seen) + [Action("NotFound")]
+        return [Action("Finish", REPLY)] * bool(self.reading.seen) + [self.surrender]
 
     def offer(self, situation: Situation) -> Offer | Move:
         if not self.asked and not self.searches and not situation.last and _ABOUT_TASTE.search(self.text):
             return self.thinking([Action("Ask", _A_QUESTION)])
         return super().offer(situation)
 
-    def consider(self, situation: Situation) -> Offer | Move:
-        return self.thinking(self.actions(situation.last))
+    def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        # A model that needs thresholds gives up at random, so it is left that choice only in doubt.
+        sure = bearing is Bearing.CLEAR and self.traits.finish_from is not None
+        return self.thinking(
+            self.endings()[:1] if sure else self.actions(situation.last), length=_THOUGHT_LENGTH
+        )
 
     def conclude(self, move: Move) -> Observation:
         return Observation("Answered.", cited_result(self.reading, None, move.argument))

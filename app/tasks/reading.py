@@ -23,6 +23,7 @@ class Reading:
         self.collection = collection
         self.question = question
         self.seen: list[Sentence] = []
+        self.best_lines: list[str] = []  # the first search's two best, then each later step's best
         self.articles: dict[tuple[str, str], Article] = {}
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
         self._withheld = frozenset(options.get("withheld", ()))
@@ -33,13 +34,19 @@ class Reading:
         """With `overview`, an article that the query only names is read from its opening."""
         first = not self.seen
         limit, budget = (_ARTICLES, _FIRST_BUDGET) if first else (2, _LATER_BUDGET)
-        hits = self.collection.search(query, limit, exclude=self._withheld, follow_links=self._follow_links and first)
+        hits = self.collection.search(
+            query, limit, exclude=self._withheld, follow_links=self._follow_links and first
+        )
         found = [Found(self._unseen(self._open(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
-        named = [one for one, hit in zip(found, hits, strict=True) if stems(query) == stems(plain_title(hit.title))]
+        named = [
+            one for one, hit in zip(found, hits, strict=True) if stems(query) == stems(plain_title(hit.title))
+        ]
         if overview and named:
             chosen = within_budget(named[0].sentences[:6], budget)
         elif self._select:
-            chosen = within_budget(best_sentences(self.question if first else f"{query} {self.question}", found), budget)
+            chosen = within_budget(
+                best_sentences(self.question if first else f"{query} {self.question}", found), budget
+            )
         else:
             chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
         return self._show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
@@ -83,4 +90,5 @@ class Reading:
         for title in reversed(dict.fromkeys(sentence.title for sentence in chosen)):
             own = sorted((s for s in chosen if s.title == title), key=lambda sentence: sentence.position)
             lines.append(f"{title}: {' '.join(dict.fromkeys(sentence.shown for sentence in own))}")
+        self.best_lines += lines[-1:] if self.best_lines else lines[::-1][:2]
         return "\n".join(lines)

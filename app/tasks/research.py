@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from app.agent.runs import Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Situation, Task
 from app.tasks.ambiguity import find_ambiguity
+from app.tasks.evidence import Bearing, judge_evidence
 from app.tasks.prompts import prompt_for
 from app.tasks.reading import Reading
 from app.tasks.registry import Resources
-from app.tasks.wording import names, plain_title
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
-from knowledge_base.text import fold
 
-_MAX_LEADS = 40
+_SEARCHES_BEFORE_GIVING_UP = 2
 
 
 class Research(Task):
     kind: str  # names the prompt
     label: str  # what the prompt calls the user's text
+    surrender = Action("NotFound")
+    needs_sources = True
 
     def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
         self.text = text
@@ -41,8 +42,8 @@ class Research(Task):
         """The actions that end the run."""
 
     @abstractmethod
-    def consider(self, situation: Situation) -> Offer | Move:
-        """The offer once something has been searched for."""
+    def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        """The offer once something has been read that may bear on the request."""
 
     @abstractmethod
     def conclude(self, move: Move) -> Observation:
@@ -60,9 +61,9 @@ class Research(Task):
 
     def offer(self, situation: Situation) -> Offer | Move:
         if self.searches:
-            return self.consider(situation)
+            return self._after_searching(situation)
         if situation.last:
-            return self.say("No step is left for a search.", self.endings()[-1])
+            return self.give_up("No step is left for a search.")
         if not self.asked and (ambiguity := find_ambiguity(self.text, self.reading.collection)):
             return self.say(f"{ambiguity.name} has several meanings.", Action("Ask"), ambiguity.question)
         if self.query in self._earlier_searches:
@@ -103,8 +104,8 @@ class Research(Task):
         """The first search."""
         return self.reading.question
 
-    def thinking(self, actions: Sequence[Action], opening: str = "") -> Offer:
-        return Offer(actions, 240 if self.style == "react" else 0, thought_opening=opening)
+    def thinking(self, actions: Sequence[Action], opening: str = "", length: int = 240) -> Offer:
+        return Offer(actions, length if self.style == "react" else 0, thought_opening=opening)
 
     def say(self, thought: str, action: Action, argument: str = "") -> Move:
         """A move that code makes, since only one is sensible."""
@@ -112,13 +113,22 @@ class Research(Task):
             argument = action.argument.options[-1]
         return Move(thought if self.style == "react" else "", action.name, argument)
 
-    def leads(self) -> Action | None:
-        """A search for a name that came up, and whose own article the agent has not read."""
-        read = {fold(plain_title(sentence.title)) for sentence in self.reading.seen}
-        done = read | {fold(query) for query in (*self._earlier_searches, *self.searches)}
-        texts = [self.text, *(sentence.text for sentence in self.reading.seen)]
-        options = dict.fromkeys(name for text in texts for name in names(text) if fold(name) not in done)
-        return Action("Search", Choice(tuple(options)[:_MAX_LEADS])) if options else None
+    def give_up(self, thought: str) -> Move:
+        return self.say(thought, self.surrender)
+
+    def _after_searching(self, situation: Situation) -> Offer | Move:
+        if self.traits.tuned:
+            return self.thinking(self.actions(situation.last))
+        evidence = judge_evidence(self.reading, self.query)
+        if evidence.bearing is not Bearing.NONE or not self.needs_sources:
+            return self.consider(situation, evidence.bearing)
+        searching = [action for action in self.actions(situation.last) if action.name == "Search"]
+        if not searching or len(self.searches) >= _SEARCHES_BEFORE_GIVING_UP:
+            return self.give_up("Nothing that was found bears on the request.")
+        tried = {query.casefold() for query in (*self._earlier_searches, *self.searches)}
+        if name := next((name for name in evidence.missing_names if name.casefold() not in tried), ""):
+            return self.say(f"Nothing that was found mentions {name}.", searching[0], name)
+        return self.thinking([*searching, self.surrender])
 
     def _hear(self, reply: str) -> Observation:
         self.asked = True

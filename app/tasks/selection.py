@@ -67,11 +67,15 @@ def best_sentences(question: str, articles: Sequence[Found]) -> list[Sentence]:
     titles = {s.title: fold(plain_title(s.title)) for found in articles[:3] for s in found.sentences[:1]}
     scores = {}
     for rank, found in enumerate(articles):
-        opening = {stem for s in found.sentences[:1] if s.position == 0 for stem in stems(f"{s.title} {s.text}")}
+        opening = {
+            stem for s in found.sentences[:1] if s.position == 0 for stem in stems(f"{s.title} {s.text}")
+        }
         start = next((s.position for s in found.sentences if s.text in found.passage), 0)
         for sentence in filter(shared.__contains__, found.sentences):
             matched = sentence.text in found.passage
-            names_another = any(name in fold(sentence.text) for title, name in titles.items() if title != sentence.title)
+            names_another = any(
+                name in fold(sentence.text) for title, name in titles.items() if title != sentence.title
+            )
             scores[sentence] = (
                 1.9 * sum(weight[stem] for stem in shared[sentence]) / total
                 + 7.0 * sum(weight[stem] for stem in shared[sentence] - opening) / total
@@ -97,7 +101,9 @@ def within_budget(sentences: Sequence[Sentence], size: int) -> list[Sentence]:
 
 
 def _without_asides(brackets: re.Match[str]) -> str:
-    kept = [part.strip() for part in brackets[1].split(";") if re.search(r"\d", part) or not _ASIDE.search(part)]
+    kept = [
+        part.strip() for part in brackets[1].split(";") if re.search(r"\d", part) or not _ASIDE.search(part)
+    ]
     return f" ({'; '.join(kept)})" if kept else ""
 
 

@@ -80,7 +80,8 @@ def is_yes_or_no(question: str) -> bool:
 def offers_alternatives(question: str) -> bool:
     """Whether the answer is one of the options that the question lists."""
     if re.search(
-        r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b| and .*\b(?i:which one|which of the)", question
+        r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b|^Wh\w+ .*\b(?:out of|(?:er|first),? between) .+ and | and .*\b(?i:which one|which of the)",
+        question,
     ):
         return True
     if re.search(r"\b(?:either|or (?:more|less|fewer|not))\b", question):
