@@ -142,7 +142,7 @@ def add_model(path: Path, name: str, report: Report) -> InstalledModel:
             f"A model named {name} exists already. Choose another name, or remove that one first."
         )
     if path.is_dir():
-        _convert(path, destination, "Q8_0", report)
+        convert_model(path, destination, "Q8_0", report)
         store().register(name)
     else:
         check_gguf(path)
@@ -184,20 +184,27 @@ def _install(entry: CatalogModel, destination: Path, report: Report) -> None:
         # Built beside the download, so that what a killed conversion leaves goes with that folder.
         finished = folder / "built" / destination.name
         shutil.rmtree(finished.parent, ignore_errors=True)
-        _convert(folder, finished, entry.quantization, report)
+        convert_model(folder, finished, entry.quantization, report, entry.adapter)
     finished.replace(destination)
     shutil.rmtree(folder)
 
 
-def _convert(checkpoint: Path, destination: Path, quantization: str, report: Report) -> None:
+def convert_model(
+    checkpoint: Path, destination: Path, quantization: str, report: Report, adapter: str | Path = ""
+) -> None:
+    """`adapter` is merged in: the name of a shipped one, or a folder's absolute path."""
+    from models.adapter import SHIPPED, checkpoint_digest, read_adapter
     from models.convert import convert
 
+    if tuning := read_adapter(SHIPPED / adapter) if adapter else None:
+        tuning.check_base(checkpoint_digest(checkpoint))
     label = f"Preparing {destination.stem}"
     convert(
         checkpoint,
         destination,
         quantization,
         lambda done, total: report(Progress(label, done, total, "parts")),
+        tuning.weight_change if tuning else lambda name: None,
     )
 
 

@@ -22,6 +22,7 @@ _COMMANDS = {
     "history": "history",
     "play": "play",
     "eval": "eval",
+    "tune": "tune",
     "doctor": "doctor",
 }
 

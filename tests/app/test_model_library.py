@@ -40,7 +40,7 @@ def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, mo
     requested, notices = [], []
     memory(16)
     monkeypatch.setattr(model_library, "download", download)
-    monkeypatch.setattr(model_library, "_convert", convert)
+    monkeypatch.setattr(model_library, "convert_model", convert)
     for _ in range(2):
         assert model_library.resolve_model("", agree, ignore, notices.append).name == "smollm2-1.7b"
         model_library.remove_model("smollm2-1.7b")

@@ -1,0 +1,1 @@
+"""Fine-tuning: collect trajectories, train an adapter on them, export the model and compare it."""

@@ -1,0 +1,43 @@
+"""The order of training. Left to their natural numbers, the data teach a model to finish at once."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+# Each kind of trajectory, and its share of the training among the kinds that are present.
+SHARES = {
+    "answer": 26,
+    "search again": 24,
+    "not found": 6,
+    "calculation": 1.5,
+    "follow-up": 2,
+    "open": 5,
+    "open, not found": 1.5,
+    "SUPPORTS": 11,
+    "REFUTES": 11,
+    "NOT ENOUGH INFO": 11,
+    "episode": 15,
+    "history": 10,
+}
+_MOST_REPEATS = 3  # of one trajectory in one epoch, so that a rare kind is not learnt by heart
+
+
+def balanced_order(kinds: Sequence[str], epochs: int, seed: int) -> list[int]:
+    """Positions in `kinds`. Every stretch of the order is balanced, so a time budget may cut it anywhere."""
+    members = defaultdict(list)
+    for position, kind in enumerate(kinds):
+        members[kind].append(position)
+    chance, placed = random.Random(seed), []
+    all_shares = sum(SHARES[kind] for kind in members)
+    for kind, own in sorted(members.items()):
+        fair = max(1, round(len(kinds) * SHARES[kind] / all_shares))
+        quota = epochs * min(fair, _MOST_REPEATS * len(own))
+        turns = enumerate(islice(_shuffled_rounds(own, chance), quota))
+        placed += [((turn + chance.random()) / quota, position) for turn, position in turns]
+    return [position for _, position in sorted(placed)]
+
+
+def _shuffled_rounds(members: list[int], chance: random.Random) -> Iterator[int]:
+    while True:
+        yield from chance.sample(members, len(members))
