@@ -49,7 +49,7 @@ class Desk(QObject):
         return bool(self.stock.models)
 
     def errand(
-        self, function: Callable[..., object], *arguments: object, then: Callable[[Any], None] = ignore
+        self, function: Callable[..., object], *arguments: object, then: Callable[[Any], object] = ignore
     ) -> Call:
         """Have the clerk do something short. A failure is shown above the page."""
         return self.clerk.submit(Call(function, arguments, then, self.complain))

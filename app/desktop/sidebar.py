@@ -62,6 +62,8 @@ class _Entry(QStyledItemDelegate):
         painter.setPen(QColor(theme().colour("muted")))
         painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, when)
         room = box.width() - painter.fontMetrics().horizontalAdvance(when) - 6
+        box.setWidth(room)
+        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
         painter.setFont(view.font())
         painter.setPen(QColor(theme().colour("ink")))
         painter.drawText(

@@ -138,7 +138,7 @@ class Window(QMainWindow):
                 self.show_page(page)
 
     def focusNextPrevChild(self, is_forward: bool) -> bool:
-        move_focus(self.centralWidget(), is_forward)
+        move_focus(self.centralWidget() or self, is_forward)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -25,7 +25,7 @@ class Call:
 
     function: Callable[..., object]
     arguments: tuple[object, ...] = ()
-    done: Callable[[Any], None] = ignore
+    done: Callable[[Any], object] = ignore
     failed: Callable[[str], None] = ignore
     stopped: Callable[[None], None] = ignore
     event: Callable[[Any], None] = ignore

@@ -188,6 +188,7 @@ class Line(QLabel):
         text = " ".join(self.text()[:400].split())
         shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
+            painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 

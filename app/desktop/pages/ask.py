@@ -111,7 +111,7 @@ class AskPage(ConversationPage):
         grid.setSpacing(10)
         if self._desk.stock.search_offers:
             text = "Searching by titles and keywords alone. Get the search models…"
-            offer = button(text, lambda: self._desk.page_wanted.emit("libraries"), "quiet")
+            offer = button(text, lambda: self._desk.page_wanted.emit("libraries"), "quiet", "download")
             offer.setMinimumWidth(1)
             grid.addWidget(offer, 2, 0, 1, 2, Qt.AlignmentFlag.AlignCenter)
         if not self._desk.stock.only_sample:

@@ -31,7 +31,7 @@ class JobStrip(QFrame):
         self._resume = button("Resume", job.resume, "quiet", "play")
         line = row(self._pause, self._resume, button("Cancel", self._cancel, "quiet", "close"), gap=2)
         line.insertWidget(0, self._status, 1)
-        self.setLayout(stack(2, self._error, self._bar, line, self._note, gap=4))
+        self.setLayout(stack(5, self._error, self._bar, line, self._note, gap=4))
         job.changed.connect(self._sync)
         self._sync()
 

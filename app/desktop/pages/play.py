@@ -50,6 +50,7 @@ class PlayPage(ConversationPage):
         source = row(self._task, self._path, button("Choose…", self._pick, glyph="folder"))
         form = frame(stack(source, choices, margins=(12, 12, 12, 12)), "composer")
         self.setLayout(stack(self.header, self.transcript, Foot(stack(form)), gap=0))
+        self.transcript.left_field.connect(self.transcript.setFocus)
         self.setFocusProxy(self._path)
         self._offer_choices()
         self.show_conversation(Conversation(archive))

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
@@ -68,7 +68,7 @@ class User:
         data.setUrls([QUrl.fromLocalFile(path)])
         for kind in (QDragEnterEvent, QDropEvent):
             how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-            QApplication.sendEvent(self.window, kind(QPoint(400, 300), *how))
+            QApplication.sendEvent(self.window, kind(QPointF(400, 300), *how))
 
     def text(self):
         return "\n".join(one.text() for one in self.window.findChildren(QLabel) if one.isVisible())
