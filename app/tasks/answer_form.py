@@ -3,43 +3,45 @@
 import re
 from collections.abc import Sequence
 
-from app.tasks.wording import is_foreign, is_yes_or_no, names, offers_alternatives
+from app.tasks.wording import is_foreign, is_yes_or_no, names, offers_alternatives, plain_title
 from grammars.actions import Argument, Choice, Span, one_line
 from knowledge_base.text import fold
 
 YES_OR_NO = ("yes", "no")
 
 _ASKS_FOR_A_YEAR = re.compile(r"\b(?:what|which) year\b(?!'s|-)", re.IGNORECASE)
-_ASKING_WORD = re.compile(r"\b(?:what|which|who|how|where)\b", re.IGNORECASE)
+_ASKS_FOR_ANOTHER_THING = re.compile(r"(?:what|which|who|how|where)\b(?! year)", re.IGNORECASE)
 _YEAR = re.compile(r"(?<![\d,.])\b(?:\d{1,4} ?(?:BCE?|AD|CE)|1\d{3}|20\d\d)\b")
 
 
-def answer_form(question: str, texts: Sequence[str], rejected: tuple[str, ...] = ()) -> Argument:
-    """Yes or no, an option from the question, or a span of the texts."""
+def answer_form(
+    question: str, titles: Sequence[str], sentences: Sequence[str], rejected: tuple[str, ...] = ()
+) -> Argument:
+    """Yes or no, an option from the question, or a span of what was read."""
     if is_yes_or_no(question):
         return Choice(YES_OR_NO)
     if offers_alternatives(question):
         return Span((question,), excluded=rejected)
-    if _ASKS_FOR_A_YEAR.search(question) and not _ASKING_WORD.match(question.replace("What year", "")):
+    texts = tuple(dict.fromkeys(filter(None, map(one_line, [*titles, *sentences]))))
+    if _ASKS_FOR_A_YEAR.search(question) and not _ASKS_FOR_ANOTHER_THING.match(question):
         years = dict.fromkeys(year for text in texts for year in _YEAR.findall(text) if year not in rejected)
         if years:
             return Choice(tuple(years))
-    pieces = dict.fromkeys(
-        piece for text in texts for piece in _without_given_names(one_line(text), question)
-    )
+    subjects = set(map(plain_title, titles))
+    pieces = tuple(piece for text in texts for piece in _without_given_names(text, question, subjects))
     # Footnote cannot tell a yes-or-no question in every language.
-    return Span(tuple(pieces) or tuple(texts), YES_OR_NO if is_foreign(question) else (), rejected)
+    return Span(pieces or texts, YES_OR_NO if is_foreign(question) else (), rejected)
 
 
-def _without_given_names(text: str, question: str) -> list[str]:
+def _without_given_names(text: str, question: str, subjects: set[str]) -> list[str]:
     """The text, cut at the names that the question gives. Small models love to answer with those."""
     # Either of a pair, as in "X and Y", may well be the answer.
     unpaired = r"(?<!and )\b{}\b(?!,? and )"
-    asked = fold(question)
     given = [
-        name
+        rf"(?:[Tt]he )?\b{re.escape(name)}\b(?! [A-Z])"
         for name in names(text)
-        if " " in name and re.search(unpaired.format(re.escape(fold(name))), asked)
+        if (" " in name or name in subjects)
+        and re.search(unpaired.format(re.escape(fold(name))), fold(question))
     ]
-    pieces = re.split("|".join(rf"{re.escape(name)}(?! [A-Z])" for name in given), text) if given else [text]
+    pieces = re.split("|".join(given), text) if given else [text]
     return [piece.strip() for piece in pieces if any(character.isalnum() for character in piece)]

@@ -13,47 +13,71 @@ from app.tasks.selection import Sentence
 from app.tasks.wording import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
 
-_MAX_SENTENCES = 4
-_MIN_SUPPORT = 0.6  # the share of a statement's words that its sources must hold
+Statement = tuple[str, list[Sentence]]
+
+_MAX_STATEMENTS = 4
+_LEAST_SUPPORT = 0.6  # the share of a statement's own words that its sources must hold
+_WORDS_FOR_A_SECOND_SOURCE = 3  # unless it adds a name or a number
 
 
-def cited_result(reading: Reading, answer: str | None, prose: str, calculated: Sequence[str] = ()) -> Result:
-    """Statements of `prose` that no source backs are dropped. If none is left, the sources speak for themselves."""
-    known = stems(" ".join(calculated))
-    statements = [(text, _sources(text, reading.seen, known)) for text in _statements(prose)]
-    statements = [(text, sources) for text, sources in statements if sources][:_MAX_SENTENCES]
+def cited_result(reading: Reading, answer: str | None, prose: str) -> Result:
+    """Statements of `prose` that no source backs are dropped. If none is left, the sources speak instead."""
+    backed = ((text, _sources(text, reading)) for text in _statements(prose))
+    statements = [(text, sources) for text, sources in backed if sources][:_MAX_STATEMENTS]
     cited = [source for _, sources in statements for source in sources]
-    if not cited or (answer and _holding(answer, reading.seen) and not _holding(answer, cited)):
-        evidence = _evidence(reading, answer, prose)
-        statements = [*statements, *((s.text, [s]) for s in evidence if s not in cited)][-_MAX_SENTENCES:]
-    sources = dict.fromkeys(source for _, own in statements for source in own)
-    citations = {source: citation for source in sources if (citation := _checked(reading, source))}
-    if not citations:
-        return Result("not_found", explanation="Nothing that was read supports an answer.")
-    number = {source: at for at, source in enumerate(citations, 1)}
-    explanation = " ".join(
-        f"{_without_marks(text)} {''.join(f'[{number[s]}]' for s in own if s in number)}".strip()
-        for text, own in statements
-    )
-    backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), *calculated])
-    claimed = [text for text, _ in statements]
-    return Result(
-        "answered", answer, explanation, tuple(citations.values()), unsupported_terms(claimed, backing)
+    if holding := _holding(answer, reading.seen):
+        if not set(holding) & set(cited):
+            wanted = stems(f"{reading.question} {prose}")
+            best = max(holding, key=lambda sentence: len(wanted & _stems(sentence)))
+            statements = [*statements[: _MAX_STATEMENTS - 2], (best.shown, [best])]
+        statements = [*_first_hop(reading, statements), *statements][:_MAX_STATEMENTS]
+    return _result(reading, answer, statements or [(source.shown, [source]) for source in reading.seen[:2]])
+
+
+def calculated_result(reading: Reading, answer: str, calculation: str) -> Result:
+    """Cites a sentence for each operand that did not come from the question."""
+    given = set(numbers(reading.question))
+    operands = [number for number in numbers(calculation.rpartition(" = ")[0]) if number not in given]
+    holders = (next((s for s in reading.seen if number in numbers(s.text)), None) for number in operands)
+    sources = list(dict.fromkeys(filter(None, holders)))[: _MAX_STATEMENTS - 1]
+    if not sources:
+        return Result("answered", answer, f"{calculation}.", notes=("Calculated, with no source.",))
+    return _result(
+        reading, answer, [*((s.shown, [s]) for s in sources), (f"{calculation}.", [])], calculation
     )
 
 
 def unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
     """The names and numbers of the statements that `backing` lacks."""
-    present, figures = set(words(fold(backing))), {number.replace(",", "") for number in numbers(backing)}
+    present = {*words(fold(backing)), "the", "of"}
+    figures = {number.replace(",", "") for number in numbers(backing)}
     missing = []
     for statement in map(_without_marks, statements):
-        for name in names(statement):
-            # A sentence's first word has its capital whether it is a name or not.
-            parts = [] if statement.startswith(name) and " " not in name else words(fold(name))
-            if any(part not in present and part not in ("the", "of") for part in parts):
-                missing.append(name)
+        missing += [name for name in _names(statement) if not present.issuperset(words(fold(name)))]
         missing += [number for number in numbers(statement) if number.replace(",", "") not in figures]
     return tuple(dict.fromkeys(missing))
+
+
+def _result(
+    reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
+) -> Result:
+    sources = dict.fromkeys(source for _, own in statements for source in own)
+    citations = {source: citation for source in sources if (citation := _checked(reading, source))}
+    if not citations:
+        return Result("not_found", explanation="Nothing that was read supports an answer.")
+    number = {source: at for at, source in enumerate(citations, 1)}
+    parts = []
+    for text, own in statements:
+        marks = "".join(f"[{at}]" for at in sorted(number[source] for source in own if source in number))
+        parts.append(f"{_without_marks(text)} {marks}".strip())
+    backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
+    unsupported = unsupported_terms([text for text, _ in statements], backing)
+    return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported)
+
+
+def _names(statement: str) -> list[str]:
+    # A sentence's first word has its capital whether it is a name or not.
+    return [name for name in names(statement) if " " in name or not statement.startswith(name)]
 
 
 def _statements(prose: str) -> list[str]:
@@ -68,44 +92,45 @@ def _without_marks(text: str) -> str:
     return re.sub(r"\s*\[\d+\]", "", text)
 
 
-def _sources(statement: str, seen: Sequence[Sentence], known: set[str]) -> list[Sentence]:
-    """The one or two sentences that hold most of a statement's words."""
-    wanted = stems(statement)
+def _sources(statement: str, reading: Reading) -> list[Sentence]:
+    """The one or two sentences that hold most of a statement's words, or none if they hold too few."""
+    wanted, asked = stems(statement), stems(reading.question)
+    facts = stems(" ".join(_names(statement) + numbers(statement)))
+    own = wanted - asked or wanted
     left, sources = set(wanted), list[Sentence]()
-    while seen and left and len(sources) < 2:
-        best = max(seen, key=lambda s: (len(left & _stems(s)), len(wanted & stems(s.text))))
+
+    def gain(sentence: Sentence) -> tuple[int, int]:
+        held = left & _stems(sentence)
+        return len(held) + len(held & own) + len(held & facts), len(wanted & stems(sentence.text))
+
+    while reading.seen and len(sources) < 2:
+        best = max(reading.seen, key=gain)
         gained = left & _stems(best)
-        if len(gained) < (2 if sources else 1):
+        if not gained or (sources and not gained & facts and len(gained) < _WORDS_FOR_A_SECOND_SOURCE):
             break
         sources.append(best)
         left -= gained
-    return sources if len(left - known) <= (1 - _MIN_SUPPORT) * len(wanted) else []
+    return sources if len(own - left) >= _LEAST_SUPPORT * len(own) and len(wanted - left) > 1 else []
 
 
-def _evidence(reading: Reading, answer: str | None, prose: str) -> list[Sentence]:
-    """The sentence that holds the answer and best fits the question, then one for what that leaves open."""
-    wanted = stems(f"{reading.question} {prose}")
-    pool = (answer and _holding(answer, reading.seen)) or reading.seen
-    if not pool:
-        return []
-    best = max(pool, key=lambda sentence: len(wanted & _stems(sentence)))
-    left = wanted - _stems(best)
-    linked = [s for s in reading.seen if s.title == best.title or _mentions(s, best) or _mentions(best, s)]
-    linked += [s for s in reading.seen if fold(plain_title(s.title)) in fold(reading.question)]
-    other = max(linked, key=lambda sentence: len(left & _stems(sentence)))
-    return [other, best] if left & _stems(other) else [best]
+def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]:
+    """The sentence that links a name in the question to the cited articles, where none of them holds it."""
+    cited = [source for _, sources in statements for source in sources]
+    left = stems(" ".join(names(reading.question))).difference(*map(_stems, cited))
+    linked = [s for s in reading.seen if any(_mentions(s, other) or _mentions(other, s) for other in cited)]
+    best = max(linked, key=lambda sentence: len(left & _stems(sentence)), default=None)
+    return [(best.shown, [best])] if best and left & _stems(best) else []
 
 
 def _mentions(sentence: Sentence, other: Sentence) -> bool:
     return fold(plain_title(other.title)) in fold(sentence.text)
 
 
-def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
-    if answer in ("yes", "no"):
+def _holding(answer: str | None, sentences: Sequence[Sentence]) -> list[Sentence]:
+    if not answer or answer in ("yes", "no"):
         return []
-    return [s for s in sentences if answer in " ".join(s.shown.split())] or [
-        s for s in sentences if answer in s.title
-    ]
+    in_text = [sentence for sentence in sentences if answer in " ".join(sentence.shown.split())]
+    return in_text or [sentence for sentence in sentences if answer in sentence.title]
 
 
 def _stems(sentence: Sentence) -> set[str]:
@@ -117,13 +142,5 @@ def _checked(reading: Reading, sentence: Sentence) -> Citation | None:
     if (section := article.section_of(sentence.text)) is None:
         return None
     library = next(info for info in reading.collection.libraries if info.name == article.library)
-    return Citation(
-        article.title,
-        sentence.text,
-        library.name,
-        section.heading,
-        section.page,
-        library.date,
-        library.licence,
-        article.url,
-    )
+    place = (library.name, section.heading, section.page)
+    return Citation(article.title, sentence.text, *place, library.date, library.licence, article.url)

@@ -24,7 +24,7 @@ class Claim(Research):
         return [Action("Finish", VERDICT) if self.reading.seen else self.surrender]
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        return self.thinking(self.actions(situation.last))
+        return self.thinking(self.choices(situation))
 
     def conclude(self, move: Move) -> Observation:
         result = self.out_of_steps()

@@ -5,6 +5,7 @@ from enum import Enum
 
 from app.tasks.reading import Reading
 from app.tasks.wording import is_foreign, names, stems
+from knowledge_base.text import words
 
 # Logits of the reranker, chosen on training questions asked of a library with their subjects and of one without.
 _RELEVANT_FROM = 4.0
@@ -26,19 +27,28 @@ class Evidence:
 
 
 def judge_evidence(reading: Reading, request: str) -> Evidence:
-    shown = stems(" ".join(f"{sentence.title} {sentence.text}" for sentence in reading.seen))
-    nearby = shown | stems(" ".join(f"{a.title} {a.text[:_OPENING]}" for a in reading.articles.values()))
-    missing = tuple(name for name in names(request) if not stems(name) <= nearby)
+    read = " ".join(f"{sentence.title}: {sentence.text}" for sentence in reading.seen)
+    nearby = " ".join([read, *(f"{a.title}: {a.text[:_OPENING]}" for a in reading.articles.values())])
+    # A fish's jaws are not "Jaws". But the request's first word has its capital anyway.
+    anywhere, capitalised = (
+        stems(nearby),
+        stems(" ".join(word for word in words(nearby) if not word.islower())),
+    )
+    missing = tuple(
+        name
+        for name in names(request)
+        if not stems(name) <= (anywhere if request.startswith(name) else capitalised)
+    )
     if not reading.seen:
         return Evidence(Bearing.NONE, missing)
     if is_foreign(request):
         # Neither the reranker nor capital letters mean the same in other languages.
         return Evidence(Bearing.DOUBTFUL, ())
     lines = [*reading.best_lines[:1], *reading.best_lines[1:][-1:]]
-    logits = reading.collection.relevance(request, list(dict.fromkeys([*lines, " ".join(lines)])))
+    logits = reading.relevance(request, list(dict.fromkeys([*lines, " ".join(lines)])))
     if logits is None:
         wanted = stems(request)
-        unrelated = len(wanted & shown) < _LEAST_COVERAGE * len(wanted) or 0 < len(missing) == len(
+        unrelated = len(wanted & stems(read)) < _LEAST_COVERAGE * len(wanted) or 0 < len(missing) == len(
             names(request)
         )
         return Evidence(Bearing.NONE if unrelated else Bearing.DOUBTFUL, missing)

@@ -7,12 +7,14 @@ from app.tasks.citing import cited_result
 from app.tasks.evidence import Bearing
 from app.tasks.research import Research
 from app.tasks.wording import subject_of
-from grammars.actions import Action, Pattern, Text
+from grammars.actions import Action, Pattern
 from grammars.syntax import Move
 
-REPLY = Text(520)
+_IN_A_LINE = r"[^\[\]\x00-\x1f\x7f]"
+# Past 280 characters, a reply ends with its sentence.
+REPLY = Pattern(rf"{_IN_A_LINE}{{12,280}}|{_IN_A_LINE}{{280}}[^.\[\]\x00-\x1f\x7f]{{0,240}}\.?")
 
-_THOUGHT_LENGTH = 120
+_THOUGHT_LENGTH = 160
 _ABOUT_TASTE = re.compile(r"\b(?:recommend|suggest|should i)\b", re.IGNORECASE)
 _A_QUESTION = Pattern(r"[^\s\[\]?\x00-\x1f\x7f][^\[\]?\x00-\x1f\x7f]{8,120}\?")
 
@@ -35,10 +37,12 @@ class OpenRequest(Research):
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
         # A model that needs thresholds gives up at random, so it is left that choice only in doubt.
-        sure = bearing is Bearing.CLEAR and self.traits.finish_from is not None
-        return self.thinking(
-            self.endings()[:1] if sure else self.actions(situation.last), length=_THOUGHT_LENGTH
-        )
+        if bearing is Bearing.CLEAR and self.traits.finish_from is not None:
+            # Left to think freely, it writes its whole reply twice.
+            return self.thinking(
+                self.endings()[:1], f"The article on {self.reading.seen[0].title} ", _THOUGHT_LENGTH
+            )
+        return self.thinking(self.choices(situation), length=_THOUGHT_LENGTH)
 
     def conclude(self, move: Move) -> Observation:
         return Observation("Answered.", cited_result(self.reading, None, move.argument))

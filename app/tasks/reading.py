@@ -1,10 +1,10 @@
 """The agent's access to the libraries, and its memory of what it has read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from app.tasks.selection import Found, Sentence, best_sentences, sentences_of, within_budget
-from app.tasks.wording import plain_title, stems
+from app.tasks.wording import is_foreign, plain_title, stems
 from knowledge_base.articles import Article
 from knowledge_base.text import fold
 
@@ -44,9 +44,7 @@ class Reading:
         if overview and named:
             chosen = within_budget(named[0].sentences[:6], budget)
         elif self._select:
-            chosen = within_budget(
-                best_sentences(self.question if first else f"{query} {self.question}", found), budget
-            )
+            chosen = self._best(self.question if first else f"{query} {self.question}", found, budget)
         else:
             chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
         return self._show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
@@ -58,12 +56,19 @@ class Reading:
             Found([s for s in unread if folded in fold(s.text) or (wanted and wanted <= stems(s.text))])
             for unread in self._unread()
         ]
-        chosen = within_budget(best_sentences(f"{keyword} {self.question}", found), _LATER_BUDGET)
+        chosen = self._best(f"{keyword} {self.question}", found, _LATER_BUDGET)
         return self._show(chosen) or "No more results."
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """The reranker's logits, where there is one and it can read the query."""
+        return None if is_foreign(query) else self.collection.relevance(query, texts)
 
     @property
     def has_unread(self) -> bool:
         return any(self._unread())
+
+    def _best(self, query: str, found: list[Found], budget: int) -> list[Sentence]:
+        return within_budget(best_sentences(query, found, self.relevance), budget)
 
     def _unread(self) -> list[list[Sentence]]:
         opened = dict.fromkeys((sentence.title, sentence.library) for sentence in self.seen)
@@ -89,6 +94,9 @@ class Reading:
         lines = []
         for title in reversed(dict.fromkeys(sentence.title for sentence in chosen)):
             own = sorted((s for s in chosen if s.title == title), key=lambda sentence: sentence.position)
-            lines.append(f"{title}: {' '.join(dict.fromkeys(sentence.shown for sentence in own))}")
+            texts = list(dict.fromkeys(sentence.shown for sentence in own))
+            # Infobox facts and table rows have no full stop to part them.
+            parted = [f"{text};" if text[-1].isalnum() else text for text in texts[:-1]]
+            lines.append(f"{title}: {' '.join([*parted, texts[-1]])}")
         self.best_lines += lines[-1:] if self.best_lines else lines[::-1][:2]
         return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 from app.agent.runs import Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Situation, Task
@@ -10,10 +11,11 @@ from app.tasks.evidence import Bearing, judge_evidence
 from app.tasks.prompts import prompt_for
 from app.tasks.reading import Reading
 from app.tasks.registry import Resources
+from app.tasks.wording import stems
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
 
-_SEARCHES_BEFORE_GIVING_UP = 2
+_USEFUL_SEARCHES = 2
 
 
 class Research(Task):
@@ -113,6 +115,19 @@ class Research(Task):
             argument = action.argument.options[-1]
         return Move(thought if self.style == "react" else "", action.name, argument)
 
+    def choices(self, situation: Situation) -> Sequence[Action]:
+        """What the model may choose among. One that needs thresholds gains nothing from a third search."""
+        small = self.traits.finish_from is not None
+        return self.actions(
+            situation.last or (small and len(self.searches + self._lookups) >= _USEFUL_SEARCHES)
+        )
+
+    def review(self, move: Move) -> Move:
+        """A search in the words of an earlier one would repeat it: the model has run out of ideas."""
+        if move.action == "Search" and self.searches and stems(move.argument) in map(stems, self.searches):
+            return replace(self.say(move.thought, self.surrender), confidence=move.confidence)
+        return move
+
     def give_up(self, thought: str) -> Move:
         return self.say(thought, self.surrender)
 
@@ -123,7 +138,7 @@ class Research(Task):
         if evidence.bearing is not Bearing.NONE or not self.needs_sources:
             return self.consider(situation, evidence.bearing)
         searching = [action for action in self.actions(situation.last) if action.name == "Search"]
-        if not searching or len(self.searches) >= _SEARCHES_BEFORE_GIVING_UP:
+        if not searching or len(self.searches) >= _USEFUL_SEARCHES:
             return self.give_up("Nothing that was found bears on the request.")
         tried = {query.casefold() for query in (*self._earlier_searches, *self.searches)}
         if name := next((name for name in evidence.missing_names if name.casefold() not in tried), ""):

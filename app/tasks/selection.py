@@ -3,17 +3,22 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from app.tasks.wording import plain_title, stems
 from knowledge_base.articles import Article
 from knowledge_base.text import fold, split_sentences
 
+Relevance = Callable[[str, Sequence[str]], list[float] | None]
+
 _MAX_SENTENCE = 420  # characters; a longer one is cut, and stays a substring of its source
 _MAX_SCANNED = 600  # sentences of one article, beside its matching passage
 _LEAST_SCORE = -1.6
 _ALWAYS_SHOWN = 2
+_LONG_ARTICLE = 15  # sentences; in shorter ones reranking finds no more than shared words do
+_RERANKED = 20
+_RERANKED_RANGE = 7.0
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
 _ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|pronounced|^\W*(?:listen)?\W*$|:\W*$")
@@ -49,7 +54,7 @@ def sentences_of(article: Article) -> list[Sentence]:
     return [Sentence(article.title, article.library, at, text) for at, text in enumerate(pieces)]
 
 
-def best_sentences(question: str, articles: Sequence[Found]) -> list[Sentence]:
+def best_sentences(question: str, articles: Sequence[Found], relevance: Relevance) -> list[Sentence]:
     """Those worth reading, the best first.
 
     The weights are a logistic fit to the supporting facts of HotpotQA's hard training questions.
@@ -87,7 +92,19 @@ def best_sentences(question: str, articles: Sequence[Found]) -> list[Sentence]:
                 + 0.5 * names_another
             )
     ranked = sorted(scores, key=lambda sentence: -scores[sentence])
-    return [s for at, s in enumerate(ranked) if at < _ALWAYS_SHOWN or scores[s] > _LEAST_SCORE]
+    if any(len(found.sentences) > _LONG_ARTICLE for found in articles[:2]):
+        matching = [s for s in ranked if any(s.text in found.passage for found in articles[:2])]
+        shortlist = list(dict.fromkeys([*matching[: _RERANKED // 2], *ranked]))[:_RERANKED]
+        if logits := relevance(question, [f"{sentence.title}: {sentence.shown}" for sentence in shortlist]):
+            # Among hundreds of sentences some share a word by chance, so meaning must decide.
+            scores = {s: logit + 0.5 * scores[s] for s, logit in zip(shortlist, logits, strict=True)}
+            ranked = sorted(scores, key=lambda sentence: -scores[sentence])
+            return _above(ranked, scores, scores[ranked[0]] - _RERANKED_RANGE)
+    return _above(ranked, scores, _LEAST_SCORE)
+
+
+def _above(ranked: list[Sentence], scores: dict[Sentence, float], least: float) -> list[Sentence]:
+    return [sentence for at, sentence in enumerate(ranked) if at < _ALWAYS_SHOWN or scores[sentence] > least]
 
 
 def within_budget(sentences: Sequence[Sentence], size: int) -> list[Sentence]:
