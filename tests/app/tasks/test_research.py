@@ -1,0 +1,129 @@
+import pytest
+
+from app.agent.runs import Edit, Turn
+from app.tasks.answer_form import answer_form
+from app.tasks.chronology import chronological_choice
+from app.tasks.selection import Sentence, sentences_of
+from grammars.actions import Choice
+from knowledge_base.articles import Article, Section
+from models.catalog import Traits
+from tests.app.scripted import ARTICLES, Script, Shelf, actions_of, play
+
+GATED = Traits(finish_from=0.4, abstain_below=0.2)
+WHO = "Who is the author of Frankenstein?"
+
+
+def test_a_subject_that_the_library_lacks_is_not_found_and_the_searches_are_listed():
+    run = play(Script(("", "Finish", "Mary Shelley")), "Who wrote the novel Dracula?")
+    assert [step.argument for step in run.steps] == ["Who wrote the novel Dracula?", "Dracula", ""]
+    assert run.result.outcome == "not_found" and "“Dracula”" in run.result.explanation
+
+
+def test_a_withheld_article_is_never_read():
+    run = play(Script(("", "NotFound")), "Where was Mary Shelley born?", options={"withheld": ["Mary Shelley"]})
+    assert "London" not in " ".join(step.observation for step in run.steps)
+
+
+def test_a_reworded_repeat_of_a_search_ends_the_run():
+    run = play(Script(("", "Search", "Frankenstein author, Frankenstein author")), WHO)
+    assert actions_of(run) == ["Search", "NotFound"]
+
+
+def test_lookup_finds_an_unread_sentence_once():
+    filler = " ".join(f"Chapter {number} has another dull scene." for number in range(60))
+    shelf = Shelf({"Frankenstein": f"{ARTICLES['Frankenstein']} {filler} The ship is trapped in ice."})
+    run = play(Script(("", "Lookup", "ice"), ("", "Lookup", "ICE"), ("", "NotFound")), WHO, shelf=shelf)
+    assert actions_of(run) == ["Search", "Lookup", "NotFound"]
+    assert "trapped" not in run.steps[0].observation and "trapped in ice" in run.steps[1].observation
+
+
+@pytest.mark.parametrize(("confidence", "outcome"), [(0.9, "answered"), (0.05, "not_found")])
+def test_an_unlikely_answer_is_withheld_only_by_a_model_with_thresholds(confidence, outcome):
+    def outcome_with(traits):
+        script = Script(("", "Finish", "Mary Shelley", confidence), draft_confidence=confidence)
+        return play(script, WHO, traits=traits).result.outcome
+
+    assert (outcome_with(GATED), outcome_with(Traits())) == (outcome, "answered")
+
+
+def test_names_and_numbers_in_no_quote_are_marked_and_inventions_dropped():
+    reply = "Frankenstein is a novel by the author Mary Shelley of Kent. Dragons guard its only copy today."
+    result = play(Script(("", "Finish", reply)), "Summarise Frankenstein").result
+    assert result.answer is None and result.unsupported == ("Mary Shelley of Kent",)
+    assert result.explanation == "Frankenstein is a novel by the author Mary Shelley of Kent. [1]"
+    assert [citation.title for citation in result.citations] == ["Frankenstein"]
+
+
+def test_a_calculation_cites_its_operands():
+    moves = ("", "Calculate", "1 February 1851 - 30 August 1797"), ("", "Finish", "53")
+    result = play(Script(*moves), "How old was Mary Shelley when she died?").result
+    assert (result.answer, result.unsupported) == ("53", ()) and "53 years" in result.explanation
+    assert "1797" in result.citations[0].quote
+
+
+@pytest.mark.parametrize(
+    ("verdict", "label", "cited"), [("true", "SUPPORTS", True), ("false", "REFUTES", True), ("unknown", "NOT ENOUGH INFO", False)]
+)
+def test_a_claim_gets_a_label(verdict, label, cited):
+    script = Script(("Mary Shelley was born in London.", "Finish", verdict))
+    result = play(script, "Mary Shelley was born in London.", task="claim").result
+    assert (result.answer, bool(result.citations)) == (label, cited)
+
+
+def test_thanks_starts_no_search():
+    run = play(Script(), "Thanks!")
+    assert (run.steps, run.result.outcome) == ((), "answered")
+
+
+def test_a_follow_up_takes_a_name_from_the_conversation():
+    script = Script(("", "Rephrase", "Where was Mary Shelley born?"), ("", "Finish", "London"))
+    run = play(script, "and where was she born?", earlier=(Turn(WHO, "Mary Shelley"),))
+    assert script.offers[0].actions[0].argument == Choice(("Where was Mary Shelley born?", "Where was Frankenstein born?"))
+    assert run.as_turn() == Turn("Where was Mary Shelley born?", "London")
+
+
+def test_an_ambiguous_name_is_asked_about_only_where_somebody_can_answer():
+    reply = ("", "Finish", "Mercury is a liquid metal.")
+    asked = play(Script(reply), "Tell me about Mercury", reply="the element")
+    assert actions_of(asked) == ["Ask", "Search", "Finish"] and asked.steps[1].argument == "Mercury (element)"
+    script = Script(reply)
+    assert actions_of(play(script, "Tell me about Mercury")) == ["Search", "Finish"]
+    assert "Ask" not in [action.name for offer in script.offers for action in offer.actions]
+    replayed = play(Script(reply), "Tell me about Mercury", reply="never asked", edit=Edit(asked, 2))
+    assert replayed.steps[:2] == asked.steps[:2]
+
+
+def test_a_question_that_settles_the_meaning_is_not_asked_about():
+    assert actions_of(play(Script(("", "Finish", "88")), "How many days does a year on Mercury last?", reply="?"))[0] == "Search"
+
+
+def test_a_recommendation_starts_with_the_users_taste():
+    moves = ("", "Ask", "What do you like?"), ("", "Finish", "Frankenstein is a novel by Mary Shelley.")
+    run = play(Script(*moves), "Recommend me a book", reply="a novel by Shelley")
+    assert actions_of(run) == ["Ask", "Search", "Finish"] and "Shelley" in run.steps[1].argument
+
+
+def test_an_english_only_model_warns_of_another_language():
+    run = play(Script(("", "NotFound")), "Wer schrieb Frankenstein?", traits=Traits(english_only=True))
+    assert "English only" in run.result.notes[0]
+
+
+def test_the_form_of_an_answer_follows_the_question():
+    read = ["Emma"], ["Emma, by Jane Austen, came out in 1815 in 2000 copies of Emma."]
+    assert answer_form("Is Emma a novel?", *read) == Choice(("yes", "no"))
+    assert "1815" in answer_form("In what year did Emma come out?", *read).options
+    assert answer_form("Which is longer, Emma or Persuasion?", *read).texts == ("Which is longer, Emma or Persuasion?",)
+    spans = answer_form("Who wrote Emma?", *read)
+    assert "Jane Austen" in spans.texts[0] and not spans.options and "Emma" not in " ".join(spans.texts)
+
+
+@pytest.mark.parametrize(("word", "read", "choice"), [("older", "1840 1834", "Degas"), ("younger", "1840 1834", "Monet"), ("older", "1840", None), ("taller", "1840 1834", None)])
+def test_dates_in_a_thought_settle_a_comparison(word, read, choice):
+    thought = "Monet was born on 14 November 1840. Degas was born in 1834."
+    assert chronological_choice(f"Who is {word}, Monet or Degas?", thought, read) == choice
+
+
+def test_pronunciations_are_not_shown_and_a_huge_sentence_is_cut_into_quotable_pieces():
+    assert Sentence("", "", 0, "Kyoto (Japanese: 京都; founded 794) is a city.").shown == "Kyoto (founded 794) is a city."
+    article = Article("Long", (Section("word, " * 500 + "北" * 900),))
+    assert all(len(piece.text) <= 420 and piece.text in article.text for piece in sentences_of(article))
