@@ -22,7 +22,7 @@ _WORDINGS = {
     "pick-two": r"(?:put|find) two (\w+) (?:and put them )?in (\w+)",
 }
 
-# ALFWorld words each task in two ways. Given "put a hot egg in fridge", a small model forgets to heat the egg.
+# Each task has two wordings. Given "put a hot egg in fridge", a small model forgets to heat the egg.
 _PLAINEST = {
     "pick": "put some {} on {}.",
     "clean": "clean some {} and put it in {}.",

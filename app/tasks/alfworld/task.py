@@ -39,9 +39,8 @@ _PROGRESS = {
 }
 _MONOLOGUE_EVERY = 3  # steps
 # A model that sets out to take a mug where there is none is forced by the grammar to name something else.
-# So these commands stand only if the model, unconstrained, gives the whole of them this probability.
-_CHECKED_VERBS = ("take", "put")
-_MIN_PROBABILITY = 0.03
+# So a command that strays from the task stands only if the model, unconstrained, gives it this probability.
+_MIN_PROBABILITY = 0.5
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
@@ -78,9 +77,8 @@ class Household(Episode):
             return Offer(_doing(commands), _THOUGHT_LENGTH, thought_opening=opening)
         while True:
             move = situation.draft(_doing(commands))
-            verb = parse_command(move.argument).verb
-            others = [command for command in commands if parse_command(command).verb != verb]
-            if verb not in _CHECKED_VERBS or not others:
+            others = [command for command in commands if not self._strays(parse_command(command))]
+            if move.argument in others or not others:
                 return move
             # `weigh` skips what its arguments have in common, so the command needs a rival.
             if math.exp(situation.weigh(DO, [move.argument, "go"])[0]) >= _MIN_PROBABILITY:
@@ -117,13 +115,19 @@ class Household(Episode):
     def _fresh(self, commands: list[str]) -> list[str]:
         return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
 
+    def _strays(self, command: Command) -> bool:
+        """Whether it takes what the task does not name, or puts what it names in a place that it does not."""
+        if not is_named(command.thing, self.sentence):
+            return command.verb == "take"
+        return command.verb == "put" and not is_named(command.place, self.sentence)
+
     def _after_change(self) -> bool:
         return self.notes.history[-1].verb in CHANGES
 
     def _thought_opening(self, commands: list[Command]) -> str:
         """Empty where no thought is due. It restates what just happened; the model says what follows."""
         if self._monologue:
-            is_checked = any(command.verb in _CHECKED_VERBS for command in commands)
+            is_checked = any(map(self._strays, commands))
             is_overdue = self._steps_since_thought >= _MONOLOGUE_EVERY and not is_checked
             return "I need to " if is_overdue or self._news(commands) else ""
         return self._news(commands) if self.thinks else ""

@@ -51,7 +51,8 @@ def shorten(feedback: str, task: str, held: str = "") -> str:
     What the task names gets a sentence of its own, since a small model overlooks it in a list. Other things
     are left out while the hands are full: none can be taken, and a list sets the model searching again.
     """
-    text = re.sub(r"^You arrive at [^.]*\. |The [^.]* is open\. ", "", feedback.strip())
+    arrival = re.sub(r"^You arrive at [^.]*\. ", "", feedback.strip())
+    text = re.sub(r"(?<=\. )The [^.]* is open\. ", "", arrival)
     if (things := listed(text)) is None:
         return text
     lead = text.partition("you see ")[0]

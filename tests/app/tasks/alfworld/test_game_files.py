@@ -77,6 +77,10 @@ def test_short_observations():
         shorten(feedback, "put two pen in desk.", "pen 2")
         == "You are at the desk 1. You hold the pen 2. The pen 1 is here."
     )
+    again = "You arrive at loc 4. The safe 1 is open. In it, you see nothing."
+    assert shorten(again, "", "pen 2") == "You are at the safe 1. You hold the pen 2."
+    opened = "You open the safe 1. The safe 1 is open. In it, you see a cd 1."
+    assert shorten(opened, "") == "You open the safe 1. In it, you see cd 1."
     assert describe_room(["drawer 2", "drawer 1", "safe 1"]) == "safe 1, drawer 1-2"
 
 

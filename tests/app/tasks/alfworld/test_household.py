@@ -112,8 +112,8 @@ def test_the_search_starts_over_when_every_place_has_been_seen(game):
     assert "go to countertop 1" in offered(task)
 
 
-@pytest.mark.parametrize(("probability", "verb"), [(0.6, "take"), (0.01, "go")])
-def test_a_take_stands_only_if_the_model_finds_it_likely(game, probability, verb):
+@pytest.mark.parametrize(("probability", "verb"), [(0.6, "take"), (0.2, "go")])
+def test_a_stray_take_stands_only_if_the_model_finds_it_likely(game, probability, verb):
     def draft(actions):
         return Move("", "Do", max(actions[0].argument.options), 1.0)
 
