@@ -53,7 +53,7 @@ class ArticleView(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = side_margin(self.width()) - 4
-        self.setViewportMargins(side, 0, side - _SCROLL_BAR_WIDTH, 0)
+        self.setViewportMargins(side, 8, side - _SCROLL_BAR_WIDTH, 0)
         super().resizeEvent(event)
 
     def _recolour(self) -> None:
