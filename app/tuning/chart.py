@@ -39,7 +39,7 @@ def learning_curve(comparison: Comparison, title: str) -> str:
         shapes += [
             f'<path d="M{at} {y(low)}V{y(high)}" stroke="{_BLUE}"/>',
             f'<circle cx="{at}" cy="{y(point.score)}" r="4" fill="{_BLUE}"/>',
-            f'<text x="{float(at) + 8:.1f}" y="{y(point.score, -8)}" fill="{_BLUE}">{point.score:.1f}</text>',
+            f'<text x="{float(at) + 8:.1f}" y="{y(point.score, 18)}" fill="{_BLUE}">{point.score:.1f}</text>',
             f'<text x="{at}" y="{_BOTTOM + 20}" text-anchor="middle">{point.trajectories:,}</text>',
         ]
     spoken = "; ".join(f"{point.score:.1f} after {point.trajectories}" for point in points)
