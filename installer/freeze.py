@@ -1,5 +1,6 @@
 """Freezes the app with PyInstaller, into one folder."""
 
+import importlib.metadata
 import os
 import re
 import shutil
@@ -33,6 +34,7 @@ _BUNDLED_SYSTEM_LIBRARIES = re.compile(
     r"lib(ssl|crypto|sqlite3|ffi|bz2|lzma|expat|uuid|mpdec|readline|tinfo|gomp|cudart|cublas|cublasLt"
     r"|xcb-(cursor|icccm|image|keysyms|render-util|util))\.so|libpython"
 )
+_NATIVE_FILE = re.compile(r"\.(so(\.\d+)*|pyd|dll|dylib)$")
 _VISUAL_CPP_RUNTIME = re.compile(r"(msvcp140|vcruntime140|vcomp140)(_\w+)?\.dll", re.IGNORECASE)
 
 
@@ -75,7 +77,7 @@ def describe_bundle(work: Path) -> None:
         pathex=[str(ROOT)],
         hiddenimports=[*own_modules(), *hooks.collect_submodules("rapidfuzz", lambda name: "__" not in name)],
         excludes=list(_EXCLUDED_MODULES),
-        binaries=hooks.collect_dynamic_libs("llama_cpp"),
+        binaries=[*hooks.collect_dynamic_libs("llama_cpp"), *_libzim_binaries()],
         datas=[
             *own_data_files(),
             *hooks.collect_data_files("outlines"),
@@ -122,6 +124,12 @@ def select_files(entries: list[Entry]) -> list[Entry]:
             source = str(newest) if newest.exists() else source
         kept.append((place, source, kind))
     return kept
+
+
+def _libzim_binaries() -> list[tuple[str, str]]:
+    """PyInstaller takes libzim's folder of type stubs for the package, and misses the extension beside it."""
+    files = importlib.metadata.files("libzim") or []
+    return [(str(file.locate()), str(file.parent)) for file in files if _NATIVE_FILE.search(file.name)]
 
 
 def _is_system_library(entry: Entry) -> bool:
