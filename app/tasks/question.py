@@ -84,7 +84,9 @@ class Question(Research):
         )
         if confidence < self._least_confidence or wants_what_it_did_not_read:
             return Move(move.thought, self.surrender.name, confidence=confidence)
-        return replace(move, argument=(move if after > before else draft).argument, confidence=confidence)
+        # The answer must not contradict the thought that is shown beside it.
+        best = max(move, draft, key=lambda one: (one.argument in move.thought, one.confidence or 0))
+        return replace(move, argument=best.argument, confidence=confidence)
 
     def conclude(self, move: Move) -> Observation:
         if move.action == "Calculate":
