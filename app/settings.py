@@ -23,7 +23,7 @@ class Settings:
     first_run_done: bool = False
 
 
-_RANGES = {"threads": (0, 1024), "gpu_layers": (-1, 999), "context": (2048, 131072), "max_steps": (1, 100)}
+RANGES = {"threads": (0, 1024), "gpu_layers": (-1, 999), "context": (2048, 131072), "max_steps": (1, 100)}
 
 
 def load_settings() -> Settings:
@@ -52,10 +52,8 @@ def change_settings(**changes: Any) -> Settings:
 def _checked(settings: Settings) -> Settings:
     for field in fields(Settings):
         value = getattr(settings, field.name)
-        low, high = _RANGES.get(field.name, (value, value))
+        low, high = RANGES.get(field.name, (value, value))
         if type(value) is not type(field.default) or not low <= value <= high:
-            allowed = (
-                f"from {low} to {high}" if field.name in _RANGES else f"like {json.dumps(field.default)}"
-            )
+            allowed = f"from {low} to {high}" if field.name in RANGES else f"like {json.dumps(field.default)}"
             raise FootnoteError(f"The setting {field.name} cannot be {value!r}. Give it a value {allowed}.")
     return settings

@@ -15,8 +15,8 @@ class Traits:
     # Thresholds on a draft answer's probability. Each is tuned on one model, and is off for the others.
     finish_from: float | None = None
     abstain_below: float = 0.0
-    # Added to the log-probabilities of a claim's three verdicts. Empty: the model's own choice stands.
-    verdict_bias: tuple[float, ...] = ()
+    # Added to the log-probabilities of a claim's three verdicts.
+    verdict_bias: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def catalog() -> dict[str, CatalogModel]:
     ).items():
         files = tuple(RemoteFile(**file) for file in entry.pop("files"))
         traits = entry.pop("traits", {})
-        traits["verdict_bias"] = tuple(traits.get("verdict_bias", ()))
+        traits["verdict_bias"] = tuple(traits.get("verdict_bias", Traits.verdict_bias))
         models[name] = CatalogModel(name, files=files, traits=Traits(**traits), **entry)
     return models
 

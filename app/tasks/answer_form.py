@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.tasks.wording import is_foreign, is_yes_or_no, names, offers_alternatives, plain_title
+from app.tasks.wording import is_foreign, is_yes_or_no, names, numbers, offers_alternatives, plain_title
 from grammars.actions import Argument, Choice, Span, one_line
 from knowledge_base.text import fold
 
@@ -11,6 +11,7 @@ YES_OR_NO = ("yes", "no")
 
 _ASKS_FOR_A_YEAR = re.compile(r"\b(?:what|which) year\b(?!'s|-)", re.IGNORECASE)
 _ASKS_FOR_ANOTHER_THING = re.compile(r"(?:what|which|who|how|where)\b(?! year)", re.IGNORECASE)
+_ASKS_FOR_A_MEASURE = re.compile(r"\bhow (?:tall|high|long|far|deep|wide|heavy|fast)\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?<![\d,.])\b(?:\d{1,4} ?(?:BCE?|AD|CE)|1\d{3}|20\d\d)\b")
 
 
@@ -27,6 +28,8 @@ def answer_form(
         years = dict.fromkeys(year for text in texts for year in _YEAR.findall(text) if year not in rejected)
         if years:
             return Choice(tuple(years))
+    if _ASKS_FOR_A_MEASURE.search(question):
+        rejected += tuple(numbers(" ".join(texts)))  # a measure needs its unit
     subjects = set(map(plain_title, titles))
     pieces = tuple(piece for text in texts for piece in _without_given_names(text, question, subjects))
     # Footnote cannot tell a yes-or-no question in every language.

@@ -16,22 +16,37 @@ from knowledge_base.text import fold, split_sentences, words
 Statement = tuple[str, list[Sentence]]
 
 _MAX_STATEMENTS = 4
-_LEAST_SUPPORT = 0.6  # the share of a statement's own words that its sources must hold
+_SUPPORT_FOR_A_THOUGHT = 0.7
+_SUPPORT_FOR_A_REPLY = 0.35  # a good reply puts much in its own words
+_PREAMBLE = re.compile(r"^The observations? (?:\w+ that|contradicts? this:) ")
 _WORDS_FOR_A_SECOND_SOURCE = 3  # unless it adds a name or a number
 
 
-def cited_result(reading: Reading, answer: str | None, prose: str) -> Result:
-    """Statements of `prose` that no source backs are dropped. If none is left, the sources speak instead."""
-    backed = ((text, _sources(text, reading)) for text in _statements(prose))
-    statements = [(text, sources) for text, sources in backed if sources][:_MAX_STATEMENTS]
+def cited_result(reading: Reading, answer: str, thought: str) -> Result:
+    """Explains a short answer by the parts of the thought that a source backs, or else by the sources."""
+    backed = (text for text in _statements(thought) if _support(text, reading) >= _SUPPORT_FOR_A_THOUGHT)
+    statements = [(text, _sources(text, reading)) for text in backed][:_MAX_STATEMENTS]
     cited = [source for _, sources in statements for source in sources]
     if holding := _holding(answer, reading.seen):
         if not set(holding) & set(cited):
-            wanted = stems(f"{reading.question} {prose}")
+            wanted = stems(f"{reading.question} {thought}")
             best = max(holding, key=lambda sentence: len(wanted & _stems(sentence)))
-            statements = [*statements[: _MAX_STATEMENTS - 2], (best.shown, [best])]
+            statements = [*statements[: _MAX_STATEMENTS - 2], *_quoting([best])]
         statements = [*_first_hop(reading, statements), *statements][:_MAX_STATEMENTS]
-    return _result(reading, answer, statements or [(source.shown, [source]) for source in reading.seen[:2]])
+    return _result(
+        reading, answer, statements or _quoting(_sources(reading.question, reading) or reading.seen[:1])
+    )
+
+
+def prose_result(reading: Reading, reply: str) -> Result:
+    """A reply that opens with an invention gives way to the best sources. Later inventions are dropped."""
+    texts = _statements(reply)
+    backed = [text for text in texts if _support(text, reading) >= _SUPPORT_FOR_A_REPLY]
+    if not backed or backed[0] != texts[0]:
+        return _result(
+            reading, None, _quoting(sorted(reading.seen[:2], key=lambda sentence: sentence.position))
+        )
+    return _result(reading, None, [(text, _sources(text, reading)) for text in backed[:_MAX_STATEMENTS]])
 
 
 def calculated_result(reading: Reading, answer: str, calculation: str) -> Result:
@@ -42,9 +57,7 @@ def calculated_result(reading: Reading, answer: str, calculation: str) -> Result
     sources = list(dict.fromkeys(filter(None, holders)))[: _MAX_STATEMENTS - 1]
     if not sources:
         return Result("answered", answer, f"{calculation}.", notes=("Calculated, with no source.",))
-    return _result(
-        reading, answer, [*((s.shown, [s]) for s in sources), (f"{calculation}.", [])], calculation
-    )
+    return _result(reading, answer, [*_quoting(sources), (f"{calculation}.", [])], calculation)
 
 
 def unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
@@ -81,7 +94,8 @@ def _names(statement: str) -> list[str]:
 
 
 def _statements(prose: str) -> list[str]:
-    statements = list(dict.fromkeys(split_sentences(_without_marks(prose))))
+    prose = _PREAMBLE.sub("", _without_marks(prose))
+    statements = list(dict.fromkeys(split_sentences(prose[:1].upper() + prose[1:])))
     if len(statements) > 1 and not re.search(r"[.!?。]\W*$", statements[-1]):
         statements.pop()  # cut off by the length limit
     return statements
@@ -92,16 +106,22 @@ def _without_marks(text: str) -> str:
     return re.sub(r"\s*\[\d+\]", "", text)
 
 
+def _support(statement: str, reading: Reading) -> float:
+    """The share of a statement's words, beyond the question's, that were read."""
+    wanted = stems(statement)
+    own, read = wanted - stems(reading.question) or wanted, set[str]().union(*map(_stems, reading.seen))
+    return len(own & read) / len(own) if len(wanted & read) > 1 else 0.0
+
+
 def _sources(statement: str, reading: Reading) -> list[Sentence]:
-    """The one or two sentences that hold most of a statement's words, or none if they hold too few."""
+    """The one or two sentences that hold most of a statement's words, its new names and numbers above all."""
     wanted, asked = stems(statement), stems(reading.question)
-    facts = stems(" ".join(_names(statement) + numbers(statement)))
-    own = wanted - asked or wanted
+    facts = stems(" ".join(names(statement) + numbers(statement)))
     left, sources = set(wanted), list[Sentence]()
 
-    def gain(sentence: Sentence) -> tuple[int, int]:
+    def gain(sentence: Sentence) -> tuple[int, bool]:
         held = left & _stems(sentence)
-        return len(held) + len(held & own) + len(held & facts), len(wanted & stems(sentence.text))
+        return len(held) + len(held - asked) + len(held & facts), stems(sentence.title) <= wanted
 
     while reading.seen and len(sources) < 2:
         best = max(reading.seen, key=gain)
@@ -110,7 +130,11 @@ def _sources(statement: str, reading: Reading) -> list[Sentence]:
             break
         sources.append(best)
         left -= gained
-    return sources if len(own - left) >= _LEAST_SUPPORT * len(own) and len(wanted - left) > 1 else []
+    return sources
+
+
+def _quoting(sources: Sequence[Sentence]) -> list[Statement]:
+    return [(source.shown, [source]) for source in sources]
 
 
 def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]:
@@ -119,15 +143,15 @@ def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]
     left = stems(" ".join(names(reading.question))).difference(*map(_stems, cited))
     linked = [s for s in reading.seen if any(_mentions(s, other) or _mentions(other, s) for other in cited)]
     best = max(linked, key=lambda sentence: len(left & _stems(sentence)), default=None)
-    return [(best.shown, [best])] if best and left & _stems(best) else []
+    return _quoting([best]) if best and left & _stems(best) else []
 
 
 def _mentions(sentence: Sentence, other: Sentence) -> bool:
     return fold(plain_title(other.title)) in fold(sentence.text)
 
 
-def _holding(answer: str | None, sentences: Sequence[Sentence]) -> list[Sentence]:
-    if not answer or answer in ("yes", "no"):
+def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+    if answer in ("", "yes", "no"):
         return []
     in_text = [sentence for sentence in sentences if answer in " ".join(sentence.shown.split())]
     return in_text or [sentence for sentence in sentences if answer in sentence.title]

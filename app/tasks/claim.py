@@ -1,5 +1,6 @@
 """Checking a claim, with FEVER's three labels."""
 
+import math
 from dataclasses import replace
 
 from app.agent.runs import Result
@@ -14,6 +15,13 @@ from grammars.syntax import Move
 LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
 VERDICT = Choice(tuple(LABELS))
 
+_OPENINGS = {
+    "true": "The observations confirm that ",
+    "false": "The observations contradict this: ",
+    "unknown": "The observations do not ",
+}
+_THOUGHT_LENGTH = 200
+
 
 class Claim(Research):
     kind = "claim"
@@ -24,11 +32,19 @@ class Claim(Research):
         return [Action("Finish", VERDICT) if self.reading.seen else self.surrender]
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        return self.thinking(self.choices(situation))
+        if self.traits.finish_from is None or not self.reading.seen:
+            return self.thinking(self.choices(situation))
+        # A small model judges better by the verdicts' probabilities than after a thought, so they come first.
+        scores = situation.weigh("Finish", VERDICT.options)
+        biased = [score + bias for score, bias in zip(scores, self.traits.verdict_bias, strict=True)]
+        verdict = VERDICT.options[biased.index(max(biased))]
+        if self.style != "react":
+            return Move("", "Finish", verdict, math.exp(scores[biased.index(max(biased))]))
+        return self.thinking([Action("Finish", Choice((verdict,)))], _OPENINGS[verdict], _THOUGHT_LENGTH)
 
     def conclude(self, move: Move) -> Observation:
         result = self.out_of_steps()
-        if move.argument != "unknown" and (cited := cited_result(self.reading, None, move.thought)).citations:
+        if move.argument != "unknown" and (cited := cited_result(self.reading, "", move.thought)).citations:
             result = replace(cited, answer=LABELS[move.argument])
         return Observation(f"{result.answer}.", result)
 

@@ -3,7 +3,7 @@
 import re
 
 from app.agent.task import Observation, Offer, Situation
-from app.tasks.citing import cited_result
+from app.tasks.citing import prose_result
 from app.tasks.evidence import Bearing
 from app.tasks.research import Research
 from app.tasks.wording import subject_of
@@ -45,4 +45,4 @@ class OpenRequest(Research):
         return self.thinking(self.choices(situation), length=_THOUGHT_LENGTH)
 
     def conclude(self, move: Move) -> Observation:
-        return Observation("Answered.", cited_result(self.reading, None, move.argument))
+        return Observation("Answered.", prose_result(self.reading, move.argument))

@@ -10,7 +10,7 @@ from app.desktop.conversation.archive import Archive
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Column, Segments, button, frame, label, named, row, rule, stack
 from app.home import choose_home, fixed_home
-from app.settings import _RANGES
+from app.settings import RANGES
 
 # Setting to its name, its explanation, and what its lowest value means.
 _NUMBERS = {
@@ -68,7 +68,7 @@ class SettingsPage(Column):
         box.setSpecialValueText(lowest)
         box.setKeyboardTracking(False)
         box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        box.setRange(*_RANGES[name])
+        box.setRange(*RANGES[name])
         box.setSingleStep(1024 if name == "context" else 1)
         box.setFixedWidth(130)
         box.valueChanged.connect(lambda value: self._desk.change_settings(**{name: value}))
