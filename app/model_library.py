@@ -84,7 +84,7 @@ def default_model() -> str | None:
 def resolve_model(
     name: str, confirm: Confirm, report: Report, notify: Callable[[str], None]
 ) -> InstalledModel:
-    """The model that a name or a path means, or the default. It is fetched if need be and if the user agrees."""
+    """The model that a name or a path means, or the default. It is fetched if the user agrees."""
     name = name or default_model() or get_recommended_model(confirm, report, notify).name
     model = store().find(name)
     if model is None and name in catalog():

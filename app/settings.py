@@ -53,7 +53,8 @@ def _checked(settings: Settings) -> Settings:
     for field in fields(Settings):
         value = getattr(settings, field.name)
         low, high = RANGES.get(field.name, (value, value))
-        if type(value) is not type(field.default) or not low <= value <= high:
+        is_right_type = type(value) is type(field.default)
+        if not is_right_type or not low <= value <= high:
             allowed = f"from {low} to {high}" if field.name in RANGES else f"like {json.dumps(field.default)}"
             raise FootnoteError(f"The setting {field.name} cannot be {value!r}. Give it a value {allowed}.")
     return settings

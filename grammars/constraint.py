@@ -10,7 +10,12 @@ from typing import Any, cast
 import llguidance
 import numpy as np
 from numpy.typing import NDArray
-from outlines.backends.llguidance import LLGuidanceBackend, LLGuidanceLogitsProcessor
+
+from grammars.optional_imports import hidden
+
+# Outlines imports Transformers wherever it is installed, which costs a second and serves nothing here.
+with hidden("transformers"):
+    from outlines.backends.llguidance import LLGuidanceBackend, LLGuidanceLogitsProcessor
 
 
 class _Backend(LLGuidanceBackend):

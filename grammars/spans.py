@@ -1,6 +1,6 @@
 """The spans of a text that may serve as a short answer, as one regular expression.
 
-They are spelled out, because llguidance runs out of fuel when it intersects its own substring rule with a shape.
+They are spelled out: llguidance runs out of fuel when its own substring rule is intersected with a shape.
 """
 
 import re
@@ -19,7 +19,7 @@ _NEVER_LAST = frozenset(
 def span_regex(texts: Iterable[str], max_words: int, excluded: Iterable[str] = ()) -> str:
     """Matches runs of whole words. Empty if the texts hold none."""
     banned = {text.casefold() for text in excluded}
-    alternatives = {}
+    alternatives: dict[str, None] = {}
     for chunks in map(_chunks, texts):
         for start, chunk in enumerate(chunks):
             if chunk[0].isalnum() or chunk in _OPENERS:
@@ -37,7 +37,8 @@ def escape(text: str) -> str:
 
 def _spans_from(chunks: list[str], max_words: int, banned: set[str]) -> str:
     """`a( b( c)?)?` for the words a, b and c."""
-    parts, span, pending, words = [], "", "", 0
+    parts: list[str] = []
+    span, pending, words = "", "", 0
     for chunk in chunks:
         words += chunk[0].isalnum()
         if words > max_words or len(parts) > 2 * max_words:

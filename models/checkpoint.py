@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from models.errors import ModelError
 
 # NumPy has no bfloat16, so those weights travel as their raw 16 bits.
-_STORAGE = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
+_STORAGE: dict[str, np.dtype[Any]] = {"BF16": np.dtype("<u2"), "F16": np.dtype("<f2"), "F32": np.dtype("<f4")}
 _MAX_HEADER_BYTES = 100_000_000
 
 

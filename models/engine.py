@@ -44,6 +44,9 @@ class _Entry(NamedTuple):
 
 
 class Engine:
+    _model: Any
+    _context: Any
+
     def __init__(
         self, path: Path, options: EngineOptions, state_folder: Path, cancelled: Callable[[], bool] = bool
     ) -> None:
@@ -178,7 +181,7 @@ class Engine:
         params.offload_kqv = params.op_offload = self.uses_gpu
         params.n_threads = params.n_threads_batch = options.threads or _physical_cores()
         with native_call():
-            self._context: Any = llama_cpp.llama_init_from_model(self._model, params)
+            self._context = llama_cpp.llama_init_from_model(self._model, params)
         if not self._context:
             llama_cpp.llama_model_free(self._model)
             raise ModelError(

@@ -38,7 +38,8 @@ def has_gpu() -> bool:
 
 def describe_build() -> str:
     _start()
-    return f"llama-cpp-python {llama_cpp.__version__}: {llama_cpp.llama_print_system_info().decode().strip(' |')}"
+    features = llama_cpp.llama_print_system_info().decode().strip(" |")
+    return f"llama-cpp-python {llama_cpp.__version__}: {features}"
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class InstalledModel:
 
 
 class ModelStore:
-    """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. There is no index to fall out of step."""
+    """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. No index can fall out of step."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

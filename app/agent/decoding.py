@@ -104,7 +104,7 @@ def write_samples(
     temperature: float,
     random: np.random.Generator,
 ) -> Iterator[None]:
-    """Yields after each batch. The generations share one grammar, so they open with the same forced tokens."""
+    """Yields after each batch. The generations share a grammar, and so their forced opening."""
     shared = len(generations[0].tokens)
     logits = dict.fromkeys(range(len(generations)), engine.read(prompt + generations[0].tokens))
     computed = dict.fromkeys(logits, shared)

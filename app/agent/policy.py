@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 from typing import cast
 
 import numpy as np
@@ -67,7 +67,8 @@ class ModelPolicy:
 
     def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
         spellings = [self._transcript.tokenize(format_action(action, argument)) for argument in arguments]
-        shared = list(commonprefix(spellings))[: min(map(len, spellings)) - 1]
+        columns = zip(*(tokens[:-1] for tokens in spellings), strict=False)
+        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         prompt = self._prompt(task, steps) + shared
         return [
             score

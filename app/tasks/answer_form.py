@@ -42,7 +42,7 @@ def _without_given_names(text: str, question: str, subjects: set[str]) -> list[s
     unpaired = r"(?<!and )\b{}\b(?!,? and )"
     given = [
         rf"(?:[Tt]he )?\b{re.escape(name)}\b(?! [A-Z])"
-        for name in names(text)
+        for name in sorted({*names(text), *subjects}, key=lambda name: (-len(name), name))
         if (" " in name or name in subjects)
         and re.search(unpaired.format(re.escape(fold(name))), fold(question))
     ]

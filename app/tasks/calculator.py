@@ -7,7 +7,20 @@ from fractions import Fraction
 
 from grammars.actions import Pattern
 
-_MONTHS = "January February March April May June July August September October November December".split()
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 _MONTH = f"(?:{'|'.join(_MONTHS)})"
 _DATE = rf"\d{{1,2}} {_MONTH} \d{{3,4}}|{_MONTH} \d{{1,2}},? \d{{3,4}}|\d{{4}}-\d\d-\d\d"
 _NUMBER = r"\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,20}(?:\.\d{1,12})?"
@@ -16,9 +29,10 @@ _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 _MAX_TOKENS = 60
 _ASKS_FOR_A_SUM = re.compile(
-    r"how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|older|younger|longer|taller|higher|earlier|later|after|before"
-    r"|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)|the (?:age )?difference in"
-    r"|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
+    r"how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|older|younger|longer|taller|higher|earlier|later"
+    r"|after|before|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)"
+    r"|the (?:age )?difference in|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b"
+    r"|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
     re.IGNORECASE,
 )
 

@@ -17,7 +17,8 @@ Statement = tuple[str, list[Sentence]]
 
 _MAX_STATEMENTS = 4
 _SUPPORT_FOR_A_THOUGHT = 0.7
-_SUPPORT_FOR_A_REPLY = 0.35  # a good reply puts much in its own words
+_SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
+_SUPPORT_FOR_THE_REST = 0.5
 _PREAMBLE = re.compile(r"^The observations? (?:\w+ that|contradicts? this:) ")
 _WORDS_FOR_A_SECOND_SOURCE = 3  # unless it adds a name or a number
 
@@ -41,8 +42,8 @@ def cited_result(reading: Reading, answer: str, thought: str) -> Result:
 def prose_result(reading: Reading, reply: str) -> Result:
     """A reply that opens with an invention gives way to the best sources. Later inventions are dropped."""
     texts = _statements(reply)
-    backed = [text for text in texts if _support(text, reading) >= _SUPPORT_FOR_A_REPLY]
-    if not backed or backed[0] != texts[0]:
+    backed = texts[:1] + [text for text in texts[1:] if _support(text, reading) >= _SUPPORT_FOR_THE_REST]
+    if not texts or _support(texts[0], reading) < _SUPPORT_FOR_AN_OPENING:
         return _result(
             reading, None, _quoting(sorted(reading.seen[:2], key=lambda sentence: sentence.position))
         )

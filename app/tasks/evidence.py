@@ -7,7 +7,7 @@ from app.tasks.reading import Reading
 from app.tasks.wording import is_foreign, names, stems
 from knowledge_base.text import words
 
-# Logits of the reranker, chosen on training questions asked of a library with their subjects and of one without.
+# The reranker's logits, chosen on training questions asked of libraries with and without their subjects.
 _RELEVANT_FROM = 4.0
 _IRRELEVANT_BELOW = -1.0
 _LEAST_COVERAGE = 0.5  # of the request's words, where there is no reranker

@@ -13,7 +13,8 @@ from knowledge_base.text import keywords
 
 _PRONOUN = re.compile(
     r"\b(?:(?P<owner>his|its|their|her(?= (?!in|to|at|on|for|from|by|and)\b\w))|he|she|it|they|him|her|them"
-    r"|th(?:is|at|e) (?:article|one|person|place)|th(?:is|at)(?=\W*$)|(?P<place>(?<!is )(?<!are )there(?=\W*$)))\b",
+    r"|th(?:is|at|e) (?:article|one|person|place)|th(?:is|at)(?=\W*$)"
+    r"|(?P<place>(?<!is )(?<!are )there(?=\W*$)))\b",
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(r"^\W*(?:and|what about|how about|but|also|so)\b\W*", re.IGNORECASE)

@@ -17,7 +17,7 @@ _LATER_BUDGET = 500
 
 
 class Reading:
-    """No sentence is shown twice. The options are those of evaluations, which withhold or switch off parts."""
+    """No sentence is shown twice. The options serve evaluations, which withhold or switch off parts."""
 
     def __init__(self, collection: "Collection", question: str, options: Mapping[str, Any]) -> None:
         self.collection = collection

@@ -27,7 +27,8 @@ class Recall(Task):
         self._style = style
         self._samples = int(request.options.get("samples", DEFAULT_SAMPLES)) if style == "cot-sc" else 1
         short: Argument = Choice(("yes", "no")) if is_yes_or_no(text) else Text(80)
-        self._form = {"claim": VERDICT, "open": REPLY, "question": short}[kind]
+        forms: dict[str, Argument] = {"claim": VERDICT, "open": REPLY, "question": short}
+        self._form = forms[kind]
 
     def actions(self, last: bool) -> Sequence[Action]:
         return [Action("Finish", self._form)]

@@ -95,15 +95,33 @@ def best_sentences(question: str, articles: Sequence[Found], relevance: Relevanc
     if any(len(found.sentences) > _LONG_ARTICLE for found in articles[:2]):
         matching = [s for s in ranked if any(s.text in found.passage for found in articles[:2])]
         shortlist = list(dict.fromkeys([*matching[: _RERANKED // 2], *ranked]))[:_RERANKED]
-        if logits := relevance(question, [f"{sentence.title}: {sentence.shown}" for sentence in shortlist]):
-            # Among hundreds of sentences some share a word by chance, so meaning must decide.
-            scores = {s: logit + 0.5 * scores[s] for s, logit in zip(shortlist, logits, strict=True)}
-            ranked = sorted(scores, key=lambda sentence: -scores[sentence])
-            return _above(ranked, scores, scores[ranked[0]] - _RERANKED_RANGE)
-    return _above(ranked, scores, _LEAST_SCORE)
+        if reranked := _rerank(question, {sentence: scores[sentence] for sentence in shortlist}, relevance):
+            return _above(reranked, max(reranked.values()) - _RERANKED_RANGE)
+    return _above(scores, _LEAST_SCORE)
 
 
-def _above(ranked: list[Sentence], scores: dict[Sentence, float], least: float) -> list[Sentence]:
+def _rerank(question: str, scores: dict[Sentence, float], relevance: Relevance) -> dict[Sentence, float]:
+    """Among hundreds of sentences some share a word by chance, so there meaning must decide."""
+    if not scores or not (logits := relevance(question, [f"{s.title}: {s.shown}" for s in scores])):
+        return {}
+    asked = stems(question)
+    subjects = {s.title for s in scores if (own := stems(plain_title(s.title))) and own <= asked}
+    about_them = fold(" ".join(sentence.text for sentence in scores if sentence.title in subjects))
+
+    def strays(sentence: Sentence) -> bool:
+        """The reranker takes an aardwolf for an aardvark."""
+        mentions_one = any(stems(plain_title(title)) <= stems(sentence.text) for title in subjects)
+        is_linked = mentions_one or fold(plain_title(sentence.title)) in about_them
+        return bool(subjects) and sentence.title not in subjects and not is_linked
+
+    return {
+        s: logit + 0.5 * scores[s] - _RERANKED_RANGE * strays(s)
+        for s, logit in zip(scores, logits, strict=True)
+    }
+
+
+def _above(scores: dict[Sentence, float], least: float) -> list[Sentence]:
+    ranked = sorted(scores, key=lambda sentence: -scores[sentence])
     return [sentence for at, sentence in enumerate(ranked) if at < _ALWAYS_SHOWN or scores[sentence] > least]
 
 

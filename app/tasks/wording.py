@@ -9,11 +9,13 @@ _ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 _OPEN = re.compile(
     rf"""^\W*(?:(?:and|so|but|please|briefly|can\ you|could\ you)\W+)*(?:
         why | how\ (?:{_AUXILIARY}|to|come)\b(?!.*\b(?:known|called|spelled|spelt)\W*$)
-        | summari[sz]e | explain | describe | compare | outline | discuss | define | recommend | suggest | list
+        | summari[sz]e | explain | describe | compare | outline | discuss | define
+        | recommend | suggest | list
         | tell\ me\ (?:about|more|why|how|something) | give\ me\ an?\ (?:summary|overview) | write
         | what\ (?:happen(?:s|ed)|causes?d?|makes) | what(?:'s|\ is|\ are)\ the\ differences?
         | what\ (?:do\ you\ know|should\ i) | what\ does\ .*\ (?:mean|do|say.*)\W*$
-        | warum | wieso | weshalb | erkl[aä]re? | pourquoi | explique[rz]? | perch[eé] | spiega(?:mi)? | riassumi
+        | warum | wieso | weshalb | erkl[aä]re? | pourquoi | explique[rz]?
+        | perch[eé] | spiega(?:mi)? | riassumi
         | por\ qu[eé] | explica | למה | מדוע | הסבר | סכם
     )\b | 为什么 | 為什麼 | 解释 | 总结 | なぜ""",
     re.IGNORECASE | re.VERBOSE,
@@ -24,7 +26,8 @@ _RELATION = re.compile(
     r"['’]s\b|s['’] |\b(?:of|in|for|by|to|on|at|from|his|her|its|their|first|\w+est|\w+ed)\b|\d"
 )
 _ASKING_FOR_PROSE = re.compile(
-    r"^\W*(?:(?:please|briefly|can you|could you)\W+)*(?:summari[sz]e|explain|describe|outline|define|tell me (?:more )?about"
+    r"^\W*(?:(?:please|briefly|can you|could you)\W+)*"
+    r"(?:summari[sz]e|explain|describe|outline|define|tell me (?:more )?about"
     r"|give me an? \w+ of|what do you know about|(?:who|what)(?: is| are| was| were|'s))\s+"
     r"(?:the (?:\w+ )?(?:article|page|entry|document) (?:on|about) )?"
     r"|\s+(?:article|for me|please|briefly|in \w+ sentences?)\W*$",
@@ -32,7 +35,8 @@ _ASKING_FOR_PROSE = re.compile(
 )
 _PLEASANTRY = re.compile(
     r"(?:(?:thanks?|thank you|thx|cheers|ok|okay|great|good|nice|cool|perfect|got it|hi|hello|hey|bye|goodbye"
-    r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all|danke|grazie|merci|gracias"
+    r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all"
+    r"|danke|grazie|merci|gracias"
     r"|תודה|谢谢) ?)+"
 )
 _COMMAND = re.compile(
@@ -43,8 +47,48 @@ _WORD = re.compile(rf"(?:{_LETTER}\.)+(?!{_LETTER})|\w+(?:['’&-](?!s\b)\w+)*")
 _JOINERS = frozenset({"of", "the", "de", "del", "la", "le", "van", "von", "der", "du", "da", "di", "al"})
 _FOREIGN = frozenset(
     fold(word)
-    for word in "wer wie wo wann warum welche welcher ist sind der das wurde chi che cosa dove quando quale perché è "
-    "della qui quel quelle où quand pourquoi est les qué quién dónde cuándo cuál es el quem onde wat waar".split()
+    for word in [
+        "wer",
+        "wie",
+        "wo",
+        "wann",
+        "warum",
+        "welche",
+        "welcher",
+        "ist",
+        "sind",
+        "der",
+        "das",
+        "wurde",
+        "chi",
+        "che",
+        "cosa",
+        "dove",
+        "quando",
+        "quale",
+        "perché",
+        "è",
+        "della",
+        "qui",
+        "quel",
+        "quelle",
+        "où",
+        "quand",
+        "pourquoi",
+        "est",
+        "les",
+        "qué",
+        "quién",
+        "dónde",
+        "cuándo",
+        "cuál",
+        "es",
+        "el",
+        "quem",
+        "onde",
+        "wat",
+        "waar",
+    ]
 )
 _ENGLISH = re.compile(rf"\b(?:{_ASKING}|{_AUXILIARY}|the|of|and|about|in)\b", re.IGNORECASE)
 
@@ -68,7 +112,8 @@ def is_yes_or_no(question: str) -> bool:
         return False
     if re.match(rf"\W*{_AUXILIARY}\b", question, re.IGNORECASE):
         return not re.search(
-            rf"\b(?:in|by|for|of) (?:which|what|whom)\b(?! (?:he|she|it|they|the)\b)|\b{_ASKING}(?: \w+)?\W*$",
+            rf"\b(?:in|by|for|of) (?:which|what|whom)\b(?! (?:he|she|it|they|the)\b)"
+            rf"|\b{_ASKING}(?: \w+)?\W*$",
             question,
         )
     has_asking_word = re.search(rf"\b{_ASKING}\b", question, re.IGNORECASE)
@@ -80,7 +125,8 @@ def is_yes_or_no(question: str) -> bool:
 def offers_alternatives(question: str) -> bool:
     """Whether the answer is one of the options that the question lists."""
     if re.search(
-        r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b|^Wh\w+ .*\b(?:out of|(?:er|first),? between) .+ and | and .*\b(?i:which one|which of the)",
+        r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b"
+        r"|^Wh\w+ .*\b(?:out of|(?:er|first),? between) .+ and | and .*\b(?i:which one|which of the)",
         question,
     ):
         return True
@@ -88,7 +134,8 @@ def offers_alternatives(question: str) -> bool:
         return False
     return bool(
         re.search(
-            r" [A-Z]\S*(?: \S+)? or \W?(?:the )?[A-Z\d](?!.*\b(?:what|which)\b)|(?:, [^,]+,?|^Which [^,]+) or [^,]+$",
+            r" [A-Z]\S*(?: \S+)? or \W?(?:the )?[A-Z\d](?!.*\b(?:what|which)\b)"
+            r"|(?:, [^,]+,?|^Which [^,]+) or [^,]+$",
             question,
         )
     )
@@ -105,7 +152,7 @@ def is_foreign(text: str) -> bool:
 
 
 def names(text: str) -> list[str]:
-    """Runs of capitalised words, such as "Mary Shelley" or "Bank of England", in order and without repeats."""
+    """Runs of capitalised words, such as "Mary Shelley" or "Bank of England", in order, each once."""
     found: list[str] = []
     start = end = cursor = -1
     for word in _WORD.finditer(text):
@@ -140,10 +187,10 @@ def stems(text: str) -> set[str]:
 
 
 def plain_title(title: str) -> str:
-    """ "Mercury (planet)" without its qualifier."""
+    """A title without its qualifier, as "Mercury" for "Mercury (planet)"."""
     return re.sub(r"\s*\([^()]*\)$", "", title) or title
 
 
 def subject_of(request: str) -> str:
-    """ "Summarise the article on Peru" is about "Peru". The words of the asking would only mislead a search."""
+    """Just "Peru" for "Summarise the article on Peru". The other words would only mislead a search."""
     return _ASKING_FOR_PROSE.sub("", request).strip(" ?.!") or request

@@ -28,8 +28,13 @@ class Shelf:
         self.articles = articles
 
     def search(self, query, limit=5, *, exclude=frozenset(), follow_links=True):
-        shared = {title: len(set(keywords(query)) & set(keywords(f"{title} {text}"))) for title, text in self.articles.items()}
-        best = sorted((title for title in shared if shared[title] and title not in exclude), key=lambda t: -shared[t])
+        shared = {
+            title: len(set(keywords(query)) & set(keywords(f"{title} {text}")))
+            for title, text in self.articles.items()
+        }
+        best = sorted(
+            (title for title in shared if shared[title] and title not in exclude), key=lambda t: -shared[t]
+        )
         return [Hit(title, self.articles[title], "shelf", 0.9) for title in best[:limit]]
 
     def read(self, title, library=""):
@@ -59,10 +64,14 @@ class Script:
         while not is_offered(move := self.moves.pop(0), offer.actions):
             pass
         own = move.thought if offer.thought_length else ""
-        return Move(thought or own, move.action, move.argument, 1.0 if move.confidence is None else move.confidence)
+        return Move(
+            thought or own, move.action, move.argument, 1.0 if move.confidence is None else move.confidence
+        )
 
     def draft(self, task, steps, actions):
-        move = next((move for move in self.moves if is_offered(move, actions)), Move("", actions[0].name, "draft"))
+        move = next(
+            (move for move in self.moves if is_offered(move, actions)), Move("", actions[0].name, "draft")
+        )
         return Move("", move.action, move.argument, self.draft_confidence)
 
     def weigh(self, task, steps, action, arguments):

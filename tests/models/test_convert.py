@@ -11,7 +11,9 @@ from models.errors import ModelError
 
 def write_bfloat16(path, values):
     data = (np.array(values, np.float32).view(np.uint32) >> 16).astype("<u2").tobytes()
-    header = json.dumps({"w": {"dtype": "BF16", "shape": [len(values)], "data_offsets": [0, len(data)]}}).encode()
+    header = json.dumps(
+        {"w": {"dtype": "BF16", "shape": [len(values)], "data_offsets": [0, len(data)]}}
+    ).encode()
     path.write_bytes(struct.pack("<Q", len(header)) + header + data)
 
 

@@ -40,7 +40,10 @@ def test_only_new_tokens_are_computed(open_engine):
 
 def test_scores_from_forks_match_reading_one_by_one(open_engine):
     engine, tokenize = open_engine()
-    prompt, options = tokenize("The largest city in the USA is"), [tokenize(" New York City"), tokenize(" soup")]
+    prompt, options = (
+        tokenize("The largest city in the USA is"),
+        [tokenize(" New York City"), tokenize(" soup")],
+    )
     scores = engine.score(prompt, options)
     for option, score in zip(options, scores, strict=True):
         steps = [log_probability(engine.read(prompt + option[:at]), token) for at, token in enumerate(option)]

@@ -14,9 +14,17 @@ def test_a_two_hop_question_ends_with_checked_quotes():
     run = play(Script(SEARCH, FINISH), QUESTION)
     assert actions_of(run) == ["Search", "Search", "Finish"]
     assert (run.result.outcome, run.result.answer, run.result.unsupported) == ("answered", "London", ())
-    assert run.result.explanation == "Frankenstein is a novel by Mary Shelley. [1] Mary Shelley was born in London. [2]"
+    assert (
+        run.result.explanation
+        == "Frankenstein is a novel by Mary Shelley. [1] Mary Shelley was born in London. [2]"
+    )
     second = run.result.citations[1]
-    assert (second.title, second.quote, second.page, second.licence) == ("Mary Shelley", "She was born in London.", 3, "CC0")
+    assert (second.title, second.quote, second.page, second.licence) == (
+        "Mary Shelley",
+        "She was born in London.",
+        3,
+        "CC0",
+    )
 
 
 def test_a_model_that_repeats_a_search_is_moved_on():
@@ -37,7 +45,11 @@ def test_an_edited_thought_keeps_earlier_steps_and_lets_the_model_act():
     old = play(Script(SEARCH, NOT_FOUND), QUESTION)
     new = play(Script(FINISH), QUESTION, edit=Edit(old, 2, thought="She was born\nin London."))
     assert new.steps[:2] == old.steps[:2] and old.result.outcome == "not_found"
-    assert (new.steps[2].thought, new.steps[2].author, new.result.answer) == ("She was born in London.", "user", "London")
+    assert (new.steps[2].thought, new.steps[2].author, new.result.answer) == (
+        "She was born in London.",
+        "user",
+        "London",
+    )
 
 
 def test_an_edited_action_is_carried_out_as_typed():
@@ -73,7 +85,9 @@ def test_an_answer_from_memory_is_marked(method):
     assert script.offers[0].samples == (21 if method == "cot-sc" else 1)
 
 
-@pytest.mark.parametrize(("votes", "actions"), [(11, ["Finish"]), (10, ["Finish", "Search", "Search", "Finish"])])
+@pytest.mark.parametrize(
+    ("votes", "actions"), [(11, ["Finish"]), (10, ["Finish", "Search", "Search", "Finish"])]
+)
 def test_votes_give_way_to_react_below_a_half(votes, actions):
     run = play(Script(("", "Finish", "Paris", votes / 21), SEARCH, FINISH), QUESTION, method="cot-sc-react")
     assert actions_of(run) == actions and run.result.from_memory == (votes == 11)
@@ -85,7 +99,9 @@ def test_react_gives_way_to_votes_when_it_finds_nothing():
 
 
 def test_reflexion_writes_a_lesson_and_tries_another_search():
-    script = Script(NOT_FOUND, ("", "Reflect", "Search for the author."), ("", "Search", QUESTION), SEARCH, FINISH)
+    script = Script(
+        NOT_FOUND, ("", "Reflect", "Search for the author."), ("", "Search", QUESTION), SEARCH, FINISH
+    )
     run = play(script, QUESTION, method="reflexion")
     assert actions_of(run) == ["Search", "NotFound", "Reflect", "Search", "Finish"]
     assert run.steps[3].argument == "Mary Shelley"
@@ -93,7 +109,9 @@ def test_reflexion_writes_a_lesson_and_tries_another_search():
 
 def test_trying_again_starts_from_the_lesson():
     old = play(Script(("", "Finish", "1818")), QUESTION)
-    run = play(Script(("", "Reflect", "A city."), SEARCH, FINISH), QUESTION, method="reflexion", rejected=old.steps)
+    run = play(
+        Script(("", "Reflect", "A city."), SEARCH, FINISH), QUESTION, method="reflexion", rejected=old.steps
+    )
     assert actions_of(run) == ["Reflect", "Search", "Finish"]
 
 

@@ -25,7 +25,17 @@ def test_results(expression, value):
 
 @pytest.mark.parametrize(
     "expression",
-    ["", "1 / 0", "2 ** 99", "__import__('os')", "1 +", "(1", "1 2", "30 February 2000 - 1 May 1900", "(" * 999],
+    [
+        "",
+        "1 / 0",
+        "2 ** 99",
+        "__import__('os')",
+        "1 +",
+        "(1",
+        "1 2",
+        "30 February 2000 - 1 May 1900",
+        "(" * 999,
+    ],
 )
 def test_anything_else_is_refused(expression):
     with pytest.raises(CalculationError):

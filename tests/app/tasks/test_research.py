@@ -20,7 +20,9 @@ def test_a_subject_that_the_library_lacks_is_not_found_and_the_searches_are_list
 
 
 def test_a_withheld_article_is_never_read():
-    run = play(Script(("", "NotFound")), "Where was Mary Shelley born?", options={"withheld": ["Mary Shelley"]})
+    run = play(
+        Script(("", "NotFound")), "Where was Mary Shelley born?", options={"withheld": ["Mary Shelley"]}
+    )
     assert "London" not in " ".join(step.observation for step in run.steps)
 
 
@@ -62,7 +64,8 @@ def test_a_calculation_cites_its_operands():
 
 
 @pytest.mark.parametrize(
-    ("verdict", "label", "cited"), [("true", "SUPPORTS", True), ("false", "REFUTES", True), ("unknown", "NOT ENOUGH INFO", False)]
+    ("verdict", "label", "cited"),
+    [("true", "SUPPORTS", True), ("false", "REFUTES", True), ("unknown", "NOT ENOUGH INFO", False)],
 )
 def test_a_claim_gets_a_label(verdict, label, cited):
     script = Script(("Mary Shelley was born in London.", "Finish", verdict))
@@ -78,7 +81,9 @@ def test_thanks_starts_no_search():
 def test_a_follow_up_takes_a_name_from_the_conversation():
     script = Script(("", "Rephrase", "Where was Mary Shelley born?"), ("", "Finish", "London"))
     run = play(script, "and where was she born?", earlier=(Turn(WHO, "Mary Shelley"),))
-    assert script.offers[0].actions[0].argument == Choice(("Where was Mary Shelley born?", "Where was Frankenstein born?"))
+    assert script.offers[0].actions[0].argument == Choice(
+        ("Where was Mary Shelley born?", "Where was Frankenstein born?")
+    )
     assert run.as_turn() == Turn("Where was Mary Shelley born?", "London")
 
 
@@ -94,7 +99,12 @@ def test_an_ambiguous_name_is_asked_about_only_where_somebody_can_answer():
 
 
 def test_a_question_that_settles_the_meaning_is_not_asked_about():
-    assert actions_of(play(Script(("", "Finish", "88")), "How many days does a year on Mercury last?", reply="?"))[0] == "Search"
+    assert (
+        actions_of(
+            play(Script(("", "Finish", "88")), "How many days does a year on Mercury last?", reply="?")
+        )[0]
+        == "Search"
+    )
 
 
 def test_a_recommendation_starts_with_the_users_taste():
@@ -112,18 +122,31 @@ def test_the_form_of_an_answer_follows_the_question():
     read = ["Emma"], ["Emma, by Jane Austen, came out in 1815 in 2000 copies of Emma."]
     assert answer_form("Is Emma a novel?", *read) == Choice(("yes", "no"))
     assert "1815" in answer_form("In what year did Emma come out?", *read).options
-    assert answer_form("Which is longer, Emma or Persuasion?", *read).texts == ("Which is longer, Emma or Persuasion?",)
+    assert answer_form("Which is longer, Emma or Persuasion?", *read).texts == (
+        "Which is longer, Emma or Persuasion?",
+    )
     spans = answer_form("Who wrote Emma?", *read)
     assert "Jane Austen" in spans.texts[0] and not spans.options and "Emma" not in " ".join(spans.texts)
 
 
-@pytest.mark.parametrize(("word", "read", "choice"), [("older", "1840 1834", "Degas"), ("younger", "1840 1834", "Monet"), ("older", "1840", None), ("taller", "1840 1834", None)])
+@pytest.mark.parametrize(
+    ("word", "read", "choice"),
+    [
+        ("older", "1840 1834", "Degas"),
+        ("younger", "1840 1834", "Monet"),
+        ("older", "1840", None),
+        ("taller", "1840 1834", None),
+    ],
+)
 def test_dates_in_a_thought_settle_a_comparison(word, read, choice):
     thought = "Monet was born on 14 November 1840. Degas was born in 1834."
     assert chronological_choice(f"Who is {word}, Monet or Degas?", thought, read) == choice
 
 
 def test_pronunciations_are_not_shown_and_a_huge_sentence_is_cut_into_quotable_pieces():
-    assert Sentence("", "", 0, "Kyoto (Japanese: 京都; founded 794) is a city.").shown == "Kyoto (founded 794) is a city."
+    assert (
+        Sentence("", "", 0, "Kyoto (Japanese: 京都; founded 794) is a city.").shown
+        == "Kyoto (founded 794) is a city."
+    )
     article = Article("Long", (Section("word, " * 500 + "北" * 900),))
     assert all(len(piece.text) <= 420 and piece.text in article.text for piece in sentences_of(article))

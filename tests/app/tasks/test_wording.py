@@ -14,7 +14,10 @@ CASES = {
         ["Is Paris in France?", "Oslo and Bergen, are they both ports?"],
         ["Is Oslo or Bergen larger?", "Will Smith was born in which city?", "Who is older?"],
     ),
-    wording.is_small_talk: (["Thanks!", "ok, thank you so much", "hello"], ["Thanks, and who wrote it?", "Great Britain"]),
+    wording.is_small_talk: (
+        ["Thanks!", "ok, thank you so much", "hello"],
+        ["Thanks, and who wrote it?", "Great Britain"],
+    ),
     wording.is_foreign: (
         ["Wer schrieb Faust?", "מי כתב את המלט?", "法国的首都是什么?", "Chi ha scritto la Divina Commedia?"],
         ["Who wrote Der Ring des Nibelungen?", "Einstein birthplace", "What does 北京 mean?"],
