@@ -6,6 +6,8 @@ import platformdirs
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# llama.cpp's threads spin while they wait, so on a busy machine two are far slower than one.
+os.environ.setdefault("FOOTNOTE_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
