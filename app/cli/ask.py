@@ -23,7 +23,7 @@ _TURNS_REMEMBERED = 8
 @click.command("ask")
 @click.argument("question", nargs=-1, required=True, metavar="QUESTION")
 @library_option
-@run_options
+@run_options("question")
 @private_option
 def ask_command(question: tuple[str, ...], **options: Any) -> None:
     """Answer a question from your libraries, with quotes."""
@@ -33,7 +33,7 @@ def ask_command(question: tuple[str, ...], **options: Any) -> None:
 @click.command("check")
 @click.argument("claim", nargs=-1, required=True, metavar="CLAIM")
 @library_option
-@run_options
+@run_options("claim")
 @private_option
 def check_command(claim: tuple[str, ...], **options: Any) -> None:
     """Check a claim: SUPPORTS, REFUTES or NOT ENOUGH INFO, with quotes."""
@@ -42,7 +42,7 @@ def check_command(claim: tuple[str, ...], **options: Any) -> None:
 
 @click.command("chat")
 @library_option
-@run_options
+@run_options("question")
 @private_option
 @click.option("--step", is_flag=True, help="Wait before each action.")
 def chat_command(as_json: bool, yes: bool, private: bool, step: bool, **choices: Any) -> None:

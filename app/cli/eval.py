@@ -8,8 +8,7 @@ import click
 from app.cli.eval_episodes import alfworld, webshop
 from app.cli.eval_retrieval import retrieval
 from app.cli.eval_run import allow_changes_option, evaluation_options, run_evaluation, show_results
-from app.cli.session import Command
-from app.cli.terminal import json_option, library_option, plain, print_json, print_table
+from app.cli.terminal import Decorator, json_option, library_option, plain, print_json, print_table, stacked
 from app.evaluation.results import merge_results, read_results
 from app.evaluation.summary import SCORES, compare
 
@@ -26,24 +25,21 @@ def eval_command() -> None:
     """
 
 
-def _research_options(command: Command) -> Command:
-    options = [
-        evaluation_options,
+def _research_options(task: str) -> Decorator:
+    return stacked(
+        evaluation_options(task),
         library_option,
         click.option("--type", "types", multiple=True, help="Only items of this type or label; repeatable."),
         click.option(
             "--without", multiple=True, type=click.Choice(list(_PARTS)), help="Switch a part off; repeatable."
         ),
         click.option("--samples", type=click.IntRange(1), metavar="N", help="For cot-sc. Default: 21."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    )
 
 
 def _questions_command(name: str, help: str) -> click.Command:
     @click.command(name, help=help)
-    @_research_options
+    @_research_options("question")
     @click.option("--level", "levels", multiple=True, help="Only questions of this level; repeatable.")
     @click.option(
         "--withhold-answer", is_flag=True, help="Only bridge questions, each without its answer's article."
@@ -67,7 +63,7 @@ def _questions_command(name: str, help: str) -> click.Command:
 
 
 @eval_command.command("fever")
-@_research_options
+@_research_options("claim")
 def fever(
     path: Path, types: tuple[str, ...], without: tuple[str, ...], samples: int | None, **rest: Any
 ) -> None:

@@ -16,7 +16,7 @@ _trials_option = click.option(
 
 
 @click.command("alfworld")
-@evaluation_options
+@evaluation_options("alfworld")
 @click.option(
     "--type", "types", multiple=True, type=click.Choice(list(TYPES)), help="Only this type; repeatable."
 )
@@ -41,7 +41,7 @@ def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int |
 
 
 @click.command("webshop")
-@evaluation_options
+@evaluation_options("webshop")
 @click.option(
     "--type", "types", multiple=True, type=click.Choice(["options", "plain"]), help="Only goals of this type."
 )

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from app.cli.session import Command, Session, run_options
-from app.cli.terminal import note, plain, print_json, print_table
+from app.cli.session import Session, run_options
+from app.cli.terminal import Decorator, note, plain, print_json, print_table, stacked
 from app.errors import FootnoteError
 from app.evaluation.items import Item, select
 from app.evaluation.results import MIXED, Record, Results, open_results
@@ -21,13 +21,13 @@ allow_changes_option = click.option(
 )
 
 
-def evaluation_options(command: Command) -> Command:
+def evaluation_options(task: str) -> Decorator:
     """Gives a command `path`, and the keywords that it passes on to `run_evaluation`."""
-    options = [
+    return stacked(
         click.argument("path", type=click.Path(path_type=Path)),
         click.option("--limit", type=click.IntRange(1), metavar="N", help="Use the first N items."),
         click.option("--seed", type=int, metavar="S", help="Shuffle the items first."),
-        run_options,
+        run_options(task),
         click.option(
             "--shard", default="1/1", callback=_shard, metavar="I/N", help="Run the I-th of N equal parts."
         ),
@@ -39,10 +39,7 @@ def evaluation_options(command: Command) -> Command:
         ),
         click.option("--restart", is_flag=True, help="Discard the results so far."),
         allow_changes_option,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    )
 
 
 def run_evaluation(

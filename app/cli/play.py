@@ -26,7 +26,7 @@ _STEP_HELP = (
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--seed", default=0, metavar="S", help="Picks the game or the goal. Default: 0.")
 @click.option("--step", is_flag=True, help="Wait before each action, so that you can edit its thought.")
-@run_options
+@run_options(*ENVIRONMENTS)
 @private_option
 def play_command(
     environment: str,

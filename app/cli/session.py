@@ -6,31 +6,43 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Self
 
 import click
 
 from app.agent.events import Event, Finished, Observed, Proposed, Started
-from app.agent.methods import METHODS
 from app.agent.runs import Request, Run
 from app.cli.run_view import StepPrinter, print_footer, print_result
-from app.cli.terminal import confirmer, json_option, note, print_json, progress_display, yes_option
+from app.cli.terminal import (
+    Decorator,
+    confirmer,
+    json_option,
+    note,
+    print_json,
+    progress_display,
+    stacked,
+    yes_option,
+)
 from app.errors import explain
 from app.evaluation.items import LIBRARY_TASKS
 from app.run_json import run_to_json
+from app.tasks.registry import KINDS, check_request
 from knowledge_base.text import storable
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
 
 
-def run_options(command: Command) -> Command:
-    """Gives a command `model`, `method`, `max_steps`, `as_json` and `yes`."""
-    options = [
+def run_options(*tasks: str) -> Decorator:
+    """Gives a command `model`, `method`, `max_steps`, `as_json` and `yes`, for these kinds of task."""
+    methods = list(dict.fromkeys(method for task in tasks for method in KINDS[task].methods))
+    return stacked(
         click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file."),
         click.option(
-            "--method", default="react", metavar="M", help=f"One of {', '.join(METHODS)}. Default: react."
+            "--method",
+            default="react",
+            metavar="M",
+            help=f"One of {', '.join(methods)}. Default: react.",
+            shell_complete=lambda context, option, typed: [m for m in methods if m.startswith(typed)],
         ),
         click.option(
             "--max-steps",
@@ -41,10 +53,7 @@ def run_options(command: Command) -> Command:
         ),
         json_option,
         yes_option,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    )
 
 
 class Interrupted(click.exceptions.Exit):
@@ -93,7 +102,6 @@ class Session:
     def prepare(self, request: Request) -> Request:
         """Check a request, then fetch what it needs if the user agrees. The result names its model."""
         from app import libraries, model_library
-        from app.tasks.registry import check_request
 
         check_request(request)
         named = [libraries.library_info(name) for name in request.libraries]

@@ -4,13 +4,15 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from app.progress import Confirm, Progress, Report, format_size
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
 yes_option = click.option(
@@ -26,6 +28,17 @@ library_option = click.option(
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def stacked(*options: Decorator) -> Decorator:
+    """Several options as one decorator, in the order of the help."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def print_json(value: Any) -> None:
@@ -91,9 +104,10 @@ class _Log:
             return
         self._shown = now
         line = ": ".join(filter(None, [progress.label, _amount(progress)]))
-        if progress.total and (gained := progress.done - self._done_at_start) > 0:
-            minutes = (now - self._began) * (progress.total - progress.done) / gained / 60
-            line += f", about {max(minutes, 1):.0f} min left"
+        gained, left = progress.done - self._done_at_start, (progress.total or 0) - progress.done
+        if gained > 0 and left > 0:
+            minutes = (now - self._began) * left / gained / 60
+            line += f", about {minutes:.0f} min left" if minutes >= 1 else ", under a minute left"
         note(line)
 
     def close(self) -> None:
