@@ -32,6 +32,8 @@ _DANGLING = re.compile(
     r"(?<=\()[ ,;]+|[ ,;]{1,8}(?=\))| (?=[,;.](?: |$))|[,;](?= ?[,;] )|、(?=[、）])|(?<=（)、"
 )
 _NEEDS_MENDING = re.compile(r"[ (（,;、][,;.)）、]|\( ")
+# A footnote's number that an editor pasted into the prose, where no markup gives it away.
+_PASTED_NOTE = re.compile(r"(?<=[.,;!?\"”])(?:\[\d{1,3}\])+(?= |$)")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
 
@@ -107,6 +109,8 @@ class ArticleBuilder:
 
     def _clean(self, text: str) -> str:
         text = tidy(text)
+        if self.is_wiki and "[" in text:
+            text = _PASTED_NOTE.sub("", text)
         if self.is_wiki and _NEEDS_MENDING.search(text):
             text = _DANGLING.sub("", _EMPTY_BRACKETS.sub("", text)).lstrip(" ,;")
         return text if _ALPHANUMERIC.search(text) else ""

@@ -32,6 +32,13 @@ def test_a_wiki_page():
     assert not article.is_disambiguation
 
 
+def test_footnote_numbers_pasted_into_a_wiki_page_are_dropped():
+    prose = "<p>It peaked at No. 17.[36] It sold,[4][5] as a[0] and [2] show.[7]</p>"
+    wiki = article_from_html(f'<body class="mediawiki">{prose}', "Hit")
+    assert wiki.text == "It peaked at No. 17. It sold, as a[0] and [2] show."
+    assert "17.[36]" in article_from_html(prose, "Hit").text
+
+
 def test_a_disambiguation_page():
     page = '<body class="mediawiki"><p>Bank:</p><meta property="mw:PageProp/disambiguation">'
     assert article_from_html(page, "Bank").is_disambiguation
