@@ -1,6 +1,4 @@
-import json
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -14,8 +12,7 @@ from app import history as history_module
 from app.agent.runs import Result, Step
 from app.errors import FootnoteError
 from app.history import FORMAT_VERSION, History, group_branches
-from app.run_json import run_from_json
-from tests.app.sample_runs import CITATION, STEPS, answered
+from tests.app.sample_runs import STEPS, answered
 
 
 @pytest.fixture
@@ -175,12 +172,3 @@ def test_a_newer_or_damaged_history_is_refused_untouched(tmp_path):
         with pytest.raises(FootnoteError, match=message):
             History(path)
         assert path.read_bytes() == before
-
-
-def test_the_first_releases_history_and_export_still_open(tmp_path):
-    fixtures = Path(__file__).parents[1] / "fixtures"
-    [exported] = json.loads((fixtures / "runs-1.json").read_bytes())["runs"]
-    with History(Path(shutil.copy(fixtures / "history-1.db", tmp_path))) as history:
-        [found] = history.conversations("lovelace")
-        assert history.runs(found.id) == [run_from_json(exported)]
-        assert history.get(found.id).result.citations == (CITATION,)

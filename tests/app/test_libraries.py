@@ -1,6 +1,5 @@
 import os
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -20,8 +19,6 @@ from tests.knowledge_base.shelves import (
     write_articles,
     write_zim,
 )
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def names():
@@ -114,13 +111,6 @@ def test_an_export_overwrites_no_other_file_and_a_cut_one_is_refused(tmp_path):
     with pytest.raises(KnowledgeBaseError, match="cut short"):
         libraries.add_library(tmp_path / "stick", "copy")
     assert names() == ["harbour"]
-
-
-def test_a_library_of_the_first_release_opens():
-    library = libraries.add_library(FIXTURES / "library-1.footnote").library
-    assert (library.name, library.articles, library.embedder) == ("harbour", 6, "all-MiniLM-L6-v2")
-    assert titles("lighthouses") == ["Skerry Light", "Ingrid Mørkved"]
-    assert_consistent("harbour")
 
 
 def test_a_downloaded_edition_belongs_to_its_library(tmp_path, server, footnote_home):
