@@ -16,6 +16,7 @@ SUPPORTED = "a ZIM file, a MediaWiki XML dump, JSON Lines, or text, Markdown, HT
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
 _MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
 _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)
+_DUMP_INDEX = re.compile(rb"(?:\d+:\d+:[^\n]+\n){2}")  # offset:page id:title
 
 
 def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> Iterator[Batch]:
@@ -75,4 +76,8 @@ def kind_of(path: Path, is_in_folder: bool) -> Kind:
         return "jsonl"
     if start.lstrip().startswith(b"{"):
         raise UnreadableFile(path, 'its records have no "title" and "text"', "Give each line both fields.")
+    if _DUMP_INDEX.match(start):
+        raise UnreadableFile(
+            path, "it is only the index of a multistream dump", "Add the dump itself, which needs no index."
+        )
     raise UnreadableFile(path, "its format is not supported", remedy)

@@ -88,8 +88,9 @@ def test_a_cut_file_delivers_its_start_and_then_fails(path, records, packing):
         (random.Random(0).randbytes(5000), "not supported"),
         (b'[{"title": "A", "text": "B"}]', "not JSON Lines"),
         (b'{"question": "Why?"}\n', 'no "title"'),
+        (gzip.compress(b"570:10:Tide\n570:12:Help:Tides\n"), "only the index"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_wrong_file_is_refused_on_opening(path, content, cause):
     if content is not None:
