@@ -6,13 +6,20 @@ from pathlib import Path
 
 import platformdirs
 
+from app.errors import FootnoteError
+
 PORTABLE_FOLDER = "footnote-data"
 
 
 def home() -> Path:
     """FOOTNOTE_HOME, else a portable copy's own folder, else the one chosen in the window, else the usual."""
     folder = fixed_home() or _chosen_home() or _usual_home()
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise FootnoteError(
+            f"The data folder cannot be {folder}: a file is in the way. Set FOOTNOTE_HOME to a folder."
+        ) from error
     if os.name == "posix":
         status = folder.stat()
         if status.st_mode & 0o077 and status.st_uid == os.getuid():

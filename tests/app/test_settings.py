@@ -28,6 +28,12 @@ def test_a_damaged_or_newer_file_is_left_untouched(text, cause):
     assert (home() / "settings.json").read_text() == text
 
 
+def test_a_file_is_refused_as_the_data_folder(footnote_home):
+    footnote_home.write_text("mine")
+    with pytest.raises(FootnoteError, match="a file is in the way"):
+        home()
+
+
 @pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
 def test_the_data_folder_is_the_owners_alone(footnote_home):
     footnote_home.mkdir(mode=0o755)
