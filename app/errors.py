@@ -6,6 +6,7 @@ import sqlite3
 from knowledge_base.errors import KnowledgeBaseError
 from models.errors import ModelError
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DISK_FULL = "The disk is full. Free some space, or set FOOTNOTE_HOME to another drive, and try again."
 
 
@@ -20,7 +21,7 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return "The machine ran out of memory. Close other programs or choose a smaller model."
     if isinstance(error, OSError):
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in NO_ROOM:
             return _DISK_FULL
         subject = error.filename or "a file"
         return f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."

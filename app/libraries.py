@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.embedders import ensure_search_models, fetch_search_models, missing_search_models, search_models
-from app.errors import FootnoteError
+from app.errors import NO_ROOM, FootnoteError
 from app.home import home
 from app.import_estimates import Estimate, estimate_import, estimate_index
 from app.progress import Progress, Report, ignore
@@ -132,7 +132,16 @@ def export_library(name: str, destination: Path, report: Report = ignore) -> Non
     if destination.exists() and not transfer.is_export(destination):
         raise FootnoteError(f"{destination} exists and is not an exported library. Choose another file name.")
     with _shelf().lock(folder.name):
-        transfer.export(folder, destination, _reporter(report, f"Exporting {folder.name}", "bytes"))
+        try:
+            transfer.export(folder, destination, _reporter(report, f"Exporting {folder.name}", "bytes"))
+        except OSError as error:
+            # The usual advice for a full disk, to move the data folder, would not help here.
+            if error.errno not in NO_ROOM:
+                raise
+            raise FootnoteError(
+                f"There is no room for {destination}. Free some space there, or choose another drive; "
+                "FAT32 takes no file over 4 GB."
+            ) from error
 
 
 def remove_library(name: str) -> None:
