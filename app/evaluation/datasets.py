@@ -34,7 +34,7 @@ def load_questions(
     path: Path, levels: Sequence[str] = (), types: Sequence[str] = (), withhold_answer: bool = False
 ) -> list[Item]:
     """With `withhold_answer`, the bridge questions whose answer can be hidden, with it hidden."""
-    rows = _filtered(_filtered(_rows(path, ("question", "answer")), "level", levels), "type", types)
+    rows = _filtered(_filtered(read_rows(path, ("question", "answer")), "level", levels), "type", types)
     items = _items(path, rows, partial(_question, withhold_answer=withhold_answer))
     if not items:
         raise FootnoteError(
@@ -45,10 +45,10 @@ def load_questions(
 
 
 def load_claims(path: Path, labels: Sequence[str] = ()) -> list[Item]:
-    return _items(path, _filtered(_rows(path, ("claim", "label")), "label", labels), _claim)
+    return _items(path, _filtered(read_rows(path, ("claim", "label")), "label", labels), _claim)
 
 
-def _rows(path: Path, needed: tuple[str, str]) -> list[tuple[str, Row]]:
+def read_rows(path: Path, needed: tuple[str, str]) -> list[tuple[str, Row]]:
     """Each row, with where it stands in the file."""
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -124,10 +124,10 @@ def _question(row: Row, withhold_answer: bool) -> Item | None:
     answers = [*_listed(row["answer"]), *(alias for field in fields for alias in _listed(field))]
     # Spreadsheets write 1867 as 1867.0, which exact match would read as 18670.
     answers += [whole[1] for answer in answers if (whole := re.fullmatch(r"(-?\d+)\.0+", answer))]
-    context = dict(_pairs(row.get("context"), "title", "sentences")) if row.get("supporting_facts") else {}
+    context = dict(pairs(row.get("context"), "title", "sentences")) if row.get("supporting_facts") else {}
     facts = [
         Fact(title, _sentence(context.get(title, []), at))
-        for title, at in _pairs(row.get("supporting_facts"), "title", "sent_id")
+        for title, at in pairs(row.get("supporting_facts"), "title", "sent_id")
     ]
     facts += [Fact(title) for title in _listed(row.get("sources") or [])]
     options = {}
@@ -174,7 +174,7 @@ def _fever_title(page: str) -> str:
     return _clean(page)
 
 
-def _pairs(value: Any, first: str, second: str) -> list[tuple[Any, Any]]:
+def pairs(value: Any, first: str, second: str) -> list[tuple[Any, Any]]:
     """A list of pairs, or the two parallel lists that Hugging Face's copy has in its place."""
     if isinstance(value, dict):
         return list(zip(value[first], value[second], strict=True))

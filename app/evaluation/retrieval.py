@@ -1,18 +1,16 @@
 """Scores search alone: does the question, as the query, find all of its supporting articles?"""
 
-import gzip
 import html
-import json
 import random
 import statistics
 import time
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from app.errors import FootnoteError
+from app.evaluation.datasets import pairs, read_rows
 from app.progress import Progress, Report, ignore
 
 if TYPE_CHECKING:
@@ -41,17 +39,16 @@ class RetrievalScores:
 
 
 def load_questions(path: Path, limit: int | None = None, seed: int | None = None) -> list[Question]:
-    """JSON Lines in HotpotQA's layout. The first ones are taken, or with a seed a random sample."""
-    try:
-        data = path.read_bytes()
-        lines = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).splitlines()
-        questions = [_question(json.loads(line)) for line in lines if line.strip()]
-    except (ValueError, LookupError, TypeError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FootnoteError(
-            f"{path.name} is not a question set. Give JSON Lines with `question` and `supporting_facts`."
-        ) from error
-    if not questions:
-        raise FootnoteError(f"{path.name} holds no questions. Check the path.")
+    """In HotpotQA's layout. The first ones are taken, or with a seed a random sample."""
+    questions = []
+    for where, row in read_rows(path, ("question", "supporting_facts")):
+        try:
+            questions.append(_question(row))
+        except (ValueError, LookupError, TypeError) as error:
+            raise FootnoteError(
+                f"{path.name}, {where}, has no usable `supporting_facts`. "
+                "Give pairs of a title and a sentence's number."
+            ) from error
     if seed is not None:
         random.Random(seed).shuffle(questions)
     return questions[:limit]
@@ -81,7 +78,9 @@ def score_retrieval(
 
 def _question(row: dict[str, Any]) -> Question:
     # HotpotQA escapes some titles, as in "AT&amp;T".
-    titles = frozenset(html.unescape(fact[0]) for fact in row["supporting_facts"])
+    titles = frozenset(
+        html.unescape(title) for title, _ in pairs(row["supporting_facts"], "title", "sent_id")
+    )
     if not titles:
         raise ValueError("no supporting facts")
     return Question(str(row["question"]), titles, str(row.get("answer") or ""), str(row.get("level") or ""))

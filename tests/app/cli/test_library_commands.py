@@ -1,3 +1,4 @@
+import errno
 import json
 
 import click
@@ -7,6 +8,8 @@ from click.testing import CliRunner
 from app.cli import footnote
 from app.cli.eval_retrieval import retrieval
 from app.errors import FootnoteError
+from app.settings import change_settings
+from knowledge_base import transfer
 from tests.knowledge_base.shelves import HARBOUR, add_articles, write_articles
 
 
@@ -28,6 +31,15 @@ def test_add_search_read_export_and_remove(tmp_path):
     assert "harbour" in run("library", "list").stdout
     assert run("library", "remove", "harbour", "--yes").exit_code == 0
     assert "harbour is ready" in run("library", "add", tmp_path / "stick").stdout
+
+
+def test_an_export_that_does_not_fit_names_its_own_drive(tmp_path, monkeypatch):
+    def fill(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(transfer, "export", fill)
+    result = run("library", "export", "sample", tmp_path / "stick")
+    assert result.exit_code == 1 and f"no room for {tmp_path / 'stick'}" in result.stderr
 
 
 def test_read_shows_the_article_of_every_library(tmp_path):
@@ -69,5 +81,11 @@ def test_retrieval_succeeds_only_with_every_supporting_article(tmp_path):
     scores = json.loads(run(questions, "--json", command=retrieval).stdout)
     assert [scores[key] for key in ("count", "success", "recall", "answer_found")] == [2, 50, 75, 50]
     assert "top 5: 100.0%" in run(questions, "--limit", 1, command=retrieval).stdout
-    with pytest.raises(FootnoteError, match="not a question set"):
+    hugging_face = {"title": ["Skerry Light", "Ingrid Mørkved"], "sent_id": [0, 1]}
+    questions.write_text(json.dumps([rows[0] | {"supporting_facts": hugging_face}, rows[1]], indent=1))
+    assert json.loads(run(questions, "--json", command=retrieval).stdout)["recall"] == 75
+    change_settings(offline=True)
+    like_the_others = run(questions, "--model", "any", "--method", "act", "--yes", command=retrieval)
+    assert like_the_others.exit_code == 0 and "titles and keywords alone" in like_the_others.stderr
+    with pytest.raises(FootnoteError, match="entry 1, has no question"):
         run(tmp_path / "harbour.jsonl", command=retrieval)
