@@ -169,7 +169,7 @@ def fetch_files(entry: CatalogModel, folder: Path, report: Report) -> None:
     try:
         for file in entry.files:
             source = hub_file(entry.repository, file.name, entry.revision, file.size, file.sha256)
-            download(source, folder / file.name, report, f"Downloading {entry.name} ({file.name})")
+            download(source, folder / file.name, report, f"{entry.name} ({file.name})")
     except DownloadRefused:
         _refusal_mark(entry.name).touch()
         raise

@@ -30,6 +30,7 @@ def answer_form(
             return Choice(tuple(years))
     if _ASKS_FOR_A_MEASURE.search(question):
         rejected += tuple(numbers(" ".join(texts)))  # a measure needs its unit
+    rejected += tuple(word for name in names(question) if " " in name for word in name.split())
     subjects = set(map(plain_title, titles))
     pieces = tuple(piece for text in texts for piece in _without_given_names(text, question, subjects))
     # Footnote cannot tell a yes-or-no question in every language.

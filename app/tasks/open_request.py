@@ -27,6 +27,13 @@ class OpenRequest(Research):
     def query(self) -> str:
         return subject_of(self.reading.question)
 
+    def take_reply(self, reply: str) -> None:
+        if _ABOUT_TASTE.search(self.text):
+            # A taste is no question, so the reranker cannot say whether an article answers it.
+            self.reading.question, self.needs_sources = reply, False
+        else:
+            super().take_reply(reply)
+
     def endings(self) -> list[Action]:
         return [Action("Finish", REPLY)] * bool(self.reading.seen) + [self.surrender]
 
@@ -37,7 +44,8 @@ class OpenRequest(Research):
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
         # A model that needs thresholds gives up at random, so it is left that choice only in doubt.
-        if bearing is Bearing.CLEAR and self.traits.finish_from is not None:
+        is_clear = bearing is Bearing.CLEAR or (self.reading.seen and not self.needs_sources)
+        if is_clear and self.traits.finish_from is not None:
             # Left to think freely, it writes its whole reply twice.
             return self.thinking(
                 self.endings()[:1], f"The article on {self.reading.seen[0].title} ", _THOUGHT_LENGTH

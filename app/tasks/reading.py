@@ -38,9 +38,7 @@ class Reading:
             query, limit, exclude=self._withheld, follow_links=self._follow_links and first
         )
         found = [Found(self._unseen(self._open(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
-        named = [
-            one for one, hit in zip(found, hits, strict=True) if stems(query) == stems(plain_title(hit.title))
-        ]
+        named = [one for one, hit in zip(found, hits, strict=True) if _names(query, hit.title)]
         if overview and named:
             chosen = within_budget(named[0].sentences[:6], budget)
         elif self._select:
@@ -100,3 +98,7 @@ class Reading:
             lines.append(f"{title}: {' '.join([*parted, texts[-1]])}")
         self.best_lines += lines[-1:] if self.best_lines else lines[::-1][:2]
         return "\n".join(lines)
+
+
+def _names(query: str, title: str) -> bool:
+    return stems(query) in (stems(title), stems(plain_title(title)))

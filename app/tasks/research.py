@@ -115,6 +115,9 @@ class Research(Task):
             argument = action.argument.options[-1]
         return Move(thought if self.style == "react" else "", action.name, argument)
 
+    def take_reply(self, reply: str) -> None:
+        self.reading.question = f"{self.text} {reply}"
+
     def choices(self, situation: Situation) -> Sequence[Action]:
         """What the model may choose among. One that needs thresholds gains nothing from a third search."""
         small = self.traits.finish_from is not None
@@ -152,5 +155,5 @@ class Research(Task):
             self.text = self.reading.question = ambiguity.resolve(self.text, reply)
             self.reminder = f"{self.label}: {self.text}"
         elif reply:
-            self.reading.question = f"{self.text} {reply}"
+            self.take_reply(reply)
         return Observation(reply)
