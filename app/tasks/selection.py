@@ -17,7 +17,7 @@ _MAX_SCANNED = 600  # sentences of one article, beside its matching passage
 _LEAST_SCORE = -1.6
 _ALWAYS_SHOWN = 2
 _LONG_ARTICLE = 15  # sentences; in shorter ones reranking finds no more than shared words do
-_RERANKED = 20
+_RERANKED = 24
 _RERANKED_RANGE = 7.0
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
@@ -93,11 +93,22 @@ def best_sentences(question: str, articles: Sequence[Found], relevance: Relevanc
             )
     ranked = sorted(scores, key=lambda sentence: -scores[sentence])
     if any(len(found.sentences) > _LONG_ARTICLE for found in articles[:2]):
-        matching = [s for s in ranked if any(s.text in found.passage for found in articles[:2])]
-        shortlist = list(dict.fromkeys([*matching[: _RERANKED // 2], *ranked]))[:_RERANKED]
+        shortlist = _shortlist(wanted, articles, ranked)
         if reranked := _rerank(question, {sentence: scores[sentence] for sentence in shortlist}, relevance):
             return _above(reranked, max(reranked.values()) - _RERANKED_RANGE)
     return _above(scores, _LEAST_SCORE)
+
+
+def _shortlist(wanted: set[str], articles: Sequence[Found], ranked: list[Sentence]) -> list[Sentence]:
+    """The matching passages, the best article's opening, and its sentences with what is asked about it."""
+    matching = [s for s in ranked if any(s.text in found.passage for found in articles[:2])]
+    own = [s for s in articles[0].sentences if s.position < _MAX_SCANNED]
+    # All of an article is about its title, so those words tell nothing. "Die" must find "died".
+    asked = tuple(wanted - stems(own[0].title)) if own else ()
+    words = ((sentence, stems(sentence.text)) for sentence in own)
+    counts = {s: sum(any(word.startswith(stem) for word in held) for stem in asked) for s, held in words}
+    pointed = sorted(filter(counts.__getitem__, own), key=lambda sentence: -counts[sentence])
+    return list(dict.fromkeys([*matching[:8], *own[:4], *pointed[:6], *ranked]))[:_RERANKED]
 
 
 def _rerank(question: str, scores: dict[Sentence, float], relevance: Relevance) -> dict[Sentence, float]:

@@ -38,20 +38,17 @@ _PROGRESS = {
     "cool": "The {} is cool",
 }
 _MONOLOGUE_EVERY = 3  # steps
-# A model that sets out to take a mug where there is none is forced by the grammar to name something else.
-# So a command that strays from the task stands only if the model, unconstrained, gives it this probability.
-_MIN_PROBABILITY = 0.5
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     path = episode_path(agent.run.request)
-    return methods.solve(agent, lambda attempt: Household(path, attempt))
+    return methods.solve(agent, lambda attempt: Household(path, attempt, resources.traits.stray_from))
 
 
 class Household(Episode):
     max_steps = 51  # the opening, and 50 commands
 
-    def __init__(self, path: Path, attempt: Attempt) -> None:
+    def __init__(self, path: Path, attempt: Attempt, stray_from: float = 0.0) -> None:
         check_available("alfworld")
         from app.tasks.alfworld.game import Game
 
@@ -67,6 +64,7 @@ class Household(Episode):
         self.opening = f"Places: {describe_room(self.notes.places)}.\nYour task is to: {self.sentence}"
         self._monologue = attempt.style == "react-im"
         self._steps_since_thought = 0
+        self._stray_from = stray_from
 
     def possible(self, last: bool) -> Sequence[Action]:
         return _doing(list(self._commands()))
@@ -78,10 +76,11 @@ class Household(Episode):
         while True:
             move = situation.draft(_doing(commands))
             others = [command for command in commands if not self._strays(parse_command(command))]
-            if move.argument in others or not others:
+            if move.argument in others or not others or not self._stray_from:
                 return move
+            # A model that sets out to take a mug where there is none is forced to name something else.
             # `weigh` skips what its arguments have in common, so the command needs a rival.
-            if math.exp(situation.weigh(DO, [move.argument, "go"])[0]) >= _MIN_PROBABILITY:
+            if math.exp(situation.weigh(DO, [move.argument, "go"])[0]) >= self._stray_from:
                 return move
             commands = others
 

@@ -29,7 +29,7 @@ def game(tmp_path):
 
 
 def started(game, *commands, style="react"):
-    task = Household(game, Attempt(style))
+    task = Household(game, Attempt(style), stray_from=0.5)
     task.perform(Move("", "Start"))
     for command in commands:
         do(task, command)
