@@ -54,6 +54,12 @@ class Collection:
                 return replace(article, library=holder.name)
         return None
 
+    def only_title(self) -> str | None:
+        """The title of the one article in these libraries, if there is just one."""
+        if sum(info.articles for info in self.libraries) != 1:
+            return None
+        return next((title for library in self._available() for title in library.titles(1)), None)
+
     def suggest(self, title: str, limit: int = 5) -> list[str]:
         """The titles that a misspelt or partial one may have meant."""
         names = suggestions(self._available(), _clean(title), limit)

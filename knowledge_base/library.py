@@ -94,6 +94,10 @@ class Library:
         rest = ids[1:] if len(ids) <= limit + 1 else self._keywords.search_between(terms, ids[1:], limit)
         return self._store.passages([*ids[:1], *rest])
 
+    def titles(self, limit: int) -> list[str]:
+        """Some of the stored articles' titles."""
+        return self._store.titles(limit)
+
     def links(self, title: str) -> tuple[str, ...]:
         article_id = self._article_id(title)
         return () if article_id is None else self._store.links(article_id)

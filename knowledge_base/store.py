@@ -43,6 +43,9 @@ class Store:
     def close(self) -> None:
         self.db.close()
 
+    def titles(self, limit: int) -> list[str]:
+        return [title for (title,) in self.db.execute("SELECT title FROM articles LIMIT ?", [limit])]
+
     def names(self, keys: Iterable[str]) -> list[Name]:
         rows = self.db.execute(
             """SELECT key, title, is_bare, article, target FROM names

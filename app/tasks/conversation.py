@@ -1,5 +1,6 @@
 """Decides what a user's message is, and hands it to the right task."""
 
+import re
 from dataclasses import replace
 
 from app.agent import methods
@@ -13,10 +14,12 @@ from app.tasks.open_request import OpenRequest
 from app.tasks.question import Question
 from app.tasks.registry import Resources
 from app.tasks.research import Research
-from app.tasks.wording import is_foreign, is_open, is_small_talk
+from app.tasks.wording import is_foreign, is_open, is_small_talk, names, subject_of
 from grammars.actions import one_line
 
 _SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
+_THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)
+_WHICH_DOCUMENT = "The libraries hold several articles. Name the one that you mean, as in “Summarise Paris”."
 _ENGLISH_ONLY = (
     "This model knows English only, so it may misread the question. Ask in English, or use another model."
 )
@@ -29,6 +32,11 @@ def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
         return Result("answered", explanation=_SMALL_TALK_REPLY)
     if request.task == "question" and request.earlier and depends_on_earlier(text):
         text = (yield from agent.solve(FollowUp(text, request.earlier))).answer or text
+    if _THIS_DOCUMENT.search(text) and not names(text):
+        if title := resources.collection().only_title():
+            text = _THIS_DOCUMENT.sub(lambda _: one_line(title), text)
+        elif _THIS_DOCUMENT.fullmatch(subject_of(text)):
+            return Result("not_found", explanation=_WHICH_DOCUMENT)
     kind, research = research_task(request.task, text)
 
     def make_task(attempt: Attempt) -> Task:

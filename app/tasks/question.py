@@ -1,5 +1,6 @@
 """A question with a short answer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,11 +13,12 @@ from app.tasks.citing import calculated_result, cited_result, unsupported_terms
 from app.tasks.evidence import Bearing
 from app.tasks.registry import Resources
 from app.tasks.research import Research
-from app.tasks.wording import is_yes_or_no, offers_alternatives
+from app.tasks.wording import is_yes_or_no, offers_alternatives, stems
 from grammars.actions import Action, Argument, Span, Text
 from grammars.syntax import Move
 
 _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times as likely
+_NOT_STATED = re.compile(r"\bnot (?:mention|say|state|specif)")
 
 
 class Question(Research):
@@ -70,6 +72,8 @@ class Question(Research):
         if move.action != "Finish":
             return super().review(move)
         read = " ".join([self.text, *(f"{sentence.title} {sentence.text}" for sentence in self.reading.seen)])
+        if is_yes_or_no(self.text) and _NOT_STATED.search(move.thought):
+            return Move(move.thought, self.surrender.name, confidence=move.confidence)
         if offers_alternatives(self.text):
             return replace(
                 move, argument=chronological_choice(self.text, move.thought, read) or move.argument
@@ -82,11 +86,22 @@ class Question(Research):
         wants_what_it_did_not_read = after < self._least_confidence and unsupported_terms(
             [move.thought], read
         )
-        if confidence < self._least_confidence or wants_what_it_did_not_read:
-            return Move(move.thought, self.surrender.name, confidence=confidence)
         # The answer must not contradict the thought that is shown beside it.
         best = max(move, draft, key=lambda one: (one.argument in move.thought, one.confidence or 0))
+        is_unlikely = confidence < self._least_confidence and not self._is_stated(best.argument, move.thought)
+        if is_unlikely or wants_what_it_did_not_read:
+            return Move(move.thought, self.surrender.name, confidence=confidence)
         return replace(move, argument=best.argument, confidence=confidence)
+
+    def _is_stated(self, answer: str, thought: str) -> bool:
+        """Whether one sentence holds the whole question and the thought's answer.
+
+        Such an answer is unlikely only because "nine" competes with "at nine each morning".
+        """
+        wanted = stems(self.text)
+        return answer in thought and any(
+            answer in s.shown and wanted <= stems(s.text) for s in self.reading.seen
+        )
 
     def conclude(self, move: Move) -> Observation:
         if move.action == "Calculate":

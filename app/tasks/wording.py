@@ -30,7 +30,7 @@ _ASKING_FOR_PROSE = re.compile(
     r"(?:summari[sz]e|explain|describe|outline|define|tell me (?:more )?about"
     r"|give me an? \w+ of|what do you know about|(?:who|what)(?: is| are| was| were|'s))\s+"
     r"(?:the (?:\w+ )?(?:article|page|entry|document) (?:on|about) )?"
-    r"|\s+(?:article|for me|please|briefly|in \w+ sentences?)\W*$",
+    r"|\s+(?:(?<!this )(?<!the )(?<!my )article|for me|please|briefly|in \w+ sentences?)\W*$",
     re.IGNORECASE,
 )
 _PLEASANTRY = re.compile(

@@ -22,7 +22,7 @@ ARTICLES = {
 
 
 class Shelf:
-    libraries = (SimpleNamespace(name="shelf", date="2026-01", licence="CC0"),)
+    libraries = (SimpleNamespace(name="shelf", kind="text", date="2026-01", licence="CC0"),)
 
     def __init__(self, articles=ARTICLES):
         self.articles = articles
@@ -39,6 +39,9 @@ class Shelf:
 
     def read(self, title, library=""):
         return Article(title, (Section(self.articles[title], page=3),), library="shelf")
+
+    def only_title(self):
+        return next(iter(self.articles)) if len(self.articles) == 1 else None
 
     def meanings(self, name):
         return [title for title in self.articles if title.startswith(f"{name} (")]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from app.agent.runs import Edit, Turn
@@ -150,3 +152,30 @@ def test_pronunciations_are_not_shown_and_a_huge_sentence_is_cut_into_quotable_p
     )
     article = Article("Long", (Section("word, " * 500 + "北" * 900),))
     assert all(len(piece.text) <= 420 and piece.text in article.text for piece in sentences_of(article))
+
+
+def test_this_article_is_the_only_one_or_must_be_named():
+    reply = ("", "Finish", "Frankenstein is a novel by Mary Shelley.")
+    alone = Shelf({"Frankenstein": ARTICLES["Frankenstein"]})
+    assert play(Script(reply), "Summarise this article", shelf=alone).result.citations
+    among_many = play(Script(), "Summarise this article").result
+    assert among_many.outcome == "not_found" and "Name the one" in among_many.explanation
+
+
+@pytest.mark.parametrize(("kind", "outcome"), [("documents", "answered"), ("zim", "not_found")])
+def test_a_faint_match_counts_in_a_users_documents(kind, outcome):
+    shelf = Shelf({"Notes": "The boat departs at nine. Bicycles travel free."})
+    shelf.libraries = (SimpleNamespace(name="shelf", kind=kind, date="", licence=""),)
+    shelf.relevance = lambda query, texts: [-6.0 if text.startswith("The boat") else -10.0 for text in texts]
+    run = play(Script(("", "Finish", "nine"), ("", "NotFound")), "When does the boat depart?", shelf=shelf)
+    assert run.result.outcome == outcome
+
+
+def test_silence_in_the_sources_is_not_a_no():
+    script = Script(("The observations do not mention a film.", "Finish", "no"))
+    assert play(script, "Is Frankenstein a novel with a film?").result.outcome == "not_found"
+
+
+def test_an_unlikely_answer_stands_where_one_sentence_states_it():
+    script = Script(("It is by Mary Shelley.", "Finish", "Mary Shelley", 0.05), draft_confidence=0.05)
+    assert play(script, WHO, traits=GATED).result.answer == "Mary Shelley"
