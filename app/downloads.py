@@ -14,8 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
-from filelock import FileLock, Timeout
-
 from app import __version__
 from app.errors import FootnoteError
 from app.home import write_atomically
@@ -295,6 +293,8 @@ def _extent(response: "Response") -> tuple[int, int | None]:
 
 @contextmanager
 def _only_instance(destination: Path, report: Report, label: str) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
     lock = FileLock(destination.with_name(f".{destination.name}.lock"))
     while not lock.is_locked:
         try:

@@ -4,8 +4,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from app.downloads import download, hub_file
 from app.errors import FootnoteError
 from app.home import home
@@ -89,6 +87,8 @@ def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") 
 
 
 def _install(name: str, report: Report) -> None:
+    from filelock import FileLock
+
     pin, work = _PINS[name], _folder() / f".{name}"
     _folder().mkdir(exist_ok=True)
     with FileLock(_folder() / ".lock"):

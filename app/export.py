@@ -39,6 +39,8 @@ def export(runs: Sequence[Run], format: str, title: str = "") -> str:
 
 def headline(result: Result) -> str:
     """The short answer, or why there is none. Empty where the explanation is the whole reply."""
+    if result.outcome == "not_found" and result.score is not None:
+        return "Not solved"
     return result.answer or {"not_found": "Not found", "stopped": "Stopped", "answered": ""}[result.outcome]
 
 

@@ -166,7 +166,7 @@ class Researcher:
             self._unload()
             engine = Engine(model.path, options, model_library.state_folder(), self._cancelled)
             self._policy, self._loaded = (
-                ModelPolicy(engine, with_examples=not model.traits.tuned),
+                ModelPolicy(engine, model.traits.tuned),
                 (model, options),
             )
         return self._policy

@@ -4,8 +4,6 @@ import json
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from filelock import FileLock
-
 from app.errors import FootnoteError
 from app.home import home, write_atomically
 
@@ -42,6 +40,8 @@ def load_settings() -> Settings:
 
 def change_settings(**changes: Any) -> Settings:
     """Change some settings and keep the rest, even while another instance does the same."""
+    from filelock import FileLock
+
     with FileLock(home() / "settings.lock"):
         settings = _checked(replace(load_settings(), **changes))
         stored = {"format_version": FORMAT_VERSION, **asdict(settings)}

@@ -7,9 +7,7 @@ from typing import Self
 
 from knowledge_base.articles import Article, Hit
 from knowledge_base.library import Library
-from knowledge_base.names import suggestions
 from knowledge_base.neural.search_models import SearchModels
-from knowledge_base.search import Search
 from knowledge_base.shelf import LibraryInfo, describe
 from knowledge_base.terms import title_key
 from knowledge_base.text import storable
@@ -24,7 +22,6 @@ class Collection:
     def __init__(self, folders: Sequence[Path], models: SearchModels | None = None) -> None:
         self._folders = list(folders)
         self._models = models or SearchModels()
-        self._reranker = self._models.reranker()
         self._open = [_open_library(folder, self._models) for folder in folders]
 
     @property
@@ -35,10 +32,12 @@ class Collection:
         self, query: str, limit: int = 5, *, exclude: frozenset[str] = frozenset(), follow_links: bool = True
     ) -> list[Hit]:
         """One passage an article, best first. Excluded titles are treated as absent."""
+        from knowledge_base.search import Search
+
         if not query.strip():
             return []
         search = Search(storable(query), self._available(), exclude)
-        return search.hits(limit, self._reranker, follow_links=follow_links)
+        return search.hits(limit, self._models.reranker(), follow_links=follow_links)
 
     def read(self, title: str, library: str = "") -> Article | None:
         """Follows redirects. Forgives case, accents, and a left-out "(qualifier)" if only one fits."""
@@ -62,6 +61,8 @@ class Collection:
 
     def suggest(self, title: str, limit: int = 5) -> list[str]:
         """The titles that a misspelt or partial one may have meant."""
+        from knowledge_base.names import suggestions
+
         names = suggestions(self._available(), _clean(title), limit)
         return list(dict.fromkeys(name.title for name in names))[:limit]
 
@@ -82,9 +83,10 @@ class Collection:
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The reranker's logit for each text. None without it, or where no library is English."""
-        if self._reranker is None or all(library.language != "en" for library in self._open):
+        reranker = self._models.reranker()
+        if reranker is None or all(library.language != "en" for library in self._open):
             return None
-        return self._reranker.logits(query, texts)
+        return reranker.logits(query, texts)
 
     def close(self) -> None:
         for library in self._open:

@@ -57,7 +57,7 @@ def import_text(store: Store, source: Source, path: Path, advance: Advance) -> C
             advance(min(done + batch.done, total - 1), total)
         writer.finish_part(state.id)
         done += part.size
-    change_facts(store.db.conn, is_read=True)
+    change_facts(store.connection, is_read=True)
     if waiting:
         advance(total, total)
     return Changes(len(waiting), len(parts) - len(waiting), dropped)
@@ -77,7 +77,7 @@ def index_zim(store: Store, zim: Zim, models: SearchModels, advance: Advance) ->
             embed_passages(store, models, lambda *_: advance(min(done, part.size - 1), part.size))  # noqa: B023
         advance(done, part.size)
     writer.finish_part(state.id)
-    change_facts(store.db.conn, is_read=True)
+    change_facts(store.connection, is_read=True)
 
 
 def embed_passages(store: Store, models: SearchModels, advance: Advance) -> None:
@@ -122,13 +122,13 @@ def _embed_rest(
 
 
 def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> None:
-    known = part_sources(store.db.conn)
+    known = part_sources(store.connection)
     moved = [old for old in known if Path(old).name == path.name and not Path(old).exists()]
     if moved and storable(str(path)) not in known:
         writer.move_source(moved[0], str(path))
     facts, info = store.facts, source.info
     change_facts(
-        store.db.conn,
+        store.connection,
         source=str(path),
         kind=facts.kind or info.kind,
         # Stored terms were stemmed in the library's language, so that never changes.

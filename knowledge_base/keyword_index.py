@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-
-import numpy as np
+from itertools import accumulate
 
 from knowledge_base.store import Store
 
@@ -14,7 +13,7 @@ _LISTED = 120_000  # matches that may be listed without a score, which is far qu
 
 class KeywordIndex:
     def __init__(self, store: Store) -> None:
-        self._store, self._db = store, store.db
+        self._store, self._db = store, store.connection
 
     def frequency(self, term: str) -> int:
         """About how many passages hold the term."""
@@ -64,6 +63,8 @@ class KeywordIndex:
         return [id_ for (id_,) in self._db.execute(query, [expression, limit])]
 
     def _most_covered(self, terms: list[str], frequencies: dict[str, int], limit: int) -> list[int]:
+        import numpy as np
+
         query = f"""SELECT coalesce(group_concat(rowid), '')
             FROM (SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? LIMIT {_LISTED})"""
         lists = [
@@ -83,8 +84,8 @@ class KeywordIndex:
 
 
 def _within(budget: int, rarest_first: list[str], frequencies: dict[str, int]) -> list[str]:
-    spent = np.cumsum([frequencies[term] for term in rarest_first])
-    return rarest_first[: int((spent <= budget).sum())]
+    spent = accumulate(frequencies[term] for term in rarest_first)
+    return rarest_first[: sum(total <= budget for total in spent)]
 
 
 def _any(terms: list[str]) -> str:

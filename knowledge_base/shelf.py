@@ -9,8 +9,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from knowledge_base.database import Facts, change_facts, connect, read_facts
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.zim_files import zim_problem
@@ -51,6 +49,8 @@ class Shelf:
     @contextmanager
     def lock(self, name: str, *, wait: bool = False) -> Iterator[None]:
         """Held by whoever changes the library. Searching needs no lock."""
+        from filelock import FileLock, Timeout
+
         check_name(name)
         self._folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self._folder / f".{name.casefold()}.lock")

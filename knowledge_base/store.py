@@ -3,14 +3,17 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING
 
 from knowledge_base.articles import Article, Section
 from knowledge_base.database import Facts, connect, read_facts
 from knowledge_base.passages import Passage
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 _PASSAGES = """
     SELECT a.title, p.text, p.heading, p.id = a.first_passage, a.is_disambiguation, p.id
@@ -33,21 +36,28 @@ class Name:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.db = Database(connect(folder), execute_plugins=False)
-        self.db.execute("PRAGMA cache_size = -64000")  # in kB
+        self.connection = connect(folder)
+        self.connection.execute("PRAGMA cache_size = -64000")  # in kB
+
+    @cached_property
+    def db(self) -> "Database":
+        """For writing. Reading does without it, as its import would double a command's start-up."""
+        from sqlite_utils import Database
+
+        return Database(self.connection, execute_plugins=False)
 
     @property
     def facts(self) -> Facts:
-        return read_facts(self.db.conn)
+        return read_facts(self.connection)
 
     def close(self) -> None:
-        self.db.close()
+        self.connection.close()
 
     def titles(self, limit: int) -> list[str]:
-        return [title for (title,) in self.db.execute("SELECT title FROM articles LIMIT ?", [limit])]
+        return [title for (title,) in self.connection.execute("SELECT title FROM articles LIMIT ?", [limit])]
 
     def names(self, keys: Iterable[str]) -> list[Name]:
-        rows = self.db.execute(
+        rows = self.connection.execute(
             """SELECT key, title, is_bare, article, target FROM names
             WHERE key IN (SELECT value FROM json_each(?)) ORDER BY is_bare, article IS NULL, rowid""",
             [json.dumps(list(keys))],
@@ -60,11 +70,11 @@ class Store:
         for column, step in (("key", 1), ("reversed_key", -1)):
             for side in (f">= ? ORDER BY {column}", f"< ? ORDER BY {column} DESC"):
                 query = f"SELECT {column} FROM names WHERE {column} {side} LIMIT {_NEIGHBOURS}"
-                found.update(near[::step] for (near,) in self.db.execute(query, [key[::step]]))
+                found.update(near[::step] for (near,) in self.connection.execute(query, [key[::step]]))
         return found
 
     def article(self, article_id: int) -> Article | None:
-        rows = self.db.execute(
+        rows = self.connection.execute(
             """SELECT p.section, p.heading, p.page, p.text, a.title, a.url, a.is_disambiguation
             FROM articles a JOIN passages p ON p.id BETWEEN a.first_passage AND a.last_passage
             WHERE a.id = ? ORDER BY p.id""",
@@ -80,12 +90,12 @@ class Store:
         return Article(title, sections, self.links(article_id), url, bool(is_disambiguation))
 
     def links(self, article_id: int) -> tuple[str, ...]:
-        row = self.db.execute("SELECT links FROM articles WHERE id = ?", [article_id]).fetchone()
+        row = self.connection.execute("SELECT links FROM articles WHERE id = ?", [article_id]).fetchone()
         return tuple(row[0].split("\n")) if row and row[0] else ()
 
     def passage_range(self, article_id: int) -> range:
         query = "SELECT first_passage, last_passage + 1 FROM articles WHERE id = ?"
-        return range(*(self.db.execute(query, [article_id]).fetchone() or (0,)))
+        return range(*(self.connection.execute(query, [article_id]).fetchone() or (0,)))
 
     def passages(self, ids: Iterable[int]) -> list[Passage]:
         """Those of the passages that still exist, in the order of their ids."""
@@ -96,10 +106,10 @@ class Store:
         return list(self._passages("WHERE p.id > ? ORDER BY p.id LIMIT ?", passage_id, limit))
 
     def last_passage_id(self) -> int:
-        return int(self.db.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0])
+        return int(self.connection.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0])
 
     def _passages(self, where: str, *parameters: int | str) -> Iterator[Passage]:
-        for title, text, heading, opens, ambiguous, id_ in self.db.execute(
+        for title, text, heading, opens, ambiguous, id_ in self.connection.execute(
             f"{_PASSAGES} {where}", parameters
         ):
             yield Passage(title, text.strip(), heading, bool(opens), bool(ambiguous), id_)

@@ -1,6 +1,8 @@
 """What a run reports as it goes, to the terminal, the window and the history alike."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from app.agent.runs import Run
 from grammars.syntax import Move
@@ -46,3 +48,15 @@ class Finished:
 
 
 Event = Status | Started | Writing | Proposed | Observed | Finished
+
+_Value = TypeVar("_Value")
+
+
+def finish(events: Generator[Event, None, _Value]) -> _Value:
+    """What the generator returns, where nobody watches its events."""
+    while True:
+        try:
+            next(events)
+        except StopIteration as end:
+            value: _Value = end.value
+            return value

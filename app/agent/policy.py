@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import cast
 
 import numpy as np
 
 from app.agent.answers import normalize_answer
 from app.agent.decoding import Generation, write_greedily, write_samples
-from app.agent.events import Event, Status, Writing
+from app.agent.events import Event, Status, Writing, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.agent.transcript import STEP_BUDGET, Transcript
@@ -25,12 +24,12 @@ _SAMPLE_BUDGET = 90
 
 
 class ModelPolicy:
-    def __init__(self, engine: Engine, with_examples: bool = True) -> None:
+    def __init__(self, engine: Engine, tuned: bool = False) -> None:
         self.engine = engine
         self.prompt_tokens = self.generated_tokens = 0
         self._vocabulary = vocabulary = engine.tokenizer.vocabulary
         self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
-        self._transcript = Transcript(engine.tokenizer, engine.context_size, with_examples)
+        self._transcript = Transcript(engine.tokenizer, engine.context_size, tuned)
 
     def prepare(self, task: Task) -> Generator[Event, None, None]:
         # Refuses an oversized goal before any time is spent.
@@ -58,16 +57,12 @@ class ModelPolicy:
         return replace(move, thought=thought or move.thought)
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
-        writing = self.decide(task, steps, Offer(actions, thought_length=0))
-        while True:
-            try:
-                next(writing)
-            except StopIteration as end:
-                return cast(Move, end.value)
+        return finish(self.decide(task, steps, Offer(actions, thought_length=0)))
 
     def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
         spellings = [self._transcript.tokenize(format_action(action, argument)) for argument in arguments]
-        columns = zip(*(tokens[:-1] for tokens in spellings), strict=False)
+        opening = self._transcript.tokenize(format_action(action, "")[:-1])
+        columns = zip(opening, *(tokens[:-1] for tokens in spellings), strict=False)
         shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         prompt = self._prompt(task, steps) + shared
         return [

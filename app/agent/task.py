@@ -22,6 +22,7 @@ class Prompt:
 
     instructions: str
     examples: tuple[Example, ...] = ()
+    cue: str = ""  # all that a tuned model gets of it; without one, it gets the whole
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,10 @@ _MAX_REMEMBERED = 2000
 
 
 class Transcript:
-    def __init__(self, tokenizer: "Tokenizer", context_size: int, with_examples: bool = True) -> None:
+    def __init__(self, tokenizer: "Tokenizer", context_size: int, tuned: bool = False) -> None:
         self._tokenizer = tokenizer
         self._context_size = context_size
-        self._with_examples = with_examples
+        self._tuned = tuned
         self._known: dict[str, list[int]] = {}
 
     def tokenize(self, text: str) -> list[int]:
@@ -36,12 +36,14 @@ class Transcript:
 
     def prefix(self, prompt: Prompt) -> list[int]:
         """The instructions and examples, up to the opening of the user's first message."""
+        if self._tuned and prompt.cue:
+            prompt = Prompt(prompt.cue)
         # Never through `remember`: the prefix must be the same in every run.
         fresh = Transcript(self._tokenizer, self._context_size)
         tokens = (
             self._tokenizer.opening + fresh.tokenize(prompt.instructions) + self._tokenizer.after_instructions
         )
-        for example in prompt.examples if self._with_examples else ():
+        for example in prompt.examples:
             for message, step in _exchanges(example.goal, example.steps):
                 if step:
                     tokens += fresh._user(message, example.reminder) + fresh._assistant(step)

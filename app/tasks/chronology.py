@@ -10,7 +10,7 @@ from knowledge_base.text import split_sentences
 _EARLIER = re.compile(r"\b(?:first|earli(?:er|est)|old(?:er|est))\b")
 _LATER = re.compile(r"\b(?:last|lat(?:er|est)|young(?:er|est)|new(?:er|est)|(?:more|most) recent(?:ly)?)\b")
 _DATED = re.compile(
-    r"(?P<subject>.+?) (?:was|were|is|came|began|died|\w+ed)\b\D*(?:\b\d\d?\b\D*)?(?P<year>\d{4})\D*"
+    r"(?P<subject>.+?)(?:: | (?:was|were|is|came|began|died|\w+ed)\b\D*(?:\b\d\d?\b\D*)?)(?P<year>\d{4})\D*"
 )
 
 

@@ -26,6 +26,7 @@ _THOUGHT_LENGTH = 200
 class Claim(Research):
     kind = "claim"
     label = "Claim"
+    first_reading = 500  # one or two sentences settle a claim
     surrender = Action("Finish", Choice(("unknown",)))
 
     def endings(self) -> list[Action]:

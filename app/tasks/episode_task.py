@@ -3,6 +3,7 @@
 import tomllib
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ class Episode(Task):
         return Observation(self.opening) if move.action == START else self.carry_out(move)
 
     def out_of_steps(self) -> Result:
-        return scored(0, "The step limit was reached.")
+        return replace(scored(0, "The step limit was reached."), outcome="not_found")
 
 
 def scored(score: float, explanation: str) -> Result:
@@ -66,7 +67,8 @@ def episode_path(request: Request) -> Path:
 def load_prompt(file: Path, name: str, style: str) -> Prompt:
     """As in the paper, every style uses the same examples, with other thoughts or none."""
     content = tomllib.loads(file.read_text(encoding="utf-8"))
-    return Prompt(content["instructions"].strip(), tuple(_example(entry, style) for entry in content[name]))
+    examples = tuple(_example(entry, style) for entry in content[name])
+    return Prompt(content["instructions"].strip(), examples, content.get("cue", ""))
 
 
 def _example(entry: dict[str, Any], style: str) -> Example:

@@ -19,8 +19,9 @@ def prompt_for(kind: str, style: str = "react") -> Prompt:
         examples = [replace(e, steps=e.steps[-1:]) for e in examples if e.steps[-1].action == "Finish"]
     if style in ("standard", "act", "retrieve"):
         examples = [replace(e, steps=tuple(replace(step, thought="") for step in e.steps)) for e in examples]
-    from_memory = style in ("standard", "cot", "cot-sc")
-    return Prompt(entry["from_memory" if from_memory else "instructions"].strip(), tuple(examples))
+    if style in ("standard", "cot", "cot-sc"):
+        return Prompt(entry["from_memory"], tuple(examples))
+    return Prompt(entry["instructions"].strip(), tuple(examples), entry["cue"])
 
 
 def _example(entry: dict[str, Any]) -> Example:

@@ -13,11 +13,15 @@ from app.tasks.citing import calculated_result, cited_result, unsupported_terms
 from app.tasks.evidence import Bearing
 from app.tasks.registry import Resources
 from app.tasks.research import Research
-from app.tasks.wording import is_yes_or_no, offers_alternatives, stems
+from app.tasks.wording import is_yes_or_no, names, numbers, offers_alternatives, stems
 from grammars.actions import Action, Argument, Span, Text
 from grammars.syntax import Move
 
 _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times as likely
+_LONG_QUESTION = 6  # content words; from here on, an answer mostly rests on two articles
+_SECOND_ARTICLE_FROM = 0.7
+_MISFIT = 0.2  # what is left of an answer's probability if it is not the kind of thing that was asked for
+_ASKS_FOR_A_NUMBER = re.compile(r"(?:when|how many|how much)\b", re.IGNORECASE)
 _NOT_STATED = re.compile(r"\bnot (?:mention|say|state|specif)")
 
 
@@ -59,7 +63,8 @@ class Question(Research):
             return self.thinking(finish if bearing is Bearing.CLEAR else choices)
         draft = situation.draft(finish)
         confidence = draft.confidence or 0
-        self._least_confidence = self.traits.abstain_below * (1 if bearing is Bearing.CLEAR else _DOUBT)
+        in_doubt = bearing is not Bearing.CLEAR or self._lacks_second_article()
+        self._least_confidence = self.traits.abstain_below * (_DOUBT if in_doubt else 1)
         sure = confidence >= max(self.traits.finish_from, self._least_confidence)
         if self.style != "react" and (sure or choices == self.endings()):
             return draft if confidence >= self._least_confidence else self.give_up("")
@@ -82,16 +87,25 @@ class Question(Research):
             return move
         before, after = draft.confidence or 0, move.confidence or 0
         # A thought that names an answer makes that answer likely, whether it is right or not.
-        confidence = max(before, (before + after) / 2)
-        wants_what_it_did_not_read = after < self._least_confidence and unsupported_terms(
+        confidence = before if self._lacks_second_article() else max(before, (before + after) / 2)
+        wants_what_it_did_not_read = after < self.traits.abstain_below and unsupported_terms(
             [move.thought], read
         )
-        # The answer must not contradict the thought that is shown beside it.
-        best = max(move, draft, key=lambda one: (one.argument in move.thought, one.confidence or 0))
+        best = max(move, draft, key=self._merit)
         is_unlikely = confidence < self._least_confidence and not self._is_stated(best.argument, move.thought)
         if is_unlikely or wants_what_it_did_not_read:
             return Move(move.thought, self.surrender.name, confidence=confidence)
         return replace(move, argument=best.argument, confidence=confidence)
+
+    def _merit(self, move: Move) -> float:
+        own = stems(move.argument)
+        echoes = bool(own) and own <= stems(self.text)
+        is_a_name = bool(names(move.argument)) and not numbers(move.argument)
+        misfits = echoes or (is_a_name and _ASKS_FOR_A_NUMBER.match(self.text))
+        return (move.confidence or 0) * (_MISFIT if misfits else 1)
+
+    def _lacks_second_article(self) -> bool:
+        return len(stems(self.text)) >= _LONG_QUESTION and self.reading.second_chance < _SECOND_ARTICLE_FROM
 
     def _is_stated(self, answer: str, thought: str) -> bool:
         """Whether one sentence holds the whole question and the thought's answer.

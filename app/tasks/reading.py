@@ -12,18 +12,22 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _ARTICLES = 4
-_FIRST_BUDGET = 1000  # bytes
-_LATER_BUDGET = 500
+_LATER_BUDGET = 500  # bytes
 
 
 class Reading:
     """No sentence is shown twice. The options serve evaluations, which withhold or switch off parts."""
 
-    def __init__(self, collection: "Collection", question: str, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, collection: "Collection", question: str, options: Mapping[str, Any], budget: int
+    ) -> None:
+        """`budget` is the size of the first observation, in bytes."""
+        self._first_budget = budget
         self.collection = collection
         self.question = question
         self.seen: list[Sentence] = []
         self.best_lines: list[str] = []  # the first search's two best, then each later step's best
+        self.second_chance = 0.0  # that the search which followed links also found the second article
         self.articles: dict[tuple[str, str], Article] = {}
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
         self._withheld = frozenset(options.get("withheld", ()))
@@ -33,12 +37,16 @@ class Reading:
     def search(self, query: str, overview: bool = False) -> str:
         """With `overview`, an article that the query only names is read from its opening."""
         first = not self.seen
-        limit, budget = (_ARTICLES, _FIRST_BUDGET) if first else (2, _LATER_BUDGET)
+        limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
         hits = self.collection.search(
             query, limit, exclude=self._withheld, follow_links=self._follow_links and first
         )
         found = [Found(self._unseen(self._open(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
         named = [one for one, hit in zip(found, hits, strict=True) if _names(query, hit.title)]
+        if first and len(hits) > 1:
+            self.second_chance = hits[1].score
+        elif any(one.sentences and one.sentences[0].position == 0 for one in named):
+            self.second_chance = 1.0
         if overview and named:
             chosen = within_budget(named[0].sentences[:6], budget)
         elif self._select:

@@ -23,6 +23,7 @@ class Research(Task):
     label: str  # what the prompt calls the user's text
     surrender = Action("NotFound")
     needs_sources = True
+    first_reading = 1000  # bytes
 
     def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
         self.text = text
@@ -32,7 +33,7 @@ class Research(Task):
         self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
         self.reminder = f"{self.label}: {text}"
         self.max_steps = resources.max_steps
-        self.reading = Reading(resources.collection(), text, request.options)
+        self.reading = Reading(resources.collection(), text, request.options, self.first_reading)
         self.searches: list[str] = []
         self.asked = not request.can_ask
         self._ask_user = resources.ask_user
@@ -107,7 +108,8 @@ class Research(Task):
         return self.reading.question
 
     def thinking(self, actions: Sequence[Action], opening: str = "", length: int = 240) -> Offer:
-        return Offer(actions, length if self.style == "react" else 0, thought_opening=opening)
+        """A tuned model has learnt where a thought is worth its time."""
+        return Offer(actions, length if self.style == "react" else 0, self.traits.tuned, opening)
 
     def say(self, thought: str, action: Action, argument: str = "") -> Move:
         """A move that code makes, since only one is sensible."""
@@ -135,10 +137,10 @@ class Research(Task):
         return self.say(thought, self.surrender)
 
     def _after_searching(self, situation: Situation) -> Offer | Move:
-        if self.traits.tuned:
-            return self.thinking(self.actions(situation.last))
         evidence = judge_evidence(self.reading, self.query)
         if evidence.bearing is not Bearing.NONE or not self.needs_sources:
+            if self.traits.tuned:
+                return self.thinking(self.actions(situation.last))
             return self.consider(situation, evidence.bearing)
         searching = [action for action in self.actions(situation.last) if action.name == "Search"]
         if not searching or len(self.searches) >= _USEFUL_SEARCHES:

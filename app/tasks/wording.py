@@ -126,7 +126,8 @@ def offers_alternatives(question: str) -> bool:
     """Whether the answer is one of the options that the question lists."""
     if re.search(
         r"^(?:Between|Of|Out of) .+ and .+, (?:which|who)\b"
-        r"|^Wh\w+ .*\b(?:out of|(?:er|first),? between) .+ and | and .*\b(?i:which one|which of the)",
+        r"|^Wh\w+ .*\b(?:out of|(?:er|first),? between) .+ and | and .*\b(?i:which one|which of the)"
+        r"| and .*\. Which (?:was|came) (?:the )?first\b",
         question,
     ):
         return True

@@ -7,17 +7,17 @@ from itertools import islice
 
 # Each kind of trajectory, and its share of the training among the kinds that are present.
 SHARES = {
-    "answer": 26,
-    "search again": 24,
-    "not found": 6,
-    "calculation": 1.5,
-    "follow-up": 2,
-    "open": 5,
-    "open, not found": 1.5,
-    "SUPPORTS": 11,
-    "REFUTES": 11,
-    "NOT ENOUGH INFO": 11,
-    "episode": 15,
+    "answer": 40,
+    "search again": 6.5,
+    "not found": 2.5,
+    "calculation": 0.6,
+    "follow-up": 1.2,
+    "open": 1.8,
+    "open, not found": 0.3,
+    "SUPPORTS": 14,
+    "REFUTES": 14,
+    "NOT ENOUGH INFO": 14,
+    "episode": 3.6,
     "history": 10,
 }
 _MOST_REPEATS = 3  # of one trajectory in one epoch, so that a rare kind is not learnt by heart

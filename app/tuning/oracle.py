@@ -1,20 +1,23 @@
 """A policy that knows the labels. It searches only for words that it has seen, and obeys the grammar."""
 
+import random
+import re
 from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 
 from app.agent.answers import normalize_answer
-from app.agent.events import Event
+from app.agent.events import Event, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.evaluation.scoring import Fact
+from app.tasks.chronology import chronological_choice
 from app.tasks.claim import LABELS, Claim
 from app.tasks.open_request import OpenRequest
 from app.tasks.research import Research
 from app.tasks.selection import Sentence
 from app.tasks.wording import names, plain_title, stems
 from app.tuning.lessons import Lesson
-from app.tuning.recording import Unteachable, finish
+from app.tuning.recording import Unteachable
 from app.tuning.thoughts import find_phrase, recount, with_subject, without_brackets
 from grammars.actions import Action
 from grammars.constraint import Constrainer
@@ -26,6 +29,8 @@ _REPLY_ROOM = 380  # characters
 _MOST_HOPS = 2  # searches after the first
 _MOST_QUERY_WORDS = 5
 _LIKENESS = 0.75  # the share of words that makes two sentences the same; data sets split in their own way
+_THINKING_SHARE = 0.1
+_YEAR = re.compile(r"\b(?:1\d{3}|20\d\d)\b")
 _END = 256
 
 
@@ -107,14 +112,13 @@ class _View:
         return self._on_open() if isinstance(self._task, OpenRequest) else self._on_question()
 
     def _on_question(self) -> Iterator[Move]:
-        missing = self._missing()
-        yield from self._looking_for(missing)
-        evidence = self._evidence()
+        missing, evidence = self._missing(), self._evidence()
         is_bridge = self._spans and not any(find_phrase(span, self._request) for span in self._spans)
         # With the answer's own sentence in hand, a bridge question can do without the other.
         if not evidence or (not any(map(self._holds_answer, evidence)) if is_bridge else missing):
+            yield from self._looking_for(missing)
             raise Unteachable("the searches miss a supporting fact")
-        thought = self._recount(evidence)
+        thought = self._dates(evidence) or recount(evidence, self._keys, self._request)
         if self._lesson.calculation and not self._is_calculated:
             yield Move(thought, "Calculate", self._lesson.calculation)
             return
@@ -122,7 +126,7 @@ class _View:
             spellings = (find_phrase(answer, text) for text in (thought, self._visible))
             for spelling in dict.fromkeys([answer, *(found[0] for found in spellings if found)]):
                 if normalize_answer(spelling) == normalize_answer(answer):
-                    yield Move(thought, "Finish", spelling)
+                    yield Move(self._seldom(thought) if is_bridge else thought, "Finish", spelling)
 
     def _on_open(self) -> Iterator[Move]:
         missing = self._missing()
@@ -148,7 +152,7 @@ class _View:
         if not self._hops:
             yield from self._looking_for([fact for fact in self._lesson.facts if fact not in self._shown])
             yield from map(self._search, self._unread_names())
-        yield Move(f"{self._so_far()}I found nothing that answers this.", "NotFound")
+        yield Move("I found nothing that answers this.", "NotFound")
 
     def _on_claim(self) -> Iterator[Move]:
         verdict = next(word for word, label in LABELS.items() if label == self._lesson.answers[0])
@@ -169,7 +173,24 @@ class _View:
         # All three verdicts follow the same kind of thought, so that the choice falls on the verdict itself.
         evidence = _covering(self._request, list(self._shown.values()) or self._seen)
         thought = recount(evidence, [], self._request) if evidence else "I found nothing about this."
-        yield Move(thought, "Finish", verdict)
+        yield Move(self._seldom(thought), "Finish", verdict)
+
+    def _seldom(self, thought: str) -> str:
+        """Restating the evidence costs more than all else that is written, so it is mostly left out.
+
+        A few lessons keep it, so that the model still follows a thought that a user writes.
+        """
+        return thought if random.Random(f"thought {self._lesson.id}").random() < _THINKING_SHARE else ""
+
+    def _dates(self, evidence: Sequence[Sentence]) -> str:
+        """As "Monet: 1840. Degas: 1834.", where the task will get the answer from those years."""
+        for which in (0, 1):
+            dated = ((plain_title(s.title), _YEAR.findall(s.shown)[which:]) for s in evidence)
+            thought = " ".join(f"{name}: {years[0]}." for name, years in dated if years)
+            choice = chronological_choice(self._request, thought, self._visible)
+            if choice and any(fold(choice) in fold(a) or fold(a) in fold(choice) for a in self._spans):
+                return thought
+        return ""
 
     def _missing(self) -> list[Fact]:
         """The facts of articles that have given none yet, and the one with the answer."""
@@ -190,7 +211,7 @@ class _View:
                 )
                 fresh = [word for word in words(self._request) if stems(word) & (stems(fact.sentence) - told)]
                 for word in sorted(fresh, key=len, reverse=True)[:1]:
-                    yield Move(f"{self._so_far()}I need to look up {word}.", "Lookup", word)
+                    yield Move(f"I need to look up {word}.", "Lookup", word)
             if name := self._name_for(fact.title):
                 yield self._search(name)
         if facts and not self._hops and (evidence := self._evidence()):
@@ -198,7 +219,7 @@ class _View:
             told = _stems(evidence[0])
             asked = [word for word in words(self._request) if stems(word) - told][:_MOST_QUERY_WORDS]
             query = " ".join([plain_title(evidence[0].title), *asked])
-            yield Move(f"{self._so_far()}I need to search for more.", "Search", query)
+            yield Move("I need to search for more.", "Search", query)
 
     def _name_for(self, title: str) -> str:
         """What the request or an observation calls the article."""
@@ -216,14 +237,7 @@ class _View:
         return sorted(unread, key=len, reverse=True)
 
     def _search(self, name: str) -> Move:
-        return Move(f"{self._so_far(name)}I need to read about {name}.", "Search", name)
-
-    def _so_far(self, lead: str = "") -> str:
-        """Every thought opens with what is known, so that the model weighs it before it decides."""
-        if isinstance(self._task, OpenRequest) or not (evidence := self._evidence()):
-            return ""
-        naming = [sentence for sentence in self._shown.values() if find_phrase(lead, sentence.text)]
-        return f"{recount((naming or evidence)[:1], [lead, *self._keys], self._request)} "
+        return Move(f"I need to read about {name}.", "Search", name)
 
     def _evidence(self) -> list[Sentence]:
         """One sentence from each supporting article, in the order of reasoning: the answer's comes last."""
@@ -236,9 +250,6 @@ class _View:
             return not named, named.start() if named else 0, self._holds_answer(sentence)
 
         return sorted(best.values(), key=place)
-
-    def _recount(self, sentences: Sequence[Sentence]) -> str:
-        return recount(sentences, self._keys, self._request)
 
     def _sentence_for(self, fact: Fact) -> Sentence | None:
         wanted = stems(fact.sentence)

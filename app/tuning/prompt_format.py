@@ -60,16 +60,16 @@ def _research_parts(name: str) -> Iterator[object]:
         yield _offer(task)
         yield task.perform(Move("", "Search", _ARTICLE.title)).text
         yield _offer(task)
-        yield _layout(task.prompt.instructions, task.goal, task.reminder)
+        yield _layout(task.prompt.cue, task.goal, task.reminder)
     if name == "question":
         follow_up = FollowUp("Where is it?", [Turn(_REQUESTS[name][0], "1850")])
-        yield _layout(follow_up.prompt.instructions, follow_up.goal, follow_up.reminder)
+        yield _layout(follow_up.prompt.cue, follow_up.goal, follow_up.reminder)
 
 
 def _episode_parts(name: str) -> Iterator[object]:
     """An episode cannot start without its game, so this takes the parts that need none."""
     prompts = tomllib.loads((Path(tasks.__file__).parent / name / "prompts.toml").read_text(encoding="utf-8"))
-    yield _layout(prompts["instructions"], "", "A reminder.")
+    yield _layout(prompts.get("cue", prompts["instructions"]), "", "A reminder.")
     if name == "alfworld":
         yield describe_room(["bed 1", "shelf 1", "shelf 2"])
         feedback = "You arrive at loc 1. On the bed 1, you see a book 1, a pen 2, and a pen 1."
@@ -94,7 +94,7 @@ def _layout(instructions: str, goal: str, reminder: str) -> list[list[int]]:
         after_user=[-3],
         after_assistant=[-4],
     )
-    transcript = Transcript(cast(Any, by_byte), 100_000, with_examples=False)
+    transcript = Transcript(cast(Any, by_byte), 100_000)
     return [sample.tokens for sample in encode(Dialogue(instructions, goal, reminder, _STEPS), transcript)]
 
 

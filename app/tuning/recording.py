@@ -2,16 +2,13 @@
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import TypeVar
 
-from app.agent.events import Event
+from app.agent.events import Event, finish
 from app.agent.loop import Agent, Policy
 from app.agent.runs import Edit, Result, Run
 from app.agent.task import Task
 from app.tasks.registry import Resources, task_module
 from app.tuning.trajectories import Dialogue
-
-_Value = TypeVar("_Value")
 
 
 class Unteachable(Exception):
@@ -28,7 +25,9 @@ class Recorder(Agent):
         result = yield from super().solve(task, max_steps)
         steps = tuple(replace(step, confidence=None) for step in self.run.steps[before:])
         if any(step.author != "task" for step in steps):
-            self.dialogues += (Dialogue(task.prompt.instructions, task.goal, task.reminder, steps),)
+            self.dialogues += (
+                Dialogue(task.prompt.cue or task.prompt.instructions, task.goal, task.reminder, steps),
+            )
         return result
 
     def complete(self, resources: Resources) -> Run:
@@ -36,12 +35,3 @@ class Recorder(Agent):
         if not self.dialogues:
             raise Unteachable("the model has no step to take")
         return replace(self.run, result=result)
-
-
-def finish(events: Generator[Event, None, _Value]) -> _Value:
-    while True:
-        try:
-            next(events)
-        except StopIteration as end:
-            value: _Value = end.value
-            return value

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from app.agent.events import finish
 from app.agent.runs import Edit, Request, Run, Step
 from app.errors import FootnoteError, explain
 from app.evaluation.scoring import exact_match
@@ -19,7 +20,7 @@ from app.tasks.selection import Sentence
 from app.tuning.lessons import Lesson, is_held_out_game
 from app.tuning.oracle import Oracle
 from app.tuning.prompt_format import prompt_format
-from app.tuning.recording import Recorder, Unteachable, finish
+from app.tuning.recording import Recorder, Unteachable
 from app.tuning.thoughts import recount
 from app.tuning.trajectories import Collected, Origin, Skipped, Trajectory
 from knowledge_base.articles import Hit

@@ -106,9 +106,7 @@ class Training:
                     notify(f"{workspace.name} is trained already. Add --restart to train it again.")
                     return read_adapter(workspace.adapter)
             model = model_library.resolve_model(self._base.untuned(report), lambda _: False, report, notify)
-            transcript = Transcript(
-                Tokenizer.from_file(model.path), load_settings().context, with_examples=False
-            )
+            transcript = Transcript(Tokenizer.from_file(model.path), load_settings().context)
             trainer = self._new_trainer()
             if is_resumed:
                 position = Position(**trainer.restore(workspace.state))

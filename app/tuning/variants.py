@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 # For each question, the chance of each variant. They follow `mix.SHARES`, with room for those that fail.
-_MISSED, _WITHHELD, _OPEN, _OPEN_WITHHELD, _FOLLOW_UP = 0.7, 0.15, 0.08, 0.04, 0.15
-_MISSED_SIDE = 0.15  # of a comparison
+_MISSED, _WITHHELD, _OPEN, _OPEN_WITHHELD, _FOLLOW_UP = 0.2, 0.12, 0.06, 0.02, 0.12
+_MISSED_SIDE = 0.08  # of a comparison
 _OVERVIEWS = (
     "Tell me about {}.",
     "Summarise the article on {}.",

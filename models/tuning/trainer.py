@@ -25,6 +25,8 @@ class Trainer:
     def __init__(self, checkpoint: Path, rank: int, seed: int, threads: int = 0) -> None:
         if threads:
             torch.set_num_threads(threads)
+        # Attention yields many such tiny numbers, and a processor is slow with them.
+        torch.set_flush_denormal(True)
         self.device = _best_device()
         self._model = _load(checkpoint)
         depth = self._model.config.num_hidden_layers

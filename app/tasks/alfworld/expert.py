@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from app.agent.events import Event
+from app.agent.events import Event, finish
 from app.agent.loop import Agent
 from app.agent.runs import Run, Step
 from app.agent.task import Attempt, Offer, Task
@@ -43,12 +43,8 @@ def play_expert(game: Path, style: str = "react") -> tuple[Household, Run]:
     """Play in the style `react` or `act`. Check `run.result.succeeded`: a search can take too long."""
     task = Household(game, Attempt(style))
     agent = Agent(Expert(), Run(replace(game_request(game), method=style)))
-    solving = agent.solve(task)
-    while True:
-        try:
-            next(solving)
-        except StopIteration as end:
-            return task, replace(agent.run, result=end.value)
+    result = finish(agent.solve(task))
+    return task, replace(agent.run, result=result)
 
 
 class Expert:

@@ -79,8 +79,7 @@ class Household(Episode):
             if move.argument in others or not others or not self._stray_from:
                 return move
             # A model that sets out to take a mug where there is none is forced to name something else.
-            # `weigh` skips what its arguments have in common, so the command needs a rival.
-            if math.exp(situation.weigh(DO, [move.argument, "go"])[0]) >= self._stray_from:
+            if math.exp(situation.weigh(DO, [move.argument])[0]) >= self._stray_from:
                 return move
             commands = others
 
