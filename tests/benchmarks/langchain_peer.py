@@ -122,8 +122,9 @@ def ask_peer(agent, request, verbose):
     return answer, len(steps) + (not out_of_steps), sum(action.tool == "_Exception" for action, _ in steps)
 
 
-def ask_footnote(researcher, request):
+def ask_footnote(researcher, request, usages):
     run = researcher.complete(request)
+    usages.append(run.usage)
     return run.result.answer, len(run.steps), 0  # a step that did not parse would have raised an error
 
 
@@ -189,11 +190,11 @@ def main():
     choices = {"model": model.name, "libraries": tuple(arguments.library), "max_steps": arguments.max_steps}
     items = load_questions(arguments.questions)[: arguments.limit]
     items = [replace(item, request=replace(item.request, **choices)) for item in items]
-    rows = {"footnote": [], "langchain": []}
+    rows, usages = {"footnote": [], "langchain": []}, []
     with closing(Researcher()) as researcher, open_collection(arguments.library) as collection:
         agent = peer_agent(model.path, collection, arguments)
         sides = {
-            "footnote": lambda request: ask_footnote(researcher, request),
+            "footnote": lambda request: ask_footnote(researcher, request, usages),
             "langchain": lambda request: ask_peer(agent, request, arguments.verbose),
         }
         warm_up = replace(items[0].request, text=WARM_UP)
@@ -206,6 +207,12 @@ def main():
                 print(json.dumps({"id": item.id, "agent": name, **rows[name][-1]}), file=sys.stderr)
     summary = {name: summarize(own) for name, own in rows.items()}
     gains = [ours["exact_match"] - theirs["exact_match"] for ours, theirs in zip(*rows.values(), strict=True)]
+    inside = sum(usage.model_seconds for usage in usages) / sum(usage.seconds for usage in usages)
+    summary["footnote"] |= {
+        "outside_model": round(100 * (1 - inside), 1),
+        "prompt_tokens": round(sum(usage.prompt_tokens for usage in usages) / len(usages)),
+        "generated_tokens": round(sum(usage.generated_tokens for usage in usages) / len(usages)),
+    }
     summary |= {
         "count": len(items),
         "model": Path(model.name).name,

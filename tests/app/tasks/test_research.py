@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,7 @@ from app.tasks.answer_form import answer_form
 from app.tasks.chronology import chronological_choice
 from app.tasks.selection import Sentence, sentences_of
 from grammars.actions import Choice
+from grammars.syntax import Move
 from knowledge_base.articles import Article, Section
 from models.catalog import Traits
 from tests.app.scripted import ARTICLES, Script, Shelf, actions_of, play
@@ -48,6 +50,39 @@ def test_an_unlikely_answer_is_withheld_only_by_a_model_with_thresholds(confiden
         return play(script, WHO, traits=traits).result.outcome
 
     assert (outcome_with(GATED), outcome_with(Traits())) == (outcome, "answered")
+
+
+@pytest.mark.parametrize(("second", "outcome"), [(0.9, "answered"), (0.3, "not_found")])
+def test_a_long_question_needs_a_likelier_answer_where_its_second_article_is_missing(second, outcome):
+    class Unsure(Shelf):
+        def search(self, *query, **options):
+            first, *others = super().search(*query, **options)
+            return [first, *(replace(hit, score=second) for hit in others)]
+
+        def relevance(self, query, texts):
+            return [8.0] * len(texts)
+
+    def outcome_of(question):
+        script = Script(("", "Finish", "London", 0.9), draft_confidence=0.3)
+        return play(script, question, shelf=Unsure(), traits=Traits(finish_from=0.4, abstain_below=0.15))
+
+    long = "Where was the writer born who published the novel Frankenstein in 1818?"
+    assert outcome_of(long).result.outcome == outcome
+    assert outcome_of("Where was Mary Shelley born?").result.outcome == "answered"
+
+
+@pytest.mark.parametrize(
+    ("question", "draft", "after_thinking", "kept"),
+    [
+        (WHO, ("Mary Shelley", 0.9), ("London", 0.7), "Mary Shelley"),
+        (WHO, ("Frankenstein", 0.9), ("Mary Shelley", 0.7), "Mary Shelley"),  # an echo of the question
+        ("When was Frankenstein published?", ("1818", 0.7), ("Mary Shelley", 0.9), "1818"),
+    ],
+)
+def test_the_likelier_answer_is_kept_unless_it_is_of_the_wrong_kind(question, draft, after_thinking, kept):
+    script = Script(("", "Finish", *after_thinking))
+    script.draft = lambda *_: Move("", "Finish", *draft)
+    assert play(script, question, traits=GATED).result.answer == kept
 
 
 def test_names_and_numbers_in_no_quote_are_marked_and_inventions_dropped():

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -34,7 +35,12 @@ def test_it_searches_again_for_a_fact_that_was_not_shown():
     kind, actions, steps = teach(BRIDGE)
     assert (kind, actions) == ("search again", ["Search[Ines Marlow]", "Finish[Galway]"])
     assert "Galway" not in steps[0].thought
-    assert steps[1].thought == f"{ARTICLES['Tern Light']} Ines Marlow was an engineer from Galway."
+
+
+def test_few_lessons_restate_the_evidence_before_the_answer():
+    thoughts = Counter(teach(replace(BRIDGE, id=str(id)))[2][-1].thought for id in range(20))
+    assert set(thoughts) == {"", f"{ARTICLES['Tern Light']} Ines Marlow was an engineer from Galway."}
+    assert thoughts[""] > 14
 
 
 def test_it_finishes_at_once_unless_the_first_search_is_made_to_miss():
@@ -42,7 +48,7 @@ def test_it_finishes_at_once_unless_the_first_search_is_made_to_miss():
     lesson = Lesson("1", Request("Who was born first, Ines Marlow or Otto Quill?"), ("Ines Marlow",), people)
     kind, actions, steps = teach(lesson)
     assert (kind, actions) == ("answer", ["Finish[Ines Marlow]"])
-    assert "1801" in steps[0].thought and "1830" in steps[0].thought
+    assert steps[0].thought == "Ines Marlow: 1801. Otto Quill: 1830."
     assert teach(replace(lesson, missed="Otto Quill"))[1] == ["Search[Otto Quill]", "Finish[Ines Marlow]"]
 
 
@@ -71,12 +77,10 @@ def test_it_never_uses_what_the_agent_could_not_know_or_write(change):
 @pytest.mark.parametrize(
     ("label", "verdict"), [("SUPPORTS", "true"), ("REFUTES", "false"), ("NOT ENOUGH INFO", "unknown")]
 )
-def test_every_verdict_follows_the_evidence(label, verdict):
+def test_every_verdict_is_taught(label, verdict):
     facts = () if verdict == "unknown" else FACTS[:1]
-    kind, actions, steps = teach(
-        Lesson("1", Request("Tern Light is a lighthouse.", "claim"), (label,), facts)
-    )
-    assert (kind, actions, steps[0].thought) == (label, [f"Finish[{verdict}]"], ARTICLES["Tern Light"])
+    lesson = Lesson("1", Request("Tern Light is a lighthouse.", "claim"), (label,), facts)
+    assert teach(lesson)[:2] == (label, [f"Finish[{verdict}]"])
 
 
 def test_open_requests_calculations_and_follow_ups():

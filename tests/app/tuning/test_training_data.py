@@ -95,10 +95,10 @@ def test_a_newer_file_is_refused_untouched(tmp_path):
 
 
 def test_every_stretch_of_the_order_is_balanced_and_rare_kinds_are_not_overused():
-    kinds = ["answer"] * 800 + ["search again"] * 200 + ["history"] * 2
+    kinds = ["SUPPORTS"] * 800 + ["REFUTES"] * 200 + ["history"] * 2
     order = balanced_order(kinds, epochs=1, seed=0)
     early = Counter(kinds[at] for at in order[:100])
-    assert 44 <= early["search again"] <= 52
+    assert 44 <= early["REFUTES"] <= 52
     assert len(set(order[:300])) >= 298 and max(Counter(order).values()) == 3
     assert order == balanced_order(kinds, 1, 0) != balanced_order(kinds, 1, 1)
 
