@@ -1,6 +1,5 @@
 """Downloads that the user asked for. Nothing else in Footnote touches the network."""
 
-import errno
 import hashlib
 import json
 import os
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from app import __version__
-from app.errors import FootnoteError
+from app.errors import NO_ROOM, FootnoteError
 from app.home import write_atomically
 from app.progress import Progress, Report, format_size
 from app.settings import load_settings
@@ -201,7 +200,7 @@ class _Transfer:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if error.errno not in NO_ROOM:
                 raise
             raise FootnoteError(
                 f"The disk filled up while downloading {self.label}. Free some space in "
@@ -218,7 +217,7 @@ class _Transfer:
             raise FootnoteError(
                 f"{self.label} needs {format_size(needed + SPARE_BYTES)} of disk space, and "
                 f"{self.partial.parent} has {format_size(free)} free. "
-                "Free some space, or set FOOTNOTE_HOME to another drive."
+                "Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
             )
 
     def _pause(self, seconds: float) -> None:
@@ -310,7 +309,8 @@ def _only_instance(destination: Path, report: Report, label: str) -> Iterator[No
 def _require_online() -> None:
     if load_settings().offline:
         raise FootnoteError(
-            "Downloads are switched off. Turn off the offline setting, or bring the file on a drive."
+            "Downloads are switched off. Turn off the offline setting, in the window or in settings.json, "
+            "or bring the file on a drive."
         )
 
 

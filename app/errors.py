@@ -7,7 +7,7 @@ from knowledge_base.errors import KnowledgeBaseError
 from models.errors import ModelError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_DISK_FULL = "The disk is full. Free some space, or set FOOTNOTE_HOME to another drive, and try again."
+_DISK_FULL = "The disk is full. Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
 
 
 class FootnoteError(Exception):

@@ -4,9 +4,12 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from html import escape
+from pathlib import Path
 from urllib.parse import quote
 
 from app.agent.runs import Citation, Result, Run, Step
+from app.errors import FootnoteError
+from app.home import write_atomically
 from app.run_json import FORMAT_VERSION, run_to_json
 
 _CAVEAT = (
@@ -35,6 +38,15 @@ td { white-space: pre-wrap; } .answer { font-size: 1.3rem; font-weight: 600; }
 def export(runs: Sequence[Run], format: str, title: str = "") -> str:
     """`format` is a key of FORMATS, and also the file's suffix."""
     return FORMATS[format](runs, title or runs[0].request.text)
+
+
+def write_export(path: Path, text: str) -> None:
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise FootnoteError(
+            f"Cannot write {path}: {error.strerror or error}. Choose another folder."
+        ) from error
 
 
 def headline(result: Result) -> str:

@@ -16,9 +16,10 @@ from app.errors import FootnoteError, explain
 from app.history import History
 from app.home import home
 from app.processor import check_processor, processor_name
-from app.progress import format_size
+from app.progress import counted, format_size
 from app.settings import load_settings
 from knowledge_base.database import DATABASE
+from knowledge_base.shelf import quoted
 
 _LOW_DISK_BYTES = 2e9
 _MEMORY_BESIDES_THE_MODEL = 1.5e9
@@ -163,7 +164,7 @@ def _library(info: libraries.LibraryInfo) -> list[Check]:
     from knowledge_base.vectors import Vectors
 
     name, folder = f"Library {info.name}", home() / "libraries" / info.name
-    index = f"Run `footnote library index {_quoted(info.name)}`."
+    index = f"Run `footnote library index {quoted(info.name)}`."
     if not info.available:
         raise FootnoteError(info.problem)
     if not _is_sound(folder / DATABASE):
@@ -175,9 +176,9 @@ def _library(info: libraries.LibraryInfo) -> list[Check]:
         if not Vectors(store).is_whole():
             return [Check(name, "problem", "Its vector index is damaged.", index)]
     info = libraries.library_info(info.name)  # opening the sample indexes it
-    size = f"{info.articles:,} {'article' if info.articles == 1 else 'articles'}"
+    size = counted(info.articles, "article")
     if not info.complete:
-        again = f"Run `footnote library add {_quoted(info.source)}` to go on."
+        again = f"Run `footnote library add {quoted(info.source)}` to go on."
         return [Check(name, "warning", f"{size} so far: its import has not finished", again)]
     if libraries.missing_search_models(info.language or "en"):
         return [Check(name, "warning", f"{size}, but its search models are not installed", index)]
@@ -194,7 +195,7 @@ def _history() -> list[Check]:
         if not _is_sound(path):
             raise FootnoteError(f"{path} is damaged. Move that file away to begin a new history.")
         count = len(history.conversations())
-    return [Check("History", "ok", f"{count:,} {'conversation' if count == 1 else 'conversations'}")]
+    return [Check("History", "ok", counted(count, "conversation"))]
 
 
 def _is_sound(database: Path) -> bool:
@@ -207,10 +208,6 @@ def _is_sound(database: Path) -> bool:
             raise
         except sqlite3.DatabaseError:
             return False
-
-
-def _quoted(argument: str) -> str:
-    return f'"{argument}"' if " " in argument else argument
 
 
 def _is_frozen() -> bool:

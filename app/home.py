@@ -64,4 +64,11 @@ def _pointer() -> Path:
 
 
 def _chosen_home() -> Path | None:
-    return Path(_pointer().read_text(encoding="utf-8")) if _pointer().is_file() else None
+    if not _pointer().is_file():
+        return None
+    if not (folder := Path(_pointer().read_text(encoding="utf-8"))).is_dir():
+        raise FootnoteError(
+            f"The data folder {folder} is missing. "
+            f"Plug in its drive, or delete {_pointer()} to return to the usual folder."
+        )
+    return folder

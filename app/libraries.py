@@ -31,6 +31,7 @@ __all__ = [
     "ImportSummary",
     "LibraryInfo",
     "add_library",
+    "discard_unfinished_transfers",
     "ensure_search_models",
     "estimate_import",
     "estimate_index",
@@ -153,6 +154,10 @@ def remove_library(name: str) -> None:
         _shelf().delete(folder.name)
 
 
+def discard_unfinished_transfers() -> None:
+    _shelf().sweep()
+
+
 def _read_source(path: Path, name: str, report: Report) -> ImportSummary:
     from knowledge_base.indexing import import_text
     from knowledge_base.readers import open_source
@@ -256,6 +261,9 @@ def _name_for(path: Path, exported_as: str) -> str:
     sources = {folder.name: _sources(folder) for folder in _own_folders()}
     if known := next((name for name, paths in sources.items() if path in paths), None):
         return known
+    for name, paths in sources.items() if find_zim(path) else ():
+        if any(old.name == path.name and not old.exists() for old in paths):
+            return name  # the archive has moved
     stem = exported_as or (path.name if path.is_dir() else _SUFFIXES.sub("", path.name))
     stem = re.sub(r"[^\w .+-]+", "-", stem)[:70].strip(" .+-") or "library"
     for name in chain([stem], (f"{stem}-{number}" for number in count(2))):
@@ -263,8 +271,6 @@ def _name_for(path: Path, exported_as: str) -> str:
             continue
         if (folder := _shelf().find(name)) is None or (exported_as and describe(folder).available):
             break
-        if find_zim(path) and any(old.name == path.name and not old.exists() for old in sources[folder.name]):
-            break  # the archive has moved
     return name
 
 
@@ -281,7 +287,7 @@ def _folder(name: str) -> Path:
     if folder := _shelf().find(name):
         return folder
     known = ", ".join(folder.name for folder in _own_folders())
-    remedy = f"Choose from: {known}." if known else "Add one with `footnote library add PATH`."
+    remedy = f"Choose from: {known}." if known else "Add one in the window or with `footnote library add`."
     raise FootnoteError(f"There is no library named {name!r}. {remedy}")
 
 
@@ -300,7 +306,7 @@ def _shelf() -> Shelf:
 
 
 def _taken(name: str) -> FootnoteError:
-    return FootnoteError(f"Another library is named {name}. Remove it first, or choose a name with --name.")
+    return FootnoteError(f"Another library is named {name}. Remove it, or in a terminal use --name.")
 
 
 def _reporter(report: Report, label: str, unit: str) -> Callable[[int, int], None]:

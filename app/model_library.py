@@ -120,7 +120,7 @@ def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
         if not confirm(f"Download {name} ({size}, {entry.licence}) from huggingface.co?"):
             raise FootnoteError(
                 f"The model {name} is not installed. Add --yes to download it ({size}), "
-                "or bring your own with `footnote model add FILE`."
+                "get it on the window's Models page, or bring your own with `footnote model add FILE`."
             )
         with FileLock(destination.with_suffix(".lock")):
             if not destination.exists():
@@ -133,13 +133,13 @@ def add_model(path: Path, name: str, report: Report) -> InstalledModel:
     from models.native import check_model
 
     path = path.expanduser().resolve()
-    name = name or re.sub(r"[^\w.+-]+", "-", path.name if path.is_dir() else path.stem).strip(".+-").lower()
+    name = name or name_for(path)
     destination, existing = store().own_path(name), store().find(name)
     if existing and existing.path.resolve() == path:
         return existing
     if existing and existing.path.exists():
         raise FootnoteError(
-            f"A model named {name} exists already. Choose another name, or remove that one first."
+            f"A model named {name} exists already. Remove that one first, or give this one another name."
         )
     if path.is_dir():
         convert_model(path, destination, "Q8_0", report)
@@ -149,6 +149,10 @@ def add_model(path: Path, name: str, report: Report) -> InstalledModel:
         check_model(path)
         store().register(name, path)
     return store().find(name) or InstalledModel(name, path)
+
+
+def name_for(path: Path) -> str:
+    return re.sub(r"[^\w.+-]+", "-", path.name if path.is_dir() else path.stem).strip(".+-").lower()
 
 
 def remove_model(name: str) -> None:

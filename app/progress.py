@@ -22,6 +22,10 @@ def ignore(_: object) -> None:
     """A listener for callers that show nothing."""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def format_size(size: float) -> str:
     for unit in ("bytes", "kB", "MB"):
         if size < 1000:

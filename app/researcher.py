@@ -52,10 +52,10 @@ class Researcher:
 
     def run_edited(self, edit: Edit) -> Iterator[Event]:
         """A new branch of a run. The step after the last may be edited too, to go on with a stopped run."""
-        if not 0 <= edit.index < len(edit.run.steps) + (edit.run.result.outcome == "stopped"):
-            raise FootnoteError(
-                f"That run has no step {edit.index + 1}. Choose one from 1 to {len(edit.run.steps)}."
-            )
+        last = len(edit.run.steps) + (edit.run.result.outcome == "stopped")
+        if not 0 <= edit.index < last:
+            remedy = f"Choose one from 1 to {last}." if last else "It took none, so ask again instead."
+            raise FootnoteError(f"That run has no step {edit.index + 1}. {remedy}")
         return self._run(Run(edit.run.request, parent=edit.run.id), edit)
 
     def run_again(self, run: Run) -> Iterator[Event]:

@@ -11,6 +11,10 @@ _STEP = re.compile(
 )
 
 
+class MalformedStep(ValueError):
+    """Text that is no step. The grammar should make that impossible."""
+
+
 @dataclass(frozen=True)
 class Move:
     """What the agent says in one step."""
@@ -31,5 +35,5 @@ def format_action(action: str, argument: str) -> str:
 
 def parse_move(text: str) -> Move:
     if not (match := _STEP.fullmatch(text)):
-        raise ValueError(f"Not a step: {text!r}")
+        raise MalformedStep(f"Not a step: {text!r}")
     return Move(match["thought"] or "", match["action"], match["argument"])

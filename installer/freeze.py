@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from app import __version__
 from installer.notices import notices
-from installer.options import ROOT, SYSTEM, run
+from installer.options import ROOT, SYSTEM, BuildError, run
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source and the kind
 
@@ -18,6 +18,7 @@ _PACKAGES = ("app", "models", "knowledge_base", "grammars")
 _EXCLUDED_MODULES = (
     *("torch", "transformers", "peft", "textworld", "huggingface_hub", "hf_xet", "fsspec"),
     *("pip", "setuptools", "pkg_resources", "tkinter", "PySide6.QtNetwork", "onnx.reference"),
+    *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms"),
 )
 _UNUSED_FILES = re.compile(
     r"onnxruntime/capi/libonnxruntime\.[so\d]"  # for C programs: the Python module holds its own copy
@@ -34,6 +35,7 @@ _BUNDLED_SYSTEM_LIBRARIES = re.compile(
     r"lib(ssl|crypto|sqlite3|ffi|bz2|lzma|expat|uuid|mpdec|readline|tinfo|gomp|cudart|cublas|cublasLt"
     r"|xcb-(cursor|icccm|image|keysyms|render-util|util))\.so|libpython"
 )
+_X11_HELPERS = ("libxcb-cursor", "libxcb-icccm", "libxcb-keysyms")
 _NATIVE_FILE = re.compile(r"\.(so(\.\d+)*|pyd|dll|dylib)$")
 _VISUAL_CPP_RUNTIME = re.compile(r"(msvcp140|vcruntime140|vcomp140)(_\w+)?\.dll", re.IGNORECASE)
 
@@ -44,6 +46,9 @@ def freeze(work: Path) -> Path:
     places = ("--distpath", work / "frozen", "--workpath", work / "pyinstaller")
     run(sys.executable, "-m", "PyInstaller", "--log-level", "WARN", *places, spec)
     bundle = work / "frozen" / "footnote"
+    # Without a display, the trial would not notice that the window cannot open.
+    if SYSTEM == "linux" and (absent := [n for n in _X11_HELPERS if not any(bundle.rglob(f"{n}.so*"))]):
+        raise BuildError(f"The window needs {', '.join(absent)}. Install those packages, and build again.")
     shutil.copy(work / "resources" / "NOTICES.txt", bundle)
     return bundle
 

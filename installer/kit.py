@@ -1,6 +1,5 @@
 """The data folder of a kit: models and libraries, ready for a machine that is never online."""
 
-import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -48,7 +47,7 @@ def _find_model(name: str, report: Report) -> InstalledModel:
 
 def _add_model(model: InstalledModel, data: Path) -> str:
     is_file = Path(model.name).is_absolute()
-    name = re.sub(r"[^\w.+-]+", "-", model.path.stem).strip(".+-").lower() if is_file else model.name
+    name = model_library.name_for(model.path) if is_file else model.name
     with data_folder(data):
         store = model_library.store()
         shutil.copyfile(model.path, store.own_path(name))

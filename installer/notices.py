@@ -10,6 +10,7 @@ from pathlib import Path
 
 from app import __version__
 from installer.options import ROOT, SYSTEM, render
+from models.adapter import SHIPPED
 
 _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice|third.?party.?notices)", re.IGNORECASE)
 
@@ -18,6 +19,7 @@ def notices(sources: Iterable[str], system_libraries: Iterable[str]) -> str:
     """`sources` are the files that were frozen. A package is listed if any of them is its own."""
     frozen = {Path(source) for source in sources}
     sections = {"Footnote": _read(ROOT / "LICENSE"), f"Python {sys.version.split()[0]}": _python_licence()}
+    sections |= {card.parent.name: _read(card) for card in sorted(SHIPPED.glob("*/README.md"))}
     for package in sorted(metadata.distributions(), key=lambda package: package.name.lower()):
         files = [Path(str(file.locate())) for file in package.files or ()]
         if frozen.intersection(files):

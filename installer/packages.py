@@ -65,7 +65,7 @@ def make_deb(bundle: Path, resources: Path, root: Path, stem: Path) -> None:
     for path in (root, *root.rglob("*")):  # whatever the builder's umask
         if not path.is_symlink():
             path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
-    run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", root, f"{stem}.deb")
+    run("dpkg-deb", "--root-owner-group", "-Zxz", "-z6", "--build", root, f"{stem}.deb")
 
 
 def make_setup(bundle: Path, resources: Path, folder: Path, stem: Path) -> None:

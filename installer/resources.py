@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.cli.terminal import progress_display
-from app.embedders import ensure_search_models, search_models
+from app.embedders import fetch_search_models, search_models
 from installer.options import BUILD, ROOT, BuildError, empty_folder
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, RERANKER
 
@@ -36,7 +36,7 @@ def gather_resources(folder: Path) -> None:
 
 def fetch_search_model(name: str, language: str) -> Path:
     with data_folder(DOWNLOADS), progress_display() as report:
-        ensure_search_models(lambda question: True, report, language)
+        fetch_search_models(lambda question: True, report, language)
         if (folder := search_models().find(name)) is None:
             raise BuildError(
                 f"The search model {name} cannot be downloaded. Check the network and try again."

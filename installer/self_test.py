@@ -12,7 +12,7 @@ def self_test() -> str | None:
     """Returns what is wrong."""
     if "PySide6" in sys.modules:
         return "Qt is loaded at the start of every process."
-    return _open_window() or _import_everything()
+    return _open_window() or _import_everything() or _read_adapters()
 
 
 def _open_window() -> str | None:
@@ -42,4 +42,18 @@ def _import_everything() -> str | None:
             except ModuleNotFoundError as error:
                 if error.name not in _EXTRAS:
                     return f"{module.name} needs {error.name}, which is not in the bundle."
+    return None
+
+
+def _read_adapters() -> str | None:
+    from models.adapter import SHIPPED, read_adapter
+    from models.catalog import catalog
+    from models.errors import ModelError
+
+    try:
+        for entry in catalog().values():
+            if entry.adapter:
+                read_adapter(SHIPPED / entry.adapter)
+    except ModelError as error:
+        return str(error)
     return None

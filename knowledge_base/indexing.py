@@ -1,9 +1,11 @@
 """Fills a library: first the text, which is searchable at once, then the vectors. Both resume."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from knowledge_base.database import Facts, change_facts, part_sources
@@ -23,6 +25,7 @@ Advance = Callable[[int, int], None]
 # The transformer embeds some 50 passages a second. Its better vectors are worth a few minutes for a person's
 # own documents, but nobody should wait that long for a dump.
 _MOST_TRANSFORMER_PASSAGES = {"documents": 10_000, "": 500}
+_FILES_FOR_THE_LANGUAGE = 7
 _FITTING_SAMPLE = 8000
 _SECONDS_BETWEEN_SHARDS = 3
 _ZIM_ENTRIES_BETWEEN_VECTORS = 20_000
@@ -49,6 +52,11 @@ def import_text(store: Store, source: Source, path: Path, advance: Advance) -> C
     ]:
         writer.drop_part(stored.pop(key).id)
     waiting = {key: part for key, part in parts.items() if key not in stored or not stored[key].is_finished}
+    if not store.facts.articles and source.info.kind == "documents" and len(waiting) > 2:
+        # One foreign file that sorts first must not set a folder's language for good.
+        sample = list(waiting.values())[:: math.ceil(len(waiting) / _FILES_FOR_THE_LANGUAGE)]
+        batches = (batch for part in sample for batch in islice(source.read(part), 1))
+        writer.expect(item for batch in batches for item in batch.items)
     done, total = 0, sum(part.size for part in waiting.values())
     for key, part in waiting.items():
         state = stored.get(key) or writer.begin_part(str(path), part)
@@ -132,7 +140,7 @@ def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> No
         source=str(path),
         kind=facts.kind or info.kind,
         # Stored terms were stemmed in the library's language, so that never changes.
-        language=facts.language or info.language.partition("-")[0].replace("simple", "en"),
+        language=facts.language or info.language,
         date=info.date or facts.date,
         licence=info.licence or facts.licence,
         is_read=False,

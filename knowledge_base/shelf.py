@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,15 +66,27 @@ class Shelf:
             lock.release()
 
     @contextmanager
-    def staging(self, name: str) -> Iterator[Path]:
-        """A hidden folder that becomes the library, whole, if the block succeeds."""
+    def scratch(self, name: str) -> Iterator[Path]:
+        """A hidden folder for the holder of the library's lock. What a crash leaves goes with the library."""
         hidden = self._hidden(name)
         hidden.mkdir()
         try:
             yield hidden
-            hidden.rename(self._folder / name)
         finally:
             shutil.rmtree(hidden, ignore_errors=True)
+
+    @contextmanager
+    def staging(self, name: str) -> Iterator[Path]:
+        """A hidden folder that becomes the library, whole, if the block succeeds."""
+        with self.scratch(name) as hidden:
+            yield hidden
+            hidden.rename(self._folder / name)
+
+    def sweep(self) -> None:
+        """Delete the hidden folders of processes that were killed."""
+        for hidden in list(self._folder.glob(".*.partial")):
+            with suppress(KnowledgeBaseError), self.lock(hidden.stem[1:]):
+                shutil.rmtree(hidden, ignore_errors=True)
 
     def create(self, name: str, **facts: object) -> Path:
         with self.staging(name) as folder, closing(connect(folder, create=True)) as connection:
@@ -89,6 +101,11 @@ class Shelf:
         hidden = self._folder / f".{name}.partial"
         shutil.rmtree(hidden, ignore_errors=True)
         return hidden
+
+
+def quoted(argument: str) -> str:
+    """For a suggested command. Double quotes work in every system's shell."""
+    return f'"{argument}"' if " " in argument else argument
 
 
 def check_name(name: str) -> None:

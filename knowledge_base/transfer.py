@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from typing import IO
 
 from knowledge_base.database import DATABASE, change_facts, connect, read_facts
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.shelf import source_of
+from knowledge_base.shelf import Shelf, source_of
 from knowledge_base.zim_files import zim_parts
 
 # The first member. It holds the library's name, and marks the file even when its end is cut off.
@@ -50,8 +49,8 @@ def unpacked_size(path: Path) -> int:
 def export(folder: Path, destination: Path, advance: Callable[[int, int], None]) -> None:
     """The caller holds the library's lock. The file appears whole or not at all."""
     partial = destination.with_name(f"{destination.name}.part")
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as scratch:
-        members = _snapshot(folder, Path(scratch))
+    with Shelf(folder.parent).scratch(folder.name) as scratch:
+        members = _snapshot(folder, scratch)
         copy = _Copier(sum(path.stat().st_size for paths in members.values() for path in paths), advance)
         try:
             with zipfile.ZipFile(partial, "w", compresslevel=1) as archive:
@@ -74,7 +73,7 @@ def unpack(path: Path, folder: Path, advance: Callable[[int, int], None]) -> Non
         if size > shutil.disk_usage(folder).free:
             raise KnowledgeBaseError(
                 f"{path.name} needs {size / 1e9:.1f} GB. "
-                "Free some space, or set FOOTNOTE_HOME to another drive."
+                "Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
             )
         copy = _Copier(size, advance)
         try:
@@ -104,6 +103,7 @@ def _snapshot(folder: Path, scratch: Path) -> dict[str, list[Path]]:
         # Where the files lay on this machine is nobody else's business.
         copy.execute("PRAGMA secure_delete = ON")
         copy.execute("UPDATE parts SET source = 'export ' || id WHERE source != ''")
+        copy.execute("UPDATE articles SET url = '' WHERE url LIKE 'file:%'")
         change_facts(copy, source="")
     members = {DATABASE: [scratch / DATABASE]} | {name: [folder / name] for name in shards}
     return members | ({_ARCHIVE: zim_parts(source_of(folder, facts))} if facts.kind == "zim" else {})

@@ -19,6 +19,7 @@ from knowledge_base.database import change_facts
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.neural.bert import Floats
 from knowledge_base.neural.search_models import STATIC
+from knowledge_base.shelf import quoted
 from knowledge_base.store import Store
 
 Ids = NDArray[np.int64]
@@ -153,7 +154,7 @@ class Vectors:
             # An import in another process may just have replaced a shard.
             if may_retry:
                 return self._shards(may_retry=False)
-            name = self._store.folder.name
+            name = quoted(self._store.folder.name)
             raise KnowledgeBaseError(
                 f"The vector index of {name} is damaged. Run `footnote library index {name}` to rebuild it."
             ) from error

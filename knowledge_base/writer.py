@@ -25,6 +25,7 @@ class Writer:
 
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
+        self._language = ""
         # With WAL, a power cut may then cost the last batches, which are read again, but never the file.
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA cache_size = -200000")
@@ -48,6 +49,10 @@ class Writer:
     def finish_part(self, part_id: int) -> None:
         self._db.execute("UPDATE parts SET finished = 1 WHERE id = ?", [part_id])
 
+    def expect(self, sample: Iterable[Item]) -> None:
+        """Tell a new library's language from these, and not from its first batch."""
+        self._language = _language_of(sample)
+
     def add_batch(self, part_id: int, batch: Batch, qualifier: str = "") -> None:
         """Store the items together with the position to go on from."""
         with self._db.atomic():
@@ -55,7 +60,7 @@ class Writer:
             language = facts.language
             # Some dumps call themselves English whatever they hold.
             if not facts.articles and language in ("", "en"):
-                language = _language_of(batch.items) or language
+                language = self._language or _language_of(batch.items) or language
             sizes = []
             for item in batch.items:
                 if isinstance(item, Article):

@@ -18,6 +18,8 @@ def find_zim(path: Path) -> Path | None:
         files = [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
         if not files or not all(_is_part(file) or file.suffix.lower() == ".zim" for file in files):
             return None
+        if _holds_documents(path):
+            return None
         if len({file.stem for file in files}) > 1:
             raise KnowledgeBaseError(f"{path} holds several ZIM files. Add each by its own path.")
         return find_zim(files[0])
@@ -51,3 +53,9 @@ def zim_problem(first: Path, expected_uuid: str) -> str:
 
 def _is_part(path: Path) -> bool:
     return bool(_SPLIT.fullmatch(path.suffix))
+
+
+def _holds_documents(folder: Path) -> bool:
+    from knowledge_base.readers.documents import SUFFIXES
+
+    return any(file.suffix.lower() in SUFFIXES for file in folder.glob("[!.$]*/**/*"))

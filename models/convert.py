@@ -38,7 +38,9 @@ def convert(
     if not tensors:
         raise ModelError(f"{checkpoint} holds no .safetensors file. {_USE_GGUF}")
     destination.parent.mkdir(parents=True, exist_ok=True)
-    needed = sum(tensor.byte_count for tensor in tensors.values()) * 1.6
+    # A tuned tensor is widened to float32 before it is quantized.
+    widened = {n for n, tensor in tensors.items() if len(tensor.shape) == 1 or weight_change(n) is not None}
+    needed = sum(tensor.byte_count * (2.6 if name in widened else 1.6) for name, tensor in tensors.items())
     if shutil.disk_usage(destination.parent).free < needed:
         raise ModelError(
             f"Preparing the model needs {needed / 1e9:.1f} GB of disk space. Free some and try again."
@@ -49,7 +51,7 @@ def convert(
         try:
             _describe_model(writer, config, checkpoint.name)
             _describe_tokenizer(writer, checkpoint, config["vocab_size"])
-            _write_tensors(writer, config, tensors, progress, weight_change)
+            _write_tensors(writer, config, tensors, widened, progress, weight_change)
         except (KeyError, TypeError) as error:
             raise ModelError(
                 f"{checkpoint} is not a complete checkpoint: it lacks {error}. {_USE_GGUF}"
@@ -125,14 +127,12 @@ def _write_tensors(
     writer: gguf.GGUFWriter,
     config: dict[str, Any],
     tensors: dict[str, StoredTensor],
+    widened: set[str],
     progress: Callable[[int, int], None],
     weight_change: WeightChange,
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     tensors = {name: tensor for name, tensor in tensors.items() if not name.endswith("inv_freq")}
-    widened = {
-        name for name, tensor in tensors.items() if len(tensor.shape) == 1 or weight_change(name) is not None
-    }
     for name, tensor in tensors.items():
         if (gguf_name := names.get_name(name, try_suffixes=(".weight",))) is None:
             raise ModelError(f"Footnote cannot convert the tensor {name}. {_USE_GGUF}")

@@ -11,11 +11,9 @@ from models.vocabulary import Vocabulary
 
 
 class Tokenizer:
-    def __init__(self, model: Any, template: str | None = None) -> None:
+    def __init__(self, model: Any) -> None:
         self.vocabulary = vocabulary = Vocabulary(model)
-        template = template or (llama_cpp.llama_model_chat_template(model, None) or b"").decode(
-            errors="replace"
-        )
+        template = (llama_cpp.llama_model_chat_template(model, None) or b"").decode(errors="replace")
         markup = chat_markup(
             template, vocabulary.spelling(vocabulary.begin), vocabulary.spelling(vocabulary.end)
         )
@@ -27,6 +25,6 @@ class Tokenizer:
         self.after_assistant = vocabulary.tokenize_markup(markup.after_assistant)
 
     @classmethod
-    def from_file(cls, path: Path, template: str | None = None) -> "Tokenizer":
+    def from_file(cls, path: Path) -> "Tokenizer":
         """Read a GGUF file's tokenizer without its weights."""
-        return cls(load_model(path, vocabulary_only=True), template)
+        return cls(load_model(path, vocabulary_only=True))

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+TURNS_REMEMBERED = 2  # of a conversation, for a follow-up question
+
 Author = Literal["model", "task", "user"]
 
 

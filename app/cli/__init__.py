@@ -41,7 +41,7 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, click.Abort):
             click.echo("Interrupted. Nothing is lost: run the command again to go on.", err=True)
             raise click.exceptions.Exit(130) from None
         except BrokenPipeError:

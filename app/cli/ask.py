@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from app.agent.events import Event
-from app.agent.runs import Request, Run
+from app.agent.runs import TURNS_REMEMBERED, Request, Run
 from app.cli.session import Interrupted, Session, private_option, read_line, run_options
 from app.cli.terminal import library_option, note
 from app.errors import FootnoteError
@@ -17,7 +17,6 @@ from knowledge_base.text import storable
 
 _TRY_AGAIN = re.compile(r"(please,? )?(try again|retry)(,? please)?[.!]*", re.IGNORECASE)
 _LEAVE = re.compile(r"/?(exit|quit)", re.IGNORECASE)
-_TURNS_REMEMBERED = 8
 
 
 @click.command("ask")
@@ -83,7 +82,7 @@ def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
     except FootnoteError as error:
         note(str(error))
         return turns
-    earlier = tuple(run.as_turn() for run in turns[-_TURNS_REMEMBERED:])
+    earlier = tuple(run.as_turn() for run in turns[-TURNS_REMEMBERED:])
     run = _drive(session, session.researcher.run(replace(request, earlier=earlier)))
     # Small talk takes no step, and must not come between a question and its follow-up.
     return [*turns, run] if run.steps or run.result.outcome == "stopped" else turns

@@ -13,6 +13,8 @@ from app.tasks.alfworld.chores import TYPES
 _trials_option = click.option(
     "--trials", type=click.IntRange(1), metavar="N", help=f"For reflexion. Default: {DEFAULT_TRIALS}."
 )
+# Accepted so that one script can pass the same options to every benchmark.
+_unused_library_option = click.option("--library", multiple=True, hidden=True, expose_value=False)
 
 
 @click.command("alfworld")
@@ -21,6 +23,7 @@ _trials_option = click.option(
     "--type", "types", multiple=True, type=click.Choice(list(TYPES)), help="Only this type; repeatable."
 )
 @_trials_option
+@_unused_library_option
 def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int | None, **rest: Any) -> None:
     """Play the games in a folder tree or archive. --limit takes the six types evenly."""
     from app.evaluation.episodes import game_items
@@ -49,6 +52,7 @@ def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int |
     "--split", type=click.Choice(["test", "train"]), default="test", help="Whose goals. Default: test."
 )
 @_trials_option
+@_unused_library_option
 def webshop(
     path: Path, seed: int | None, types: tuple[str, ...], split: str, trials: int | None, **rest: Any
 ) -> None:

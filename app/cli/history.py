@@ -12,9 +12,8 @@ from app.cli.run_view import print_run
 from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
 from app.errors import FootnoteError
-from app.export import FORMATS, export
+from app.export import FORMATS, export, write_export
 from app.history import History
-from app.home import write_atomically
 from app.run_json import run_to_json
 from knowledge_base.text import storable
 
@@ -86,7 +85,7 @@ def export_(id: str, format: str | None, output: Path | None, as_json: bool) -> 
     if output:
         if not output.parent.is_dir():
             raise FootnoteError(f"Cannot write {output}. Give the path of a file in a folder that exists.")
-        write_atomically(output, text)
+        write_export(output, text)
         _done(as_json, f"Wrote {output}.", path=str(output), format=format)
     elif as_json and format != "json":
         print_json({"format": format, "text": text})

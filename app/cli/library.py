@@ -1,6 +1,5 @@
 """`footnote library`."""
 
-import shlex
 import shutil
 import sys
 from dataclasses import asdict
@@ -22,7 +21,8 @@ from app.cli.terminal import (
 from app.errors import FootnoteError
 from app.home import home
 from app.libraries import Estimate, ImportSummary, LibraryInfo
-from app.progress import Report, format_size
+from app.progress import Report, counted, format_size
+from knowledge_base.shelf import quoted
 
 _SKIPS_SHOWN = 50
 _name_option = click.option(
@@ -81,7 +81,7 @@ def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
         raise FootnoteError(f"Nothing was downloaded. Add --yes to download {edition_name}.")
     edition = kiwix.find_edition(edition_name)
     if not confirmer(yes)(f"Download {edition.name} ({format_size(edition.size)})?"):
-        raise click.Abort
+        raise FootnoteError(f"Nothing was downloaded. Answer yes, or add --yes, to download {edition.name}.")
     with progress_display() as report:
         summary = libraries.get_library(edition, name, report)
         library = _with_vectors(summary.library, yes, report)
@@ -195,13 +195,12 @@ def _show_added(summary: ImportSummary, library: LibraryInfo, as_json: bool) -> 
                 f" Files: {summary.files_read:,} read, {summary.files_unchanged:,} unchanged, "
                 f"{summary.files_dropped:,} dropped."
             )
-        noun = "article" if library.articles == 1 else "articles"
-        click.echo(plain(f"{library.name} is ready, with {library.articles:,} {noun}.{changes}"))
+        click.echo(plain(f"{library.name} is ready, with {counted(library.articles, 'article')}.{changes}"))
     _advise(library)
 
 
 def _advise(library: LibraryInfo) -> None:
-    command = f"footnote library index {shlex.quote(library.name)}"
+    command = f"footnote library index {quoted(library.name)}"
     if libraries.missing_search_models(library.language or "en"):
         note(f"Without the search models it is searched by titles and keywords alone. To get them: {command}")
     elif library.articles and library.indexed < 1:

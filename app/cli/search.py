@@ -5,6 +5,7 @@ import click
 from app.cli.terminal import json_option, library_option, note, plain, print_json
 from app.errors import FootnoteError
 from app.libraries import list_libraries, missing_search_models, open_collection
+from knowledge_base.shelf import quoted
 
 
 @click.command("search")
@@ -26,7 +27,7 @@ def search_command(query: str, limit: int, libraries: tuple[str, ...], as_json: 
         if not library.indexed or missing_search_models(library.language or "en"):
             note(
                 f"{library.name} was searched by titles and keywords alone. "
-                f"To search by meaning too: footnote library index {library.name}"
+                f"To search by meaning too: footnote library index {quoted(library.name)}"
             )
     if as_json:
         print_json([{"title": hit.title, "text": hit.text, "library": hit.library} for hit in hits])

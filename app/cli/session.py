@@ -56,6 +56,9 @@ def run_options(*tasks: str) -> Decorator:
     )
 
 
+_KEYWORDS_ONLY = "Searching by titles and keywords only."
+
+
 class Interrupted(click.exceptions.Exit):
     """Ctrl-C ended a run, which is already shown and saved."""
 
@@ -107,11 +110,14 @@ class Session:
         named = [libraries.library_info(name) for name in request.libraries]
         model = model_library.resolve_model(request.model, self._confirm, self.report, note)
         if request.task in LIBRARY_TASKS:
-            for language in dict.fromkeys(
-                info.language or "en" for info in named or libraries.list_libraries()
-            ):
-                with _never_fatal("Searching by titles and keywords only."):
-                    libraries.ensure_search_models(self._confirm, self.report, language)
+            infos = named or libraries.list_libraries()
+            for info in () if named else infos:
+                if not info.available:
+                    note(f"Not searched: {info.name}. {info.problem}")
+            for language in dict.fromkeys(info.language or "en" for info in infos):
+                with _never_fatal(_KEYWORDS_ONLY):
+                    if not libraries.fetch_search_models(self._confirm, self.report, language):
+                        note(f"The search models are not installed. {_KEYWORDS_ONLY}")
         return replace(request, model=model.name)
 
     def drive(self, events: Iterator[Event]) -> Run:

@@ -16,7 +16,13 @@ def open_window() -> int:
         raise FootnoteError(
             "There is no display to open the window on. `footnote --help` lists the commands."
         )
-    from PySide6.QtWidgets import QApplication, QMessageBox
+    try:
+        from PySide6.QtWidgets import QApplication, QMessageBox
+    except ImportError as error:
+        raise FootnoteError(
+            f"The window cannot load Qt ({error}). "
+            "On Debian or Ubuntu, install libegl1, libgl1, libxkbcommon-x11-0 and libxcb-cursor0."
+        ) from error
 
     from app.desktop.look.widgets import tooltip
     from app.desktop.window import Window

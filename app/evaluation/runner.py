@@ -1,6 +1,5 @@
 """Runs items one by one, and records each as soon as it ends."""
 
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -15,6 +14,7 @@ from app.evaluation.items import Item
 from app.evaluation.results import Record, Results
 from app.libraries import open_collection
 from app.progress import Progress, Report, ignore
+from grammars.syntax import MalformedStep
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
@@ -71,7 +71,7 @@ def _record(
 ) -> Record:
     marks = item.score(run)
     # Text that does not parse never becomes a step. It shows only as this error.
-    unparsed = error is not None and traceback.extract_tb(error.__traceback__)[-1].name == "parse_move"
+    unparsed = isinstance(error, MalformedStep)
     return Record(
         id=item.id,
         group=item.group,

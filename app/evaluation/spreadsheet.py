@@ -27,6 +27,8 @@ _MOST_LINES_ABOVE_HEADER = 30
 
 def read_table(text: str, name: str, needed: tuple[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each row under the header, with where it stands. Other columns are ignored."""
+    if needed[1] not in _HEADINGS:
+        raise FootnoteError(f"{name} is not JSON. Give a file in HotpotQA's layout, with `{needed[1]}`.")
     lines = io.StringIO(text.replace("\x1a", ""), newline=None).readlines()
     if not (found := _find_header(lines, needed)):
         raise FootnoteError(

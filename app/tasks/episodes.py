@@ -24,7 +24,8 @@ def check_available(task: str) -> None:
         raise FootnoteError("ALFWorld's engine, TextWorld, does not run on Windows. Use Footnote under WSL.")
     if not all(map(importlib.util.find_spec, ("textworld", "fast_downward"))):
         raise FootnoteError(
-            "ALFWorld needs its engine, TextWorld. Install Footnote with the extra: footnote-agent[alfworld]."
+            "ALFWorld needs TextWorld, from the extra footnote-agent[alfworld]. "
+            "In Footnote's source folder, run `./run --extra alfworld footnote`."
         )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.agent.runs import Result, Turn
+from app.agent.runs import TURNS_REMEMBERED, Result, Turn
 from app.agent.task import Observation, Offer, Situation, Task
 from app.tasks.prompts import prompt_for
 from app.tasks.wording import names
@@ -19,7 +19,6 @@ _PRONOUN = re.compile(
 )
 _CONTINUES = re.compile(r"^\W*(?:and|what about|how about|but|also|so)\b\W*", re.IGNORECASE)
 _OPENER = re.compile(r"^\W*(?:and|but|also|so)\b\W*", re.IGNORECASE)
-_MAX_TURNS = 2
 
 
 def depends_on_earlier(text: str) -> bool:
@@ -34,7 +33,7 @@ class FollowUp(Task):
 
     def __init__(self, text: str, earlier: Sequence[Turn]) -> None:
         self.prompt = prompt_for("follow_up")
-        turns = earlier[-_MAX_TURNS:]
+        turns = earlier[-TURNS_REMEMBERED:]
         lines = [f"Question: {turn.question[:300]}\nAnswer: {turn.answer[:100]}" for turn in turns]
         self.goal = "\n".join([*lines, f"Follow-up: {text}"])
         self._readings = _readings(_OPENER.sub("", text), turns)

@@ -39,8 +39,13 @@ class Recall(Task):
     def perform(self, move: Move) -> Observation:
         answer = {"claim": LABELS.get(move.argument), "open": None, "question": move.argument}[self._kind]
         explanation = move.argument if self._kind == "open" else move.thought
+        is_undecided = self._kind == "claim" and move.argument == "unknown"
         result = Result(
-            "answered", answer, explanation or "No source was read.", from_memory=True, notes=(_NO_SOURCE,)
+            "not_found" if is_undecided else "answered",
+            answer,
+            explanation or "No source was read.",
+            from_memory=True,
+            notes=(_NO_SOURCE,),
         )
         if self._samples > 1 and move.confidence is not None:
             return Observation(

@@ -45,7 +45,10 @@ class Position:
 
 def check_available() -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "peft"))):
-        raise FootnoteError("Training needs PyTorch. Install Footnote with the extra: footnote-agent[tune].")
+        raise FootnoteError(
+            "Training needs PyTorch, from the extra footnote-agent[tune]. "
+            "In Footnote's source folder, run `./run --extra tune footnote`."
+        )
 
 
 def check_data(data: Sequence[Collected]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from knowledge_base.readers import documents, enterprise, jsonl, mediawiki
@@ -38,9 +39,10 @@ def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> 
 
 
 def info(path: Path, kind: Kind) -> SourceInfo:
-    if kind == "mediawiki":
-        return mediawiki.info(path)
-    return enterprise.info(path) if kind == "enterprise" else SourceInfo(kind)
+    if kind not in ("mediawiki", "enterprise"):
+        return SourceInfo(kind)
+    found = mediawiki.info(path) if kind == "mediawiki" else enterprise.info(path)
+    return replace(found, language=found.language.partition("-")[0].replace("simple", "en"))
 
 
 def kind_of(path: Path, is_in_folder: bool) -> Kind:
@@ -58,6 +60,10 @@ def kind_of(path: Path, is_in_folder: bool) -> Kind:
             is_zim = path.suffix.lower().startswith(".zim")
             reason = "a ZIM file must be added on its own" if is_zim else "its format is not supported"
             raise UnreadableFile(path, reason, remedy)
+        if path.suffix.lower() in (".7z", ".xz", ".zst", ".zip", ".rar"):
+            raise UnreadableFile(
+                path, "only gzip and bzip2 are unpacked", "Unpack it, and add what it holds."
+            )
         start = head(path)
     except OSError as error:
         reason = f"it cannot be opened ({error.strerror or error})"

@@ -5,6 +5,7 @@ import pytest
 
 from app import downloads, kiwix, libraries
 from app.errors import FootnoteError
+from app.home import home
 from app.progress import ignore
 from app.settings import change_settings
 from knowledge_base.errors import KnowledgeBaseError
@@ -100,6 +101,36 @@ def test_an_export_opens_on_another_machine_with_its_index(tmp_path, monkeypatch
     assert libraries.add_library(stick).library.indexed == 1
     assert names() == ["big"] and titles("mark599") == ["Entry 599"]
     assert_consistent("big")
+
+
+def write_notes(folder, texts):
+    folder.mkdir()
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text * 9, encoding="utf-8")
+    return folder
+
+
+def test_an_export_of_documents_does_not_tell_where_they_lay(tmp_path):
+    libraries.add_library(write_notes(tmp_path / "hidden-place", ["The lamp is lit at nine. "]), "notes")
+    libraries.export_library("notes", tmp_path / "stick")
+    with zipfile.ZipFile(tmp_path / "stick") as archive:
+        assert b"hidden-place" not in archive.read("library.db")
+
+
+def test_what_a_killed_export_left_is_swept_or_goes_with_its_library(tmp_path):
+    add_articles(tmp_path, "harbour", HARBOUR)
+    left = home() / "libraries" / ".harbour.partial"
+    for clear in (libraries.discard_unfinished_transfers, lambda: libraries.remove_library("harbour")):
+        write_notes(left, ["private"])
+        clear()
+        assert not left.exists()
+
+
+def test_one_foreign_file_does_not_set_a_folders_language(tmp_path):
+    german = "Der Leuchtturm ist nicht mehr in Betrieb, und die Lampe wurde von dem Wärter verkauft. "
+    english = "The lamp of the lighthouse is lit at nine, and it was made in the year of the flood. "
+    folder = write_notes(tmp_path / "notes", [german, english, english + "One. ", english + "Two. "])
+    assert libraries.add_library(folder).library.language == "en"
 
 
 def test_an_export_overwrites_no_other_file_and_a_cut_one_is_refused(tmp_path):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from app.agent.runs import Run
 from app.history import Conversation, History, group_branches
-from app.home import write_atomically
 
 
 def save(run: Run, conversation: str) -> None:
@@ -40,9 +39,9 @@ def delete_all() -> None:
 
 
 def write_export(runs: list[Run], format: str, title: str, path: Path) -> None:
-    from app.export import export
+    from app import export
 
-    write_atomically(path, export(runs, format, title))
+    export.write_export(path, export.export(runs, format, title))
 
 
 @cache

@@ -13,7 +13,7 @@ from app.errors import FootnoteError
 from app.home import home
 from app.libraries import ImportSummary, LibraryInfo
 from app.model_library import ModelInfo
-from app.progress import Progress, Report, ignore
+from app.progress import Progress, Report, counted, ignore
 from app.settings import Settings, change_settings, load_settings
 from models.errors import Cancelled
 
@@ -69,7 +69,7 @@ def carry_out(order: Order) -> str:
 
 
 def discard(order: Order) -> None:
-    """Delete what an unfinished download has left."""
+    """Delete what an unfinished job has left."""
     if order.kind == "get_model" and not model_library.store().find(order.subject):
         try:
             model_library.remove_model(order.subject)
@@ -78,6 +78,9 @@ def discard(order: Order) -> None:
     if order.kind == "get_edition":
         for path in (home() / "downloads").glob(f"{order.subject}_[0-9]*.zim*"):
             path.unlink()
+    if order.kind == "export_library":
+        Path(f"{order.target}.part").unlink(missing_ok=True)
+    libraries.discard_unfinished_transfers()
 
 
 def _offer(language: str) -> str:
@@ -121,7 +124,7 @@ def _get_edition(order: Order, report: Report) -> str:
 def _add_library(order: Order, report: Report) -> str:
     if (estimate := libraries.estimate_import(Path(order.subject))).is_long:
         link().send(f"A first import takes {estimate}. You can ask questions meanwhile.")
-    return _added(libraries.add_library(Path(order.subject), order.target or None, report))
+    return _added(libraries.add_library(Path(order.subject), None, report))
 
 
 def _index_library(order: Order, report: Report) -> str:
@@ -141,7 +144,7 @@ def _get_search_models(order: Order, report: Report) -> str:
 
 def _added(summary: ImportSummary) -> str:
     library, skipped = summary.library, summary.skipped
-    lines = [f"{library.name} is ready, with {library.articles:,} article{'s' * (library.articles != 1)}."]
+    lines = [f"{library.name} is ready, with {counted(library.articles, 'article')}."]
     lines += [f"Skipped {one.name}: {one.reason}" for one in skipped[:_SKIPS_NAMED]]
     if len(skipped) > _SKIPS_NAMED:
         lines.append(f"Skipped {len(skipped) - _SKIPS_NAMED:,} more.")

@@ -6,12 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app import history
-from app.agent.runs import Run, Turn
+from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.desktop.children import records
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.desk import Desk
-
-_MOST_EARLIER_TURNS = 4
 
 
 class Conversation:
@@ -35,7 +33,7 @@ class Conversation:
 
     def turns(self) -> tuple[Turn, ...]:
         """What a follow-up may refer to. Small talk has no steps, and is left out."""
-        return tuple(run.as_turn() for run in self.runs if run.steps)[-_MOST_EARLIER_TURNS:]
+        return tuple(run.as_turn() for run in self.runs if run.steps)[-TURNS_REMEMBERED:]
 
     def add_exchange(self) -> Exchange:
         self.exchanges.append(Exchange(self, []))

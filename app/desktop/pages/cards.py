@@ -1,6 +1,6 @@
 """The cards of the Models, Libraries and welcome pages: something installed, offered or on its way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -53,8 +53,7 @@ class JobStrip(QFrame):
 
     def _cancel(self) -> None:
         job, abandon = self._job, partial(self._desk.abandon, self._job.order)
-        has_bytes = job.progress.done or job.state == "paused"
-        if job.order.kind in ("get_model", "get_edition") and has_bytes:
+        if job.order.kind in ("get_model", "get_edition"):
             text = "What has been downloaded so far is deleted. Pausing keeps it."
             dialogs.confirm(self, "Give up this download?", text, "Delete the download", abandon)
         else:
@@ -189,6 +188,10 @@ class StockPage(Column):
                     order=order,
                 )
             )
+
+    def confirm_removal(self, name: str, text: str, remove: Callable[[str], None]) -> None:
+        text += " The run under way stops, and can be continued." * self.desk.agent.is_busy
+        dialogs.confirm(self, f"Remove {name}?", text, "Remove", partial(self.desk.remove, remove, name))
 
     def pick_model(self) -> None:
         for path in dialogs.pick_files(self, "Add a model", "GGUF models (*.gguf);;All files (*)"):

@@ -15,7 +15,7 @@ from app.desktop.look.widgets import attach_menu, button, label, menu_item
 from app.desktop.pages.cards import StockPage
 from app.desktop.worker import Call, Worker
 from app.libraries import LibraryInfo
-from app.progress import format_size
+from app.progress import counted, format_size
 
 _KINDS = {
     "zim": "ZIM",
@@ -62,10 +62,17 @@ class LibrariesPage(StockPage):
             button("Add files…", self.pick_library_files, glyph="file"),
             button("Add a folder…", self.pick_folder, glyph="folder"),
         )
-        offers = [Order("get_edition", edition.name) for edition in self._editions]
+        names = {library.name for library in stock.libraries}
+        editions = [edition for edition in self._editions if edition.name not in names]
         used = sum(library.disk_bytes for library in stock.libraries)
-        importing = [self._import_order(library) for library in stock.libraries]
-        self.add_jobs(["add_library", "get_edition", "export_library"], "library", but=[*offers, *importing])
+        with_a_card = [
+            *(Order("get_edition", edition.name) for edition in editions),
+            *map(self._import_order, stock.libraries),
+            *(Order("index_library", name) for name in names),
+            *(Order("get_search_models", language) for language, _ in stock.search_offers),
+        ]
+        kinds = ["add_library", "get_edition", "export_library", "index_library", "get_search_models"]
+        self.add_jobs(kinds, "library", but=with_a_card)
         self.add_section(f"Your libraries · {format_size(used)} in the data folder")
         self.add(*map(self._library, stock.libraries))
         self.add_search_offers()
@@ -74,8 +81,7 @@ class LibrariesPage(StockPage):
         self.add_section("Wikipedia, from Kiwix", more)
         if self._catalog_note:
             self.add(label(self._catalog_note, "muted"))
-        names = {library.name for library in stock.libraries}
-        self.add(*(self.edition_offer(edition) for edition in self._editions if edition.name not in names))
+        self.add(*map(self.edition_offer, editions))
 
     def _library(self, library: LibraryInfo) -> QFrame:
         facts = " · ".join(filter(None, _facts(library)))
@@ -115,7 +121,8 @@ class LibrariesPage(StockPage):
     def _list_commands(self, library: LibraryInfo, menu: QMenu) -> None:
         if library.kind != "zim":
             refresh = partial(self.desk.jobs.start, self._import_order(library))
-            menu_item(menu, "Take in changes to its files", refresh).setEnabled(Path(library.source).exists())
+            has_files = bool(library.source) and Path(library.source).exists()
+            menu_item(menu, "Take in changes to its files", refresh).setEnabled(has_files)
         menu_item(menu, "Export…", partial(self._export, library)).setEnabled(library.available)
         menu.addSeparator()
         menu_item(menu, "Remove…", partial(self._remove, library))
@@ -126,8 +133,7 @@ class LibrariesPage(StockPage):
 
     def _remove(self, library: LibraryInfo) -> None:
         text = f"This frees {format_size(library.disk_bytes)}. Files that you brought stay where they are."
-        then = partial(self.desk.remove, libraries.remove_library, library.name)
-        dialogs.confirm(self, f"Remove {library.name}?", text, "Remove", then)
+        self.confirm_removal(library.name, text, libraries.remove_library)
 
     def _list_languages(self, menu: QMenu) -> None:
         names = {code: QLocale.languageToString(QLocale(code).language()) for code in _LANGUAGES}
@@ -160,6 +166,6 @@ def _badge(library: LibraryInfo) -> str:
 
 
 def _facts(library: LibraryInfo) -> list[str]:
-    articles = f"{library.articles:,} article{'s' * (library.articles != 1)}"
+    articles = counted(library.articles, "article")
     kind = "" if library.name == libraries.SAMPLE else _KINDS.get(library.kind, library.kind)
     return [articles, kind, library.language, library.date, library.licence, format_size(library.disk_bytes)]

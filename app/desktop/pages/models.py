@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from app import model_library
-from app.desktop.look import dialogs
+from app.desktop.children.stock import Order
 from app.desktop.look.widgets import button
 from app.desktop.pages.cards import StockPage
 from app.model_library import ModelInfo
@@ -21,12 +21,15 @@ class ModelsPage(StockPage):
             "A model does the reasoning, on this machine. Download one, or drop a GGUF file on this window.",
             button("Add a file…", self.pick_model, glyph="file"),
         )
-        self.add_jobs(["add_model"], "model")
+        offered = [model for model in models if not model.installed]
+        self.add_jobs(
+            ["add_model", "get_model"], "model", but=[Order("get_model", one.name) for one in offered]
+        )
         if installed:
             used = sum(model.size for model in installed if not model.in_place)
             self.add_section(f"Installed · {format_size(used)} in the data folder" if used else "Installed")
             self.add(*map(self._installed, installed))
-        if offered := [model for model in models if not model.installed]:
+        if offered:
             self.add_section("To download")
             self.add(*map(self.model_offer, sorted(offered, key=lambda model: not model.recommended)))
 
@@ -45,5 +48,4 @@ class ModelsPage(StockPage):
         text = (
             f"Your file {model.path} stays." if model.in_place else f"This frees {format_size(model.size)}."
         )
-        then = partial(self.desk.remove, model_library.remove_model, model.name)
-        dialogs.confirm(self, f"Remove {model.name}?", text, "Remove", then)
+        self.confirm_removal(model.name, text, model_library.remove_model)

@@ -6,6 +6,7 @@ from app import kiwix
 from app.desktop.children.stock import Order
 from app.desktop.look.widgets import button, frame, label, logo, notice, row, stack
 from app.desktop.pages.cards import StockPage
+from app.progress import counted
 
 _ROOM_FOR_WHOLE_ARTICLES = 20e9
 
@@ -64,7 +65,10 @@ class WelcomePage(StockPage):
             self.add(self.edition_offer(replace(edition, title=f"Wikipedia: {edition.title.lower()}"), True))
         if not stock.only_sample:
             self.add(
-                *(self.card("check", one.name, f"{one.articles:,} articles.") for one in stock.libraries)
+                *(
+                    self.card("check", one.name, f"{counted(one.articles, 'article')}.")
+                    for one in stock.libraries
+                )
             )
 
     def _finish(self) -> None:

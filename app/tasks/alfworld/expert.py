@@ -5,19 +5,16 @@ It reads the task sentence and the player's notes and nothing else, so it has to
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import cast
 
-from app.agent.events import Event, finish
-from app.agent.loop import Agent
-from app.agent.runs import Run, Step
-from app.agent.task import Attempt, Offer, Task
+from app.agent.events import Event
+from app.agent.runs import Step
+from app.agent.task import Offer, Task
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import Chore
 from app.tasks.alfworld.notes import CHANGES, Notes
 from app.tasks.alfworld.task import DO, Household
 from app.tasks.alfworld.wording import Command, kind, parse_command
-from app.tasks.episodes import game_request
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
@@ -37,14 +34,6 @@ _USUAL_PLACES = {
 }
 _ANY_PLACE = """countertop diningtable desk toilet dresser coffeetable sidetable tvstand cart sofa armchair
     shelf bed bathtubbasin sinkbasin garbagecan ottoman cabinet drawer safe fridge microwave"""
-
-
-def play_expert(game: Path, style: str = "react") -> tuple[Household, Run]:
-    """Play in the style `react` or `act`. Check `run.result.succeeded`: a search can take too long."""
-    task = Household(game, Attempt(style))
-    agent = Agent(Expert(), Run(replace(game_request(game), method=style)))
-    result = finish(agent.solve(task))
-    return task, replace(agent.run, result=result)
 
 
 class Expert:

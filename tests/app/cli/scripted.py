@@ -40,7 +40,7 @@ def requests(monkeypatch, tmp_path):
     model.path.write_bytes(b"weights")
     monkeypatch.setattr(researcher, "Researcher", Scripted)
     monkeypatch.setattr(model_library, "resolve_model", lambda *_: model)
-    monkeypatch.setattr(libraries, "ensure_search_models", lambda *_: False)
+    monkeypatch.setattr(libraries, "fetch_search_models", lambda *_: True)
     return seen
 
 

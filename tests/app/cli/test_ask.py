@@ -67,9 +67,11 @@ def test_the_answer_is_printed_when_the_disk_is_full(monkeypatch):
     assert "not saved. The disk is full" in line
 
 
-def test_search_models_are_never_a_reason_to_fail(monkeypatch):
-    monkeypatch.setattr(libraries, "ensure_search_models", full_disk)
-    assert invoke_json("ask", "Where?", "--yes")["answer"] == "London"
+@pytest.mark.parametrize("fetch", [full_disk, lambda *_: False])
+def test_missing_search_models_are_mentioned_and_never_a_reason_to_fail(monkeypatch, fetch):
+    monkeypatch.setattr(libraries, "fetch_search_models", fetch)
+    result = invoke("ask", "Where?", "--yes")
+    assert "Answer: London" in result.stdout and "titles and keywords only" in result.stderr
 
 
 def test_ctrl_c_keeps_the_steps_so_far():

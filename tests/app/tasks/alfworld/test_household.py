@@ -6,12 +6,13 @@ from dataclasses import replace
 import pytest
 
 from app.agent import methods
+from app.agent.events import finish
 from app.agent.loop import Agent
 from app.agent.runs import Edit, Run
 from app.agent.task import Attempt, Offer, Situation
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import find_sentence, parse_chore
-from app.tasks.alfworld.expert import Expert, play_expert
+from app.tasks.alfworld.expert import Expert
 from app.tasks.alfworld.files import find_games, sample_games
 from app.tasks.alfworld.task import Household
 from app.tasks.episodes import game_request
@@ -26,6 +27,13 @@ TO_THE_MUG = ("go to cabinet 2", "open cabinet 2", "take mug 1 from cabinet 2")
 @pytest.fixture
 def game(tmp_path):
     return write_game(tmp_path, "heat")
+
+
+def play_expert(game, style="react"):
+    task = Household(game, Attempt(style))
+    agent = Agent(Expert(), Run(replace(game_request(game), method=style)))
+    result = finish(agent.solve(task))
+    return task, replace(agent.run, result=result)
 
 
 def started(game, *commands, style="react"):
@@ -49,14 +57,6 @@ def offered(task):
 
     offer = task.offer(Situation(False, draft, None))
     return (offer.actions if isinstance(offer, Offer) else drafts[0])[0].argument.options
-
-
-def finish(solving):
-    try:
-        while True:
-            next(solving)
-    except StopIteration as end:
-        return end.value
 
 
 @pytest.mark.parametrize("task_type", TASKS)
