@@ -27,7 +27,7 @@ def answer_form(
     if _ASKS_FOR_A_YEAR.search(question) and not _ASKS_FOR_ANOTHER_THING.match(question):
         years = dict.fromkeys(year for text in texts for year in _YEAR.findall(text) if year not in rejected)
         if years:
-            return Choice(tuple(years))
+            return Choice(tuple(year for year in years if year not in question) or tuple(years))
     if _ASKS_FOR_A_MEASURE.search(question):
         rejected += tuple(numbers(" ".join(texts)))  # a measure needs its unit
     rejected += tuple(word for name in names(question) if " " in name for word in name.split())

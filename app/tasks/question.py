@@ -35,6 +35,7 @@ class Question(Research):
         self._calculation = ""  # the observation of the one Calculate that a run may make
         self._value = ""
         self._draft: Move | None = None
+        self._drafts: list[Move] = []  # a tuned model's, one for each step
         self._least_confidence = 0.0
         self._rejected = tuple(step.argument for step in attempt.earlier if step.action == "Finish")
         self._constrained = bool(request.options.get("constrain_answers", True))
@@ -63,13 +64,28 @@ class Question(Research):
             return self.thinking(finish if bearing is Bearing.CLEAR else choices)
         draft = situation.draft(finish)
         confidence = draft.confidence or 0
-        in_doubt = bearing is not Bearing.CLEAR or self._lacks_second_article()
-        self._least_confidence = self.traits.abstain_below * (_DOUBT if in_doubt else 1)
+        self._least_confidence = self._confidence_needed(bearing)
         sure = confidence >= max(self.traits.finish_from, self._least_confidence)
         if self.style != "react" and (sure or choices == self.endings()):
             return draft if confidence >= self._least_confidence else self.give_up("")
         self._draft = draft
         return self.thinking(finish if sure and bearing is Bearing.CLEAR else choices)
+
+    def consider_tuned(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        """Finishing is the commonest step in training, so it stays the likeliest even for a guess."""
+        if self.traits.finish_from is None:
+            return super().consider_tuned(situation, bearing)
+        if self.kind == "calculation" or is_yes_or_no(self.text) or offers_alternatives(self.text):
+            offer = self.consider(situation, bearing)
+            return replace(offer, thought_optional=False) if isinstance(offer, Offer) else offer
+        # A search that brings nothing of use still distracts, so an earlier draft may stand.
+        self._drafts.append(situation.draft(self.endings()[:1]))
+        draft = max(self._drafts, key=self._merit)
+        confidence, needed = draft.confidence or 0, self._confidence_needed(bearing)
+        searching = [action for action in self.choices(situation) if action.name in ("Search", "Lookup")]
+        if searching and confidence < max(self.traits.finish_from, needed):
+            return self.thinking(searching, "I need to ")
+        return draft if confidence >= needed else self.give_up("No answer is likely enough.")
 
     def review(self, move: Move) -> Move:
         """Keep the likelier of the draft and the answer after thinking, unless neither is likely."""
@@ -103,6 +119,10 @@ class Question(Research):
         is_a_name = bool(names(move.argument)) and not numbers(move.argument)
         misfits = echoes or (is_a_name and _ASKS_FOR_A_NUMBER.match(self.text))
         return (move.confidence or 0) * (_MISFIT if misfits else 1)
+
+    def _confidence_needed(self, bearing: Bearing) -> float:
+        in_doubt = bearing is not Bearing.CLEAR or self._lacks_second_article()
+        return self.traits.abstain_below * (_DOUBT if in_doubt else 1)
 
     def _lacks_second_article(self) -> bool:
         return len(stems(self.text)) >= _LONG_QUESTION and self.reading.second_chance < _SECOND_ARTICLE_FROM

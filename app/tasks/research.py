@@ -52,6 +52,10 @@ class Research(Task):
     def conclude(self, move: Move) -> Observation:
         """Carry out an action that is this task's own."""
 
+    def consider_tuned(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        """`consider`, for a model that has learnt when to search on and when to stop."""
+        return self.thinking(self.actions(situation.last))
+
     def actions(self, last: bool) -> Sequence[Action]:
         if last or (self.style == "retrieve" and self.searches):
             return self.endings()
@@ -109,7 +113,9 @@ class Research(Task):
 
     def thinking(self, actions: Sequence[Action], opening: str = "", length: int = 240) -> Offer:
         """A tuned model has learnt where a thought is worth its time."""
-        return Offer(actions, length if self.style == "react" else 0, self.traits.tuned, opening)
+        return Offer(
+            actions, length if self.style == "react" else 0, self.traits.tuned and not opening, opening
+        )
 
     def say(self, thought: str, action: Action, argument: str = "") -> Move:
         """A move that code makes, since only one is sensible."""
@@ -139,9 +145,8 @@ class Research(Task):
     def _after_searching(self, situation: Situation) -> Offer | Move:
         evidence = judge_evidence(self.reading, self.query)
         if evidence.bearing is not Bearing.NONE or not self.needs_sources:
-            if self.traits.tuned:
-                return self.thinking(self.actions(situation.last))
-            return self.consider(situation, evidence.bearing)
+            consider = self.consider_tuned if self.traits.tuned else self.consider
+            return consider(situation, evidence.bearing)
         searching = [action for action in self.actions(situation.last) if action.name == "Search"]
         if not searching or len(self.searches) >= _USEFUL_SEARCHES:
             return self.give_up("Nothing that was found bears on the request.")
