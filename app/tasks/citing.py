@@ -19,7 +19,7 @@ _MAX_STATEMENTS = 4
 _SUPPORT_FOR_A_THOUGHT = 0.7
 _SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
 _SUPPORT_FOR_THE_REST = 0.5
-_PREAMBLE = re.compile(r"^The observations? (?:\w+ that|contradicts? this:) ")
+_PREAMBLE = re.compile(r"^The (?:observations? (?:\w+ that|contradicts? this:)|answer is .*?, because) ")
 _WORDS_FOR_A_SECOND_SOURCE = 3  # unless it adds a name or a number
 
 

@@ -9,17 +9,20 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.answer_form import answer_form
 from app.tasks.calculator import CalculationError, calculate, calculation_grammar, needs_calculation
 from app.tasks.chronology import chronological_choice
-from app.tasks.citing import calculated_result, cited_result, unsupported_terms
+from app.tasks.citing import calculated_result, cited_result
 from app.tasks.evidence import Bearing
+from app.tasks.prompts import prompt_for
 from app.tasks.registry import Resources
 from app.tasks.research import Research
 from app.tasks.wording import is_yes_or_no, names, numbers, offers_alternatives, stems
-from grammars.actions import Action, Argument, Span, Text
+from grammars.actions import Action, Argument, Choice, Span, Text
 from grammars.syntax import Move
+from knowledge_base.text import fold
 
 _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times as likely
 _LONG_QUESTION = 6  # content words; from here on, an answer mostly rests on two articles
 _SECOND_ARTICLE_FROM = 0.7
+_GROUNDS_LENGTH = 140
 _MISFIT = 0.2  # what is left of an answer's probability if it is not the kind of thing that was asked for
 _ASKS_FOR_A_NUMBER = re.compile(r"(?:when|how many|how much)\b", re.IGNORECASE)
 _NOT_STATED = re.compile(r"\bnot (?:mention|say|state|specif)")
@@ -34,11 +37,11 @@ class Question(Research):
         self.needs_sources = self.kind == "question"
         self._calculation = ""  # the observation of the one Calculate that a run may make
         self._value = ""
-        self._draft: Move | None = None
-        self._drafts: list[Move] = []  # a tuned model's, one for each step
-        self._least_confidence = 0.0
+        self._drafts: list[Move] = []  # one for each step
         self._rejected = tuple(step.argument for step in attempt.earlier if step.action == "Finish")
         self._constrained = bool(request.options.get("constrain_answers", True))
+        if self.kind == "question" and self.traits.finish_from is not None and not self._is_comparison():
+            self.prompt = prompt_for(self.kind, "act")  # drafts are better after examples without thoughts
 
     def endings(self) -> list[Action]:
         finish = [Action("Finish", self._answer_form())] if self.reading.seen or self._value else []
@@ -49,7 +52,6 @@ class Question(Research):
         return actions if last or self.style == "retrieve" else actions + self._calculating()
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        """A draft answer's probability decides whether to finish, or to leave the model free to search on."""
         choices, finish = self.choices(situation), self.endings()[:1]
         if self.kind == "calculation" and not situation.last and (calculating := self._calculating()):
             return self.thinking(calculating)
@@ -59,59 +61,68 @@ class Question(Research):
             return replace(
                 situation.draft(finish), thought=self.say(f"{self._calculation}.", finish[0]).thought
             )
-        if is_yes_or_no(self.text) or offers_alternatives(self.text):
+        if self._is_comparison():
             # A draft of these is a confident guess. They need the thought.
-            return self.thinking(finish if bearing is Bearing.CLEAR else choices)
-        draft = situation.draft(finish)
-        confidence = draft.confidence or 0
-        self._least_confidence = self._confidence_needed(bearing)
-        sure = confidence >= max(self.traits.finish_from, self._least_confidence)
-        if self.style != "react" and (sure or choices == self.endings()):
-            return draft if confidence >= self._least_confidence else self.give_up("")
-        self._draft = draft
-        return self.thinking(finish if sure and bearing is Bearing.CLEAR else choices)
+            offer = self.thinking(finish if bearing is Bearing.CLEAR else choices)
+            return replace(offer, thought_optional=False)
+        return self._by_draft(situation, bearing)
 
     def consider_tuned(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        """Finishing is the commonest step in training, so it stays the likeliest even for a guess."""
-        if self.traits.finish_from is None:
-            return super().consider_tuned(situation, bearing)
-        if self.kind == "calculation" or is_yes_or_no(self.text) or offers_alternatives(self.text):
-            offer = self.consider(situation, bearing)
-            return replace(offer, thought_optional=False) if isinstance(offer, Offer) else offer
+        """Finishing is the commonest step in training, so thresholds serve a tuned model too."""
+        consider = super().consider_tuned if self.traits.finish_from is None else self.consider
+        return consider(situation, bearing)
+
+    def review(self, move: Move) -> Move:
+        if move.action != "Finish":
+            return super().review(move)
+        if self._drafts:
+            return replace(move, confidence=max(self._drafts, key=self._merit).confidence)
+        if is_yes_or_no(self.text) and _NOT_STATED.search(move.thought):
+            return Move(move.thought, self.surrender.name, confidence=move.confidence)
+        if offers_alternatives(self.text):
+            read = " ".join([self.text, *(f"{one.title} {one.text}" for one in self.reading.seen)])
+            return replace(
+                move, argument=chronological_choice(self.text, move.thought, read) or move.argument
+            )
+        return move
+
+    def _by_draft(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        """A draft answer's probability decides between finishing, searching on and giving up."""
         # A search that brings nothing of use still distracts, so an earlier draft may stand.
         self._drafts.append(situation.draft(self.endings()[:1]))
         draft = max(self._drafts, key=self._merit)
         confidence, needed = draft.confidence or 0, self._confidence_needed(bearing)
-        searching = [action for action in self.choices(situation) if action.name in ("Search", "Lookup")]
-        if searching and confidence < max(self.traits.finish_from, needed):
-            return self.thinking(searching, "I need to ")
-        return draft if confidence >= needed else self.give_up("No answer is likely enough.")
+        if not self._is_stated(draft.argument):
+            if confidence < max(self.traits.finish_from or 0, needed) and (
+                step := self._search_on(situation)
+            ):
+                return step
+            if confidence < needed:
+                return self.give_up("No answer is likely enough.")
+        if self.traits.tuned or self.style != "react":
+            return draft
+        # A small model's thought leads it astray as often as not, so here it only gives the grounds.
+        finish = Action("Finish", Choice((draft.argument,)))
+        return self.thinking([finish], f"The answer is {draft.argument}, because ", _GROUNDS_LENGTH)
 
-    def review(self, move: Move) -> Move:
-        """Keep the likelier of the draft and the answer after thinking, unless neither is likely."""
-        draft, self._draft = self._draft, None
-        if move.action != "Finish":
-            return super().review(move)
-        read = " ".join([self.text, *(f"{sentence.title} {sentence.text}" for sentence in self.reading.seen)])
-        if is_yes_or_no(self.text) and _NOT_STATED.search(move.thought):
-            return Move(move.thought, self.surrender.name, confidence=move.confidence)
-        if offers_alternatives(self.text):
-            return replace(
-                move, argument=chronological_choice(self.text, move.thought, read) or move.argument
-            )
-        if draft is None:
-            return move
-        before, after = draft.confidence or 0, move.confidence or 0
-        # A thought that names an answer makes that answer likely, whether it is right or not.
-        confidence = before if self._lacks_second_article() else max(before, (before + after) / 2)
-        wants_what_it_did_not_read = after < self.traits.abstain_below and unsupported_terms(
-            [move.thought], read
-        )
-        best = max(move, draft, key=self._merit)
-        is_unlikely = confidence < self._least_confidence and not self._is_stated(best.argument, move.thought)
-        if is_unlikely or wants_what_it_did_not_read:
-            return Move(move.thought, self.surrender.name, confidence=confidence)
-        return replace(move, argument=best.argument, confidence=confidence)
+    def _search_on(self, situation: Situation) -> Offer | Move | None:
+        searching = [action for action in self.choices(situation) if action.name in ("Search", "Lookup")]
+        if not searching:
+            return None
+        if self.traits.tuned:
+            return self.thinking(searching, "I need to ")
+        # Left to word a query, a prompted model asks for what it has just read.
+        known = fold(" ".join(sentence.title for sentence in self.reading.seen))
+        met = names(" ".join([self.text, *(sentence.shown for sentence in self.reading.seen)]))
+        tried = {fold(text) for text in (*self._earlier_searches, *self.searches)}
+        unread = [name for name in met if fold(name) not in tried and fold(name) not in known]
+        if not unread:
+            return None
+        move = situation.draft([Action("Search", Choice(tuple(unread)))])
+        return replace(move, thought=self.say(f"I need to read about {move.argument}.", searching[0]).thought)
+
+    def _is_comparison(self) -> bool:
+        return is_yes_or_no(self.text) or offers_alternatives(self.text)
 
     def _merit(self, move: Move) -> float:
         own = stems(move.argument)
@@ -127,13 +138,13 @@ class Question(Research):
     def _lacks_second_article(self) -> bool:
         return len(stems(self.text)) >= _LONG_QUESTION and self.reading.second_chance < _SECOND_ARTICLE_FROM
 
-    def _is_stated(self, answer: str, thought: str) -> bool:
-        """Whether one sentence holds the whole question and the thought's answer.
+    def _is_stated(self, answer: str) -> bool:
+        """Whether one sentence holds the whole question and an answer that adds to it.
 
         Such an answer is unlikely only because "nine" competes with "at nine each morning".
         """
         wanted = stems(self.text)
-        return answer in thought and any(
+        return not stems(answer) <= wanted and any(
             answer in s.shown and wanted <= stems(s.text) for s in self.reading.seen
         )
 

@@ -21,7 +21,7 @@ def memory(monkeypatch):
     return lambda gb: monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gb * 10**9))
 
 
-@pytest.mark.parametrize(("gb", "name"), [(8, "smollm2-1.7b"), (12, "qwen3-4b")])
+@pytest.mark.parametrize(("gb", "name"), [(4, "footnote-360m"), (8, "smollm2-1.7b"), (12, "qwen3-4b")])
 def test_the_recommendation_follows_the_memory(memory, gb, name):
     memory(gb)
     assert [model.name for model in model_library.list_models() if model.recommended] == [name]

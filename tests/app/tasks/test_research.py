@@ -85,6 +85,39 @@ def test_the_likelier_answer_is_kept_unless_it_is_of_the_wrong_kind(question, dr
     assert play(script, question, traits=GATED).result.answer == kept
 
 
+TUNED = Traits(tuned=True, finish_from=0.3, abstain_below=0.05)
+
+
+@pytest.mark.parametrize(
+    ("confidences", "actions", "answer"),
+    [
+        ((0.9,), ["Search", "Finish"], "1818"),
+        ((0.2, 0.8), ["Search", "Search", "Finish"], "1797"),
+        ((0.25, 0.2), ["Search", "Search", "Finish"], "1818"),
+        ((0.01, 0.02), ["Search", "Search", "NotFound"], None),
+    ],
+)
+def test_a_tuned_model_searches_again_when_unsure_and_keeps_its_likeliest_draft(confidences, actions, answer):
+    script, drafts = Script(("", "Search", "Mary Shelley")), zip(("1818", "1797"), confidences, strict=False)
+    script.draft = lambda *_: Move("", "Finish", *next(drafts))
+    run = play(script, "When was Frankenstein published?", traits=TUNED)
+    assert (actions_of(run), run.result.answer) == (actions, answer)
+
+
+def test_a_tuned_model_must_think_only_before_a_comparison():
+    def may_skip_the_thought(text, answer, task):
+        play(script := Script(("", "Finish", answer)), text, traits=TUNED, task=task)
+        return script.offers[0].thought_optional
+
+    assert not may_skip_the_thought("Is Frankenstein a novel?", "yes", "question")
+    assert may_skip_the_thought("Frankenstein is a novel.", "true", "claim")
+
+
+def test_a_year_that_the_question_gives_is_not_its_answer():
+    read = ["She was born in 1797, and wrote it in 1818."]
+    assert answer_form("In what year was the author of the 1818 novel born?", [], read) == Choice(("1797",))
+
+
 def test_names_and_numbers_in_no_quote_are_marked_and_inventions_dropped():
     reply = "Frankenstein is a novel by the author Mary Shelley of Kent. Dragons guard its only copy today."
     result = play(Script(("", "Finish", reply)), "Summarise Frankenstein").result
