@@ -88,6 +88,7 @@ class Session:
         self._as_json, self._private, self._chat, self._step = as_json, private, chat, step
         self._confirm = confirmer(yes)
         self._conversation: str | None = None
+        self._caveat = ""  # said once, beside the first result
         self._stopping = self._interrupted = self._save_failed = False
         self._resources = ExitStack()
         self.report = self._resources.enter_context(progress_display())
@@ -117,7 +118,7 @@ class Session:
             for language in dict.fromkeys(info.language or "en" for info in infos):
                 with _never_fatal(_KEYWORDS_ONLY):
                     if not libraries.fetch_search_models(self._confirm, self.report, language):
-                        note(f"The search models are not installed. {_KEYWORDS_ONLY}")
+                        self._caveat = f"The search models are not installed. {_KEYWORDS_ONLY}"
         return replace(request, model=model.name)
 
     def drive(self, events: Iterator[Event]) -> Run:
@@ -141,6 +142,9 @@ class Session:
         elif not was_interrupted:
             print_result(run)
             print_footer(run, is_saved)
+        if self._caveat and not was_interrupted:
+            note(self._caveat)
+            self._caveat = ""
         if problem:
             self._save_failed = True
             note(f"The run was not saved. {problem}")

@@ -47,7 +47,7 @@ def test_lookup_finds_an_unread_sentence_once():
 def test_an_unlikely_answer_is_withheld_only_by_a_model_with_thresholds(confidence, outcome):
     def outcome_with(traits):
         script = Script(("", "Finish", "Mary Shelley", confidence), draft_confidence=confidence)
-        return play(script, WHO, traits=traits).result.outcome
+        return play(script, "Who penned the novel Frankenstein?", traits=traits).result.outcome
 
     assert (outcome_with(GATED), outcome_with(Traits())) == (outcome, "answered")
 
@@ -56,33 +56,34 @@ def test_an_unlikely_answer_is_withheld_only_by_a_model_with_thresholds(confiden
 def test_a_long_question_needs_a_likelier_answer_where_its_second_article_is_missing(second, outcome):
     class Unsure(Shelf):
         def search(self, *query, **options):
-            first, *others = super().search(*query, **options)
-            return [first, *(replace(hit, score=second) for hit in others)]
+            hits = super().search(*query, **options)
+            return hits[:1] + [replace(hit, score=second) for hit in hits[1:]]
 
         def relevance(self, query, texts):
             return [8.0] * len(texts)
 
     def outcome_of(question):
         script = Script(("", "Finish", "London", 0.9), draft_confidence=0.3)
-        return play(script, question, shelf=Unsure(), traits=Traits(finish_from=0.4, abstain_below=0.15))
+        return play(script, question, shelf=Unsure(), traits=Traits(finish_from=0.15, abstain_below=0.15))
 
     long = "Where was the writer born who published the novel Frankenstein in 1818?"
     assert outcome_of(long).result.outcome == outcome
     assert outcome_of("Where was Mary Shelley born?").result.outcome == "answered"
 
 
-@pytest.mark.parametrize(
-    ("question", "draft", "after_thinking", "kept"),
-    [
-        (WHO, ("Mary Shelley", 0.9), ("London", 0.7), "Mary Shelley"),
-        (WHO, ("Frankenstein", 0.9), ("Mary Shelley", 0.7), "Mary Shelley"),  # an echo of the question
-        ("When was Frankenstein published?", ("1818", 0.7), ("Mary Shelley", 0.9), "1818"),
-    ],
-)
-def test_the_likelier_answer_is_kept_unless_it_is_of_the_wrong_kind(question, draft, after_thinking, kept):
-    script = Script(("", "Finish", *after_thinking))
-    script.draft = lambda *_: Move("", "Finish", *draft)
-    assert play(script, question, traits=GATED).result.answer == kept
+def test_the_draft_is_the_answer_and_the_thought_only_gives_its_grounds():
+    grounds = "Frankenstein is a novel by the author Mary Shelley."
+    script = Script(
+        (f"The answer is Mary Shelley, because {grounds}", "Finish", "Mary Shelley"), draft_confidence=0.7
+    )
+    run = play(script, WHO, traits=GATED)
+    assert [action.argument for action in script.offers[0].actions] == [Choice(("Mary Shelley",))]
+    assert (run.result.explanation, run.steps[-1].confidence) == (f"{grounds} [1]", 0.7)
+
+
+def test_an_unlikely_answer_stands_where_one_sentence_holds_it_and_the_whole_question():
+    script = Script(("", "Finish", "Mary Shelley"), draft_confidence=0.05)
+    assert play(script, WHO, traits=GATED).result.answer == "Mary Shelley"
 
 
 TUNED = Traits(tuned=True, finish_from=0.3, abstain_below=0.05)
@@ -100,7 +101,7 @@ TUNED = Traits(tuned=True, finish_from=0.3, abstain_below=0.05)
 def test_a_tuned_model_searches_again_when_unsure_and_keeps_its_likeliest_draft(confidences, actions, answer):
     script, drafts = Script(("", "Search", "Mary Shelley")), zip(("1818", "1797"), confidences, strict=False)
     script.draft = lambda *_: Move("", "Finish", *next(drafts))
-    run = play(script, "When was Frankenstein published?", traits=TUNED)
+    run = play(script, "When did the novel Frankenstein appear?", traits=TUNED)
     assert (actions_of(run), run.result.answer) == (actions, answer)
 
 
