@@ -2,7 +2,7 @@
 
 import click
 
-from app.cli.terminal import json_option, library_option, note, plain, print_json
+from app.cli.terminal import json_option, library_option, note, note_unavailable, plain, print_json
 from app.errors import FootnoteError
 from app.libraries import list_libraries, missing_search_models, open_collection
 from knowledge_base.shelf import quoted
@@ -20,9 +20,8 @@ def search_command(query: str, limit: int, libraries: tuple[str, ...], as_json: 
     with open_collection(libraries) as collection:
         hits = collection.search(query, limit)
         searched = collection.libraries
-    for library in [] if libraries else list_libraries():
-        if not library.available:
-            note(f"Not searched: {library.name}. {library.problem}")
+    if not libraries:
+        note_unavailable(list_libraries())
     for library in searched:
         if not library.indexed or missing_search_models(library.language or "en"):
             note(

@@ -18,6 +18,7 @@ from app.cli.terminal import (
     confirmer,
     json_option,
     note,
+    note_unavailable,
     print_json,
     progress_display,
     stacked,
@@ -112,9 +113,8 @@ class Session:
         model = model_library.resolve_model(request.model, self._confirm, self.report, note)
         if request.task in LIBRARY_TASKS:
             infos = named or libraries.list_libraries()
-            for info in () if named else infos:
-                if not info.available:
-                    note(f"Not searched: {info.name}. {info.problem}")
+            if not named:
+                note_unavailable(infos)
             for language in dict.fromkeys(info.language or "en" for info in infos):
                 with _never_fatal(_KEYWORDS_ONLY):
                     if not libraries.fetch_search_models(self._confirm, self.report, language):

@@ -6,11 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from app.progress import Confirm, Progress, Report, format_size
+
+if TYPE_CHECKING:
+    from knowledge_base.shelf import LibraryInfo
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -148,3 +151,9 @@ class _Bar:
         self._label = ""
         for task in self._bar.task_ids:
             self._bar.remove_task(task)
+
+
+def note_unavailable(libraries: "list[LibraryInfo]") -> None:
+    for library in libraries:
+        if not library.available:
+            note(f"Not searched: {library.name}. {library.problem}")

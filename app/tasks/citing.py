@@ -61,7 +61,7 @@ def calculated_result(reading: Reading, answer: str, calculation: str) -> Result
     return _result(reading, answer, [*_quoting(sources), (f"{calculation}.", [])], calculation)
 
 
-def unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
+def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
     """The names and numbers of the statements that `backing` lacks."""
     present = {*words(fold(backing)), "the", "of"}
     figures = {number.replace(",", "") for number in numbers(backing)}
@@ -85,7 +85,7 @@ def _result(
         marks = "".join(f"[{at}]" for at in sorted(number[source] for source in own if source in number))
         parts.append(f"{_without_marks(text)} {marks}".strip())
     backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
-    unsupported = unsupported_terms([text for text, _ in statements], backing)
+    unsupported = _unsupported_terms([text for text, _ in statements], backing)
     return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported)
 
 

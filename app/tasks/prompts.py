@@ -15,11 +15,12 @@ def prompt_for(kind: str, style: str = "react") -> Prompt:
     """As in the paper, the other methods use ReAct's examples with parts left out."""
     entry = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))[kind]
     examples = [_example(example) for example in entry["examples"]]
-    if style in ("standard", "cot", "cot-sc"):
+    from_memory = style in ("standard", "cot", "cot-sc")
+    if from_memory:
         examples = [replace(e, steps=e.steps[-1:]) for e in examples if e.steps[-1].action == "Finish"]
     if style in ("standard", "act", "retrieve"):
         examples = [replace(e, steps=tuple(replace(step, thought="") for step in e.steps)) for e in examples]
-    if style in ("standard", "cot", "cot-sc"):
+    if from_memory:
         return Prompt(entry["from_memory"], tuple(examples))
     return Prompt(entry["instructions"].strip(), tuple(examples), entry["cue"])
 

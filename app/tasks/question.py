@@ -58,9 +58,7 @@ class Question(Research):
         if self.traits.finish_from is None or finish == [self.surrender]:
             return self.thinking(choices)
         if self.kind == "calculation" and self._value:
-            return replace(
-                situation.draft(finish), thought=self.say(f"{self._calculation}.", finish[0]).thought
-            )
+            return self.with_thought(situation.draft(finish), f"{self._calculation}.")
         if self._is_comparison():
             # A draft of these is a confident guess. They need the thought.
             offer = self.thinking(finish if bearing is Bearing.CLEAR else choices)
@@ -119,7 +117,7 @@ class Question(Research):
         if not unread:
             return None
         move = situation.draft([Action("Search", Choice(tuple(unread)))])
-        return replace(move, thought=self.say(f"I need to read about {move.argument}.", searching[0]).thought)
+        return self.with_thought(move, f"I need to read about {move.argument}.")
 
     def _is_comparison(self) -> bool:
         return is_yes_or_no(self.text) or offers_alternatives(self.text)

@@ -121,7 +121,11 @@ class Research(Task):
         """A move that code makes, since only one is sensible."""
         if isinstance(action.argument, Choice):
             argument = action.argument.options[-1]
-        return Move(thought if self.style == "react" else "", action.name, argument)
+        return self.with_thought(Move("", action.name, argument), thought)
+
+    def with_thought(self, move: Move, thought: str) -> Move:
+        """A thought that code words, in the style that has thoughts."""
+        return replace(move, thought=thought if self.style == "react" else "")
 
     def take_reply(self, reply: str) -> None:
         self.reading.question = f"{self.text} {reply}"

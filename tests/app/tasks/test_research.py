@@ -105,6 +105,13 @@ def test_a_tuned_model_searches_again_when_unsure_and_keeps_its_likeliest_draft(
     assert (actions_of(run), run.result.answer) == (actions, answer)
 
 
+@pytest.mark.parametrize("misfit", ["Frankenstein", "Mary Shelley"])
+def test_a_likelier_draft_loses_if_it_echoes_the_question_or_is_of_the_wrong_kind(misfit):
+    script, drafts = Script(("", "Search", "Mary Shelley")), iter([("1818", 0.25), (misfit, 0.9)])
+    script.draft = lambda *_: Move("", "Finish", *next(drafts))
+    assert play(script, "When did the novel Frankenstein appear?", traits=TUNED).result.answer == "1818"
+
+
 def test_a_tuned_model_must_think_only_before_a_comparison():
     def may_skip_the_thought(text, answer, task):
         play(script := Script(("", "Finish", answer)), text, traits=TUNED, task=task)

@@ -81,6 +81,8 @@ def test_every_verdict_is_taught(label, verdict):
     facts = () if verdict == "unknown" else FACTS[:1]
     lesson = Lesson("1", Request("Tern Light is a lighthouse.", "claim"), (label,), facts)
     assert teach(lesson)[:2] == (label, [f"Finish[{verdict}]"])
+    thoughts = {teach(replace(lesson, id=str(id)))[2][0].thought for id in range(20)}
+    assert thoughts == {"", ARTICLES["Tern Light"]}
 
 
 def test_open_requests_calculations_and_follow_ups():
