@@ -15,7 +15,6 @@ class Traits:
     # Thresholds on a draft answer's probability. Each is tuned on one model, and is off for the others.
     finish_from: float | None = None
     abstain_below: float = 0.0
-    stray_from: float = 0.0  # in ALFWorld, what a command that strays from the task must reach
     # Added to the log-probabilities of a claim's three verdicts.
     verdict_bias: tuple[float, ...] = (0.0, 0.0, 0.0)
 

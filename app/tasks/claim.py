@@ -13,6 +13,7 @@ from grammars.syntax import Move
 
 # Small models tell plain words apart far better than they do the labels.
 LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
+VERDICTS = {label: word for word, label in LABELS.items()}
 VERDICT = Choice(tuple(LABELS))
 
 _OPENINGS = {
@@ -39,7 +40,7 @@ class Claim(Research):
         scores = situation.weigh("Finish", VERDICT.options)
         biased = [score + bias for score, bias in zip(scores, self.traits.verdict_bias, strict=True)]
         verdict = VERDICT.options[biased.index(max(biased))]
-        if self.style != "react":
+        if self.traits.tuned or self.style != "react":
             return Move("", "Finish", verdict, math.exp(scores[biased.index(max(biased))]))
         return self.thinking([Action("Finish", Choice((verdict,)))], _OPENINGS[verdict], _THOUGHT_LENGTH)
 

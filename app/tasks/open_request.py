@@ -43,6 +43,8 @@ class OpenRequest(Research):
         return super().offer(situation)
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        if self.traits.tuned:
+            return self.thinking(self.actions(situation.last))
         # A model that needs thresholds gives up at random, so it is left that choice only in doubt.
         is_clear = bearing is Bearing.CLEAR or (self.reading.seen and not self.needs_sources)
         if is_clear and self.traits.finish_from is not None:

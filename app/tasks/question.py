@@ -65,11 +65,6 @@ class Question(Research):
             return replace(offer, thought_optional=False)
         return self._by_draft(situation, bearing)
 
-    def consider_tuned(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        """Finishing is the commonest step in training, so thresholds serve a tuned model too."""
-        consider = super().consider_tuned if self.traits.finish_from is None else self.consider
-        return consider(situation, bearing)
-
     def review(self, move: Move) -> Move:
         if move.action != "Finish":
             return super().review(move)
@@ -112,8 +107,7 @@ class Question(Research):
         # Left to word a query, a prompted model asks for what it has just read.
         known = fold(" ".join(sentence.title for sentence in self.reading.seen))
         met = names(" ".join([self.text, *(sentence.shown for sentence in self.reading.seen)]))
-        tried = {fold(text) for text in (*self._earlier_searches, *self.searches)}
-        unread = [name for name in met if fold(name) not in tried and fold(name) not in known]
+        unread = [name for name in met if not self.has_searched(name) and fold(name) not in known]
         if not unread:
             return None
         move = situation.draft([Action("Search", Choice(tuple(unread)))])

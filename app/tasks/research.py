@@ -14,6 +14,7 @@ from app.tasks.registry import Resources
 from app.tasks.wording import stems
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
+from knowledge_base.text import fold
 
 _USEFUL_SEARCHES = 2
 
@@ -51,10 +52,6 @@ class Research(Task):
     @abstractmethod
     def conclude(self, move: Move) -> Observation:
         """Carry out an action that is this task's own."""
-
-    def consider_tuned(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        """`consider`, for a model that has learnt when to search on and when to stop."""
-        return self.thinking(self.actions(situation.last))
 
     def actions(self, last: bool) -> Sequence[Action]:
         if last or (self.style == "retrieve" and self.searches):
@@ -127,6 +124,9 @@ class Research(Task):
         """A thought that code words, in the style that has thoughts."""
         return replace(move, thought=thought if self.style == "react" else "")
 
+    def has_searched(self, query: str) -> bool:
+        return fold(query) in map(fold, (*self._earlier_searches, *self.searches))
+
     def take_reply(self, reply: str) -> None:
         self.reading.question = f"{self.text} {reply}"
 
@@ -149,13 +149,13 @@ class Research(Task):
     def _after_searching(self, situation: Situation) -> Offer | Move:
         evidence = judge_evidence(self.reading, self.query)
         if evidence.bearing is not Bearing.NONE or not self.needs_sources:
-            consider = self.consider_tuned if self.traits.tuned else self.consider
-            return consider(situation, evidence.bearing)
+            if self.traits.tuned and self.traits.finish_from is None:
+                return self.thinking(self.actions(situation.last))
+            return self.consider(situation, evidence.bearing)
         searching = [action for action in self.actions(situation.last) if action.name == "Search"]
         if not searching or len(self.searches) >= _USEFUL_SEARCHES:
             return self.give_up("Nothing that was found bears on the request.")
-        tried = {query.casefold() for query in (*self._earlier_searches, *self.searches)}
-        if name := next((name for name in evidence.missing_names if name.casefold() not in tried), ""):
+        if name := next((name for name in evidence.missing_names if not self.has_searched(name)), ""):
             return self.say(f"Nothing that was found mentions {name}.", searching[0], name)
         return self.thinking([*searching, self.surrender])
 

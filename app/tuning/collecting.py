@@ -17,6 +17,7 @@ from app.tuning import teaching
 from app.tuning.lessons import game_id, is_held_out_game, lesson_of, training_items
 from app.tuning.prompt_format import prompt_format
 from app.tuning.recording import Unteachable
+from app.tuning.siblings import Siblings
 from app.tuning.trajectories import Collected, Origin, Skipped, Trajectory, append_entry, open_trajectories
 from app.tuning.variants import variants
 
@@ -51,20 +52,23 @@ class Collector:
             )
         with libraries.open_collection(names) as collection:
             resources = teaching.tuned_resources(lambda: collection)
-
-            def jobs(at: int) -> Iterator[_Job]:
-                if player:
-                    yield items[at].id, partial(_attempt, items[at], names, player, resources)
-                    return
-                made = variants(lessons[at], lessons, collection) if task == "question" else [lessons[at]]
-                for lesson in made:
-                    yield lesson.id, partial(teaching.from_lesson, lesson, resources)
-
             searched = sorted(library.name for library in collection.libraries)
             model = Path(player.name).name if player else ""
-            return self._run(
-                Origin(source_name(path), task, prompt_format(task), model, searched), len(items), jobs
-            )
+            origin = Origin(source_name(path), task, prompt_format(task), model, searched)
+            collected = open_trajectories(self.output, origin, self.restart)
+            siblings = Siblings(lessons, collected.trajectories)
+
+            def jobs(at: int) -> Iterator[_Job]:
+                own = lessons[at]
+                if player:
+                    yield own.id, partial(_attempt, items[at], names, player, resources)
+                elif task == "question":
+                    for lesson in variants(own, lessons, collection):
+                        yield lesson.id, partial(teaching.from_lesson, lesson, resources)
+                elif not siblings.is_taught(own):
+                    yield own.id, lambda: siblings.join(teaching.from_lesson(own, resources))
+
+            return self._run(collected, len(items), jobs)
 
     def games(self, path: Path) -> Collected:
         from app.evaluation.episodes import game_items
@@ -76,14 +80,14 @@ class Collector:
         if not (games := [game for game in find_games(path) if not is_held_out_game(game)]):
             raise FootnoteError(f"{path} holds only games that scores are reported on. Give training games.")
         items = [replace(item, id=game_id(item.request)) for item in game_items(path, games, seed=0)]
+        origin = Origin(source_name(path), "alfworld", prompt_format("alfworld"))
         return self._run(
-            Origin(source_name(path), "alfworld", prompt_format("alfworld")),
+            open_trajectories(self.output, origin, self.restart),
             len(items),
             lambda at: [(items[at].id, partial(teaching.from_game, items[at].id, items[at].request))],
         )
 
-    def _run(self, origin: Origin, count: int, jobs: Callable[[int], Iterable[_Job]]) -> Collected:
-        collected = open_trajectories(self.output, origin, self.restart)
+    def _run(self, collected: Collected, count: int, jobs: Callable[[int], Iterable[_Job]]) -> Collected:
         done = {entry.id for entry in collected.trajectories} | {entry.id for entry in collected.skipped}
         count = min(count, self.limit or count)
         for at in range(count):

@@ -7,17 +7,17 @@ from itertools import islice
 
 # Each kind of trajectory, and its share of the training among the kinds that are present.
 SHARES = {
-    "answer": 40,
-    "search again": 6.5,
-    "not found": 2.5,
-    "calculation": 0.6,
-    "follow-up": 1.2,
-    "open": 1.8,
-    "open, not found": 0.3,
-    "SUPPORTS": 14,
-    "REFUTES": 14,
-    "NOT ENOUGH INFO": 14,
-    "episode": 3.6,
+    "answer": 20,
+    "search again": 3.5,
+    "not found": 2,
+    "calculation": 0.8,
+    "follow-up": 0.6,
+    "open": 1.2,
+    "open, not found": 0.2,
+    "SUPPORTS": 21,
+    "REFUTES": 21,
+    "NOT ENOUGH INFO": 19,
+    "episode": 7,
     "history": 10,
 }
 _MOST_REPEATS = 3  # of one trajectory in one epoch, so that a rare kind is not learnt by heart

@@ -11,7 +11,7 @@ from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.evaluation.scoring import Fact
 from app.tasks.chronology import chronological_choice
-from app.tasks.claim import LABELS, Claim
+from app.tasks.claim import VERDICTS, Claim
 from app.tasks.open_request import OpenRequest
 from app.tasks.research import Research
 from app.tasks.selection import Sentence
@@ -28,7 +28,7 @@ from knowledge_base.text import fold, words
 _REPLY_ROOM = 380  # characters
 _MOST_HOPS = 2  # searches after the first
 _MOST_QUERY_WORDS = 5
-_LIKENESS = 0.75  # the share of words that makes two sentences the same; data sets split in their own way
+LIKENESS = 0.75  # the share of words that makes two sentences the same; data sets split in their own way
 _THINKING_SHARE = 0.1
 _YEAR = re.compile(r"\b(?:1\d{3}|20\d\d)\b")
 _END = 256
@@ -79,6 +79,13 @@ def admits(offer: Offer, move: Move) -> bool:
             return False
         constraint.accept([byte])
     return constraint.finished or not constraint.mask[_END]
+
+
+def facts_lacking(claim: Lesson, shown: Sequence[Fact], read: set[str]) -> list[Fact]:
+    """Once some of a claim's evidence is shown, the rest matters only for words that were not read."""
+    left = stems(claim.request.text) - read
+    unshown = (fact for fact in claim.facts if fact not in shown)
+    return [fact for fact in unshown if not shown or len(stems(fact.sentence) & left) > 1]
 
 
 @cache
@@ -155,13 +162,10 @@ class _View:
         yield Move("I found nothing that answers this.", "NotFound")
 
     def _on_claim(self) -> Iterator[Move]:
-        verdict = next(word for word, label in LABELS.items() if label == self._lesson.answers[0])
+        verdict = VERDICTS[self._lesson.answers[0]]
         if self._lesson.facts:
-            left = stems(self._request) - {stem for s in self._shown.values() for stem in _stems(s)}
-            lacking = [
-                fact for fact in self._lesson.facts if not self._shown or len(stems(fact.sentence) & left) > 1
-            ]
-            yield from self._looking_for([fact for fact in lacking if fact not in self._shown])
+            read = {stem for sentence in self._shown.values() for stem in _stems(sentence)}
+            yield from self._looking_for(facts_lacking(self._lesson, list(self._shown), read))
             if not self._shown:
                 raise Unteachable("the searches miss a supporting fact")
         elif verdict != "unknown":
@@ -256,7 +260,7 @@ class _View:
         alike = [
             sentence
             for sentence in self._of(fact.title)
-            if len(wanted & (own := stems(sentence.text))) >= _LIKENESS * min(len(wanted), len(own))
+            if len(wanted & (own := stems(sentence.text))) >= LIKENESS * min(len(wanted), len(own))
         ]
         return max(alike, key=self._worth, default=None)
 

@@ -94,7 +94,7 @@ class Training:
             str(base.checkpoint),
             hashlib.sha256(ascii(entries).encode()).hexdigest(),
             checkpoint_digest(start) if start else "",
-            sorted({request_digest(_request_of(trajectory)) for _, trajectory in entries}),
+            sorted({request_digest(text) for _, trajectory in entries for text in _requests_of(trajectory)}),
         )
 
     def run(self, restart: bool, report: Report = ignore, notify: Callable[[str], None] = ignore) -> Adapter:
@@ -195,10 +195,8 @@ class Training:
         return Adapter(provenance, trainer.weights())
 
 
-def _request_of(trajectory: Trajectory) -> str:
+def _requests_of(trajectory: Trajectory) -> list[str]:
     """A question or a claim stands after its label in the reminder. A game has only its id."""
-    return (
-        trajectory.id
-        if trajectory.kind == "episode"
-        else trajectory.dialogues[-1].reminder.partition(": ")[2]
-    )
+    if trajectory.kind == "episode":
+        return [trajectory.id]
+    return [dialogue.reminder.partition(": ")[2] for dialogue in trajectory.dialogues]

@@ -13,7 +13,7 @@ import transformers
 
 from models.adapter import SCALE, Weights
 from models.errors import ModelError
-from models.tuning.samples import Sample
+from models.tuning.samples import Sample, Tree, as_trees
 
 _PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 _MAX_GRADIENT_NORM = 1.0
@@ -51,9 +51,9 @@ class Trainer:
         total, loss = sum(sum(sample.weights) for sample in batch), 0.0
         self._optimizer.zero_grad()
         try:
-            # One sample at a time: no padding is computed, and memory does not grow with the batch.
-            for sample in batch:
-                share = self._summed_loss(sample) / total
+            # One tree at a time: no padding is computed, and memory does not grow with the batch.
+            for tree in as_trees(batch):
+                share = self._summed_loss(tree) / total
                 torch.autograd.backward(share)
                 loss += share.item()
         except torch.OutOfMemoryError as error:
@@ -98,14 +98,22 @@ class Trainer:
         except (RuntimeError, pickle.UnpicklingError, EOFError, KeyError, ValueError) as error:
             raise ModelError(f"{path} is damaged. Delete it, and the training starts again.") from error
 
-    def _summed_loss(self, sample: Sample) -> torch.Tensor:
-        tokens = torch.tensor(sample.tokens, device=self.device)
-        weights = torch.tensor(sample.weights[1:], device=self.device)
-        hidden = self._model.model(input_ids=tokens[None, :-1], use_cache=False).last_hidden_state[0]
+    def _summed_loss(self, tree: Tree) -> torch.Tensor:
+        tokens, positions, branches, targets, weights = (
+            torch.tensor(values, device=self.device)
+            for values in (tree.tokens, tree.positions, tree.branches, tree.targets, tree.weights)
+        )
+        visible = ((branches == branches[:, None]) | (branches == 0)).tril()
+        hidden = self._model.model(
+            input_ids=tokens[None],
+            position_ids=positions[None],
+            attention_mask=torch.where(visible, 0.0, -math.inf)[None, None],
+            use_cache=False,
+        ).last_hidden_state[0]
         # Most tokens are only read, and need no logits.
         own = weights > 0
         logits = self._model.lm_head(hidden[own])
-        return torch.nn.functional.cross_entropy(logits, tokens[1:][own], reduction="none") @ weights[own]
+        return torch.nn.functional.cross_entropy(logits, targets[own], reduction="none") @ weights[own]
 
 
 def _best_device() -> str:

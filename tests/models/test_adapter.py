@@ -14,7 +14,7 @@ from models.catalog import Traits, catalog
 from models.convert import convert
 from models.engine import Engine, EngineOptions
 from models.errors import ModelError
-from models.tuning.samples import Sample
+from models.tuning.samples import Sample, as_trees
 from tests.tiny_checkpoint import WIDTH, needs_torch, write_checkpoint
 
 MODULE = "model.layers.1.self_attn.q_proj"
@@ -95,6 +95,17 @@ def test_the_merged_model_has_the_loss_that_the_trainer_reached(tmp_path):
     row = logits(tmp_path / "tuned.gguf", sample.tokens[:-1])
     assert after < before - 1
     assert np.logaddexp.reduce(row) - row[400] == pytest.approx(after, abs=0.1)
+
+
+@needs_torch
+def test_samples_that_share_an_opening_keep_the_loss_that_each_has_alone(tmp_path):
+    from models.tuning.trainer import Trainer
+
+    trainer = Trainer(write_checkpoint(tmp_path / "tiny"), rank=4, seed=0, threads=1)
+    samples = [Sample([*range(300, 350), n, n + 1, n + 2], [0.0] * 52 + [1.0]) for n in (360, 370, 380)]
+    assert [len(tree.tokens) for tree in as_trees(samples)] == [56]
+    alone = [trainer.learn([sample], 0.0) for sample in samples]
+    assert trainer.learn(samples, 0.0) == pytest.approx(np.mean(alone), abs=1e-4)
 
 
 def test_shipped_adapters_fit_todays_prompts_and_their_catalog_entries():

@@ -5,7 +5,6 @@ It reads the task sentence and the player's notes and nothing else, so it has to
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from typing import cast
 
 from app.agent.events import Event
 from app.agent.runs import Step
@@ -52,7 +51,8 @@ class Expert:
         return replace(move, thought=thought)
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
-        return Move("", DO, _plan(task).choose(cast(Choice, actions[0].argument).options), 1.0)
+        plan, form = _plan(task), actions[0].argument
+        return Move("", DO, plan.choose(form.options) if isinstance(form, Choice) else plan.aim(), 1.0)
 
     def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
         return [0.0] * len(arguments)
@@ -75,6 +75,11 @@ class _Plan:
         offered = {parse_command(option): option for option in options}
         visits = (command for command in offered if command.verb == "go")
         return next((offered[c] for c in (*self._wishes(), *visits) if c in offered), options[0])
+
+    def aim(self) -> str:
+        """What it would take, or where it would put what it holds, wherever that is."""
+        held = self._notes.held
+        return f"put {held} in/on {self._chore.target} 1" if held else f"take {self._chore.thing} 1"
 
     def thought(self, coming: Command) -> str:
         """What follows the words with which the task opens a thought."""

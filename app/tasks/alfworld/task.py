@@ -1,6 +1,5 @@
 """A game of ALFWorld as a task for the loop."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from app.tasks.alfworld.wording import (
     is_named,
     kind,
     listed,
+    names,
     parse_command,
     shorten,
     usual_wording,
@@ -23,7 +23,7 @@ from app.tasks.alfworld.wording import (
 from app.tasks.episode_task import Episode, episode_path, load_prompt, scored
 from app.tasks.episodes import check_available
 from app.tasks.registry import Resources
-from grammars.actions import Action, Choice
+from grammars.actions import Action, Choice, Pattern
 from grammars.syntax import Move
 
 DO = "Do"
@@ -42,13 +42,13 @@ _MONOLOGUE_EVERY = 3  # steps
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     path = episode_path(agent.run.request)
-    return methods.solve(agent, lambda attempt: Household(path, attempt, resources.traits.stray_from))
+    return methods.solve(agent, lambda attempt: Household(path, attempt))
 
 
 class Household(Episode):
     max_steps = 51  # the opening, and 50 commands
 
-    def __init__(self, path: Path, attempt: Attempt, stray_from: float = 0.0) -> None:
+    def __init__(self, path: Path, attempt: Attempt) -> None:
         check_available("alfworld")
         from app.tasks.alfworld.game import Game
 
@@ -64,7 +64,6 @@ class Household(Episode):
         self.opening = f"Places: {describe_room(self.notes.places)}.\nYour task is to: {self.sentence}"
         self._monologue = attempt.style == "react-im"
         self._steps_since_thought = 0
-        self._stray_from = stray_from
 
     def possible(self, last: bool) -> Sequence[Action]:
         return _doing(list(self._commands()))
@@ -72,16 +71,12 @@ class Household(Episode):
     def consider(self, situation: Situation) -> Offer | Move:
         commands = self._worthwhile()
         if opening := self._thought_opening([parse_command(command) for command in commands]):
-            return Offer(_doing(commands), _THOUGHT_LENGTH, thought_opening=opening)
-        while True:
-            move = situation.draft(_doing(commands))
-            others = [command for command in commands if not self._strays(parse_command(command))]
-            if move.argument in others or not others or not self._stray_from:
-                return move
-            # A model that sets out to take a mug where there is none is forced to name something else.
-            if math.exp(situation.weigh(DO, [move.argument])[0]) >= self._stray_from:
-                return move
-            commands = others
+            return Offer(_doing(_meant(commands, situation)), _THOUGHT_LENGTH, thought_opening=opening)
+        move = situation.draft(_doing(commands))
+        if not _moves_a_thing(parse_command(move.argument)):
+            return move
+        meant = _meant(commands, situation)
+        return move if move.argument in meant else situation.draft(_doing(meant))
 
     def carry_out(self, move: Move) -> Observation:
         if (command := self._commands().get(move.argument)) is None:
@@ -113,19 +108,13 @@ class Household(Episode):
     def _fresh(self, commands: list[str]) -> list[str]:
         return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
 
-    def _strays(self, command: Command) -> bool:
-        """Whether it takes what the task does not name, or puts what it names in a place that it does not."""
-        if not is_named(command.thing, self.sentence):
-            return command.verb == "take"
-        return command.verb == "put" and not is_named(command.place, self.sentence)
-
     def _after_change(self) -> bool:
         return self.notes.history[-1].verb in CHANGES
 
     def _thought_opening(self, commands: list[Command]) -> str:
         """Empty where no thought is due. It restates what just happened; the model says what follows."""
         if self._monologue:
-            is_checked = any(map(self._strays, commands))
+            is_checked = any(map(_moves_a_thing, commands))
             is_overdue = self._steps_since_thought >= _MONOLOGUE_EVERY and not is_checked
             return "I need to " if is_overdue or self._news(commands) else ""
         return self._news(commands) if self.thinks else ""
@@ -143,3 +132,23 @@ class Household(Episode):
 
 def _doing(commands: list[str]) -> list[Action]:
     return [Action(DO, Choice(tuple(commands)))]
+
+
+def _moves_a_thing(command: Command) -> bool:
+    return command.verb in ("take", "put")
+
+
+def _meant(commands: list[str], situation: Situation) -> list[str]:
+    """Without takes and puts whose kind of thing or place the model does not name when it may name any.
+
+    One that sets out to take a mug where there is none would be forced by the grammar to name something else.
+    """
+    moving = {text: command for text in commands if _moves_a_thing(command := parse_command(text))}
+    if not moving:
+        return commands
+    first = next(iter(moving.values()))  # with full hands all are puts, and otherwise all are takes
+    opening = "take" if first.verb == "take" else f"put {first.thing} in/on"
+    free = situation.draft([Action(DO, Pattern(rf"{opening} [a-z]{{2,20}} [0-9]"))])
+    wanted = kind(names(free.argument)[-1])
+    unmeant = [text for text, c in moving.items() if kind(c.thing if c.verb == "take" else c.place) != wanted]
+    return [text for text in commands if text not in unmeant] or commands

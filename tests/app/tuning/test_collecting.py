@@ -140,3 +140,22 @@ def test_games_are_played_by_the_expert_but_never_the_unseen_ones(tmp_path, outp
     assert collect(tmp_path / "games", output, kind="alfworld")["kinds"] == {"episode": 1}
     authors = Counter(step.author for step in read_trajectories(output).trajectories[0].dialogues[0].steps)
     assert authors["task"] == 1 and authors["model"] > 4
+
+
+def test_claims_that_one_observation_settles_are_taught_together_and_once(train, output, tmp_path):
+    light = "Arvika Light"
+    unshown = [["Otto Quill", "Otto Quill grew up in Hexham."]]
+    rows = [
+        claim(0),
+        {**claim(0), "id": 10, "claim": f"{light} is a bakery.", "label": "REFUTES"},
+        {"id": 11, "claim": f"{light} is painted red.", "label": "NOT ENOUGH INFO", "evidence": []},
+        {"id": 12, "claim": f"{light} is not in Hexham.", "label": "SUPPORTS", "evidence": unshown},
+        claim(1),
+    ]
+    claims = write_rows(tmp_path / "claims.jsonl", rows)
+    collect(claims, output, "--limit", 1, kind="fever")
+    collect(claims, output, kind="fever")
+    first, *others = read_trajectories(output).trajectories
+    assert [dialogue.steps[-1].argument for dialogue in first.dialogues] == ["true", "false", "unknown"]
+    assert len({dialogue.steps[0].observation for dialogue in first.dialogues}) == 1
+    assert not {"10", "11"} & {trajectory.id for trajectory in others}

@@ -1,5 +1,4 @@
 import json
-import math
 import sys
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from app.tasks.alfworld.expert import Expert
 from app.tasks.alfworld.files import find_games, sample_games
 from app.tasks.alfworld.task import Household
 from app.tasks.episodes import game_request
+from grammars.actions import Choice
 from grammars.syntax import Move
 from tests.app.tiny_house import TASKS, needs_engine, write_game
 
@@ -37,7 +37,7 @@ def play_expert(game, style="react"):
 
 
 def started(game, *commands, style="react"):
-    task = Household(game, Attempt(style), stray_from=0.5)
+    task = Household(game, Attempt(style))
     task.perform(Move("", "Start"))
     for command in commands:
         do(task, command)
@@ -112,13 +112,17 @@ def test_the_search_starts_over_when_every_place_has_been_seen(game):
     assert "go to countertop 1" in offered(task)
 
 
-@pytest.mark.parametrize(("probability", "verb"), [(0.6, "take"), (0.2, "go")])
-def test_a_stray_take_stands_only_if_the_model_finds_it_likely(game, probability, verb):
-    def draft(actions):
-        return Move("", "Do", max(actions[0].argument.options), 1.0)
+@pytest.mark.parametrize(("means_it", "verb"), [(True, "take"), (False, "go")])
+def test_a_take_stands_only_if_the_model_names_that_thing_freely_too(game, means_it, verb):
+    task = started(game, "go to countertop 1")
+    forced = max(offered(task))
 
-    situation = Situation(False, draft, lambda action, arguments: [math.log(probability)] * len(arguments))
-    assert started(game, "go to countertop 1").offer(situation).argument.startswith(verb)
+    def draft(actions):
+        if isinstance(form := actions[0].argument, Choice):
+            return Move("", "Do", max(form.options), 1.0)
+        return Move("", "Do", forced.partition(" from")[0] if means_it else "take piano 1", 1.0)
+
+    assert task.offer(Situation(False, draft, None)).argument.startswith(verb)
 
 
 def test_an_edited_run_goes_on_from_the_same_state(game):
