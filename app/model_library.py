@@ -208,7 +208,7 @@ def convert_model(
         destination,
         quantization,
         lambda done, total: report(Progress(label, done, total, "parts")),
-        tuning.weight_change if tuning else lambda name: None,
+        tuning,
     )
 
 

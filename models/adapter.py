@@ -45,11 +45,12 @@ class Adapter:
     def rank(self) -> int:
         return len(next(own for name, own in self.weights.items() if name.endswith("lora_A")))
 
-    def weight_change(self, name: str) -> NDArray[np.float32] | None:
+    def changes(self, name: str) -> bool:
+        return f"{name.removesuffix('.weight')}.lora_A" in self.weights
+
+    def weight_change(self, name: str) -> NDArray[np.float32]:
         """What the adapter adds to a tensor of the checkpoint."""
         module = name.removesuffix(".weight")
-        if f"{module}.lora_A" not in self.weights:
-            return None
         return self.weights[f"{module}.lora_B"] @ (np.float32(SCALE) * self.weights[f"{module}.lora_A"])
 
     def check_base(self, digest: str) -> None:

@@ -10,14 +10,11 @@ from typing import Any
 
 import gguf
 import numpy as np
-from numpy.typing import NDArray
 
+from models.adapter import Adapter
 from models.checkpoint import StoredTensor, list_tensors
 from models.errors import ModelError
 from models.native import quantize
-
-# Given a tensor's name in the checkpoint, what an adapter adds to it.
-WeightChange = Callable[[str], NDArray[np.float32] | None]
 
 _USE_GGUF = "Download a GGUF file of this model and give that to `footnote model add`."
 _PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
@@ -28,7 +25,7 @@ def convert(
     destination: Path,
     quantization: str,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    weight_change: WeightChange = lambda name: None,
+    adapter: Adapter | None = None,
 ) -> None:
     """`destination` appears only once it is complete."""
     config = _read_config(checkpoint)
@@ -39,7 +36,9 @@ def convert(
         raise ModelError(f"{checkpoint} holds no .safetensors file. {_USE_GGUF}")
     destination.parent.mkdir(parents=True, exist_ok=True)
     # A tuned tensor is widened to float32 before it is quantized.
-    widened = {n for n, tensor in tensors.items() if len(tensor.shape) == 1 or weight_change(n) is not None}
+    widened = {
+        n for n, tensor in tensors.items() if len(tensor.shape) == 1 or (adapter and adapter.changes(n))
+    }
     needed = sum(tensor.byte_count * (2.6 if name in widened else 1.6) for name, tensor in tensors.items())
     if shutil.disk_usage(destination.parent).free < needed:
         raise ModelError(
@@ -51,7 +50,7 @@ def convert(
         try:
             _describe_model(writer, config, checkpoint.name)
             _describe_tokenizer(writer, checkpoint, config["vocab_size"])
-            _write_tensors(writer, config, tensors, widened, progress, weight_change)
+            _write_tensors(writer, config, tensors, widened, progress, adapter)
         except (KeyError, TypeError) as error:
             raise ModelError(
                 f"{checkpoint} is not a complete checkpoint: it lacks {error}. {_USE_GGUF}"
@@ -129,7 +128,7 @@ def _write_tensors(
     tensors: dict[str, StoredTensor],
     widened: set[str],
     progress: Callable[[int, int], None],
-    weight_change: WeightChange,
+    adapter: Adapter | None,
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     tensors = {name: tensor for name, tensor in tensors.items() if not name.endswith("inv_freq")}
@@ -146,8 +145,8 @@ def _write_tensors(
     for done, (name, tensor) in enumerate(tensors.items()):
         progress(done, len(tensors) + 1)
         values = tensor.floats() if name in widened else tensor.raw()
-        if (change := weight_change(name)) is not None:
-            values += change
+        if adapter and adapter.changes(name):
+            values += adapter.weight_change(name)
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where Transformers rotates the two halves of a head.
             values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)

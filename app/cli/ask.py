@@ -55,9 +55,18 @@ def chat_command(as_json: bool, yes: bool, private: bool, step: bool, **choices:
         if sys.stdin.isatty():
             note('Ask a question. "try again" retries the last one, and "exit" ends the chat.')
         turns: list[Run] = []
-        while (text := read_line("\n> ")) is not None and not _LEAVE.fullmatch(text):
+        while (text := _next_message()) is not None and not _LEAVE.fullmatch(text):
             if text:
                 turns = _reply(session, replace(template, text=text), turns)
+
+
+def _next_message() -> str | None:
+    try:
+        return read_line("\n> ")
+    except KeyboardInterrupt:
+        # Nothing was under way, so the usual advice on resuming would mislead.
+        click.echo(err=True)
+        raise click.exceptions.Exit(130) from None
 
 
 def _run_once(

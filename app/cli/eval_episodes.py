@@ -26,21 +26,13 @@ _unused_library_option = click.option("--library", multiple=True, hidden=True, e
 @_unused_library_option
 def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int | None, **rest: Any) -> None:
     """Play the games in a folder tree or archive. --limit takes the six types evenly."""
-    from app.evaluation.episodes import game_items
-    from app.tasks.alfworld.files import archive_around, find_games
-    from app.tasks.episodes import check_available
+    from app.evaluation.episodes import game_set
 
-    check_available("alfworld")
-    path = path.absolute()
-    games = find_games(path)
-    splits = {part for game in games for part in game.relative_to(path).parts if part.startswith("valid_")}
+    items, data, options = game_set(path.absolute(), seed or 0, types)
+    splits = {part for item in items for part in item.id.split("/") if part.startswith("valid_")}
     if len(splits) > 1:
         note(f"This mixes the splits {', '.join(sorted(splits))}. The paper's is the folder valid_unseen.")
-    options = _settings(seed, trials)
-    if archive := archive_around(path):
-        options["folder"] = path.relative_to(archive).as_posix()
-    items = game_items(path, games, seed or 0, types)
-    run_evaluation("alfworld", archive or path, items, seed=None, options=options, **rest)
+    run_evaluation("alfworld", data, items, seed=None, options=options | _settings(seed, trials), **rest)
 
 
 @click.command("webshop")

@@ -255,14 +255,9 @@ def _items(kind: str, path: Path) -> tuple[list["Item"], Path, dict[str, Any]]:
 
     if kind != "alfworld":
         return (load_claims if _TASKS[kind] == "claim" else load_questions)(path), path, {}
-    from app.evaluation.episodes import game_items
-    from app.tasks.alfworld.files import archive_around, find_games
-    from app.tasks.episodes import check_available
+    from app.evaluation.episodes import game_set
 
-    check_available(kind)
-    archive = archive_around(path)
-    folder = {"folder": path.relative_to(archive).as_posix()} if archive else {}
-    return game_items(path, find_games(path), seed=0), archive or path, {"seed": 0, **folder}
+    return game_set(path, seed=0)
 
 
 def _with_interval(value: float, interval: list[float]) -> str:

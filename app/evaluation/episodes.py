@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from app.agent.runs import Run
 from app.evaluation.items import Item, Marks
-from app.tasks.alfworld.files import game_type, sample_games
-from app.tasks.episodes import game_request, goal_request
+from app.tasks.alfworld.files import archive_around, find_games, game_type, sample_games
+from app.tasks.episodes import check_available, game_request, goal_request
 from app.tasks.webshop.goals import Goal
 from app.tasks.webshop.shop import Shop
 from app.tasks.webshop.task import buy_first_result
@@ -22,6 +23,14 @@ def game_items(root: Path, games: list[Path], seed: int, types: Sequence[str] = 
         for game in sample_games(games, seed)
     )
     return [item for item in items if not types or item.group in types]
+
+
+def game_set(path: Path, seed: int, types: Sequence[str] = ()) -> tuple[list[Item], Path, dict[str, Any]]:
+    """The games below a path, with the data and the options by which their results are known."""
+    check_available("alfworld")
+    archive = archive_around(path)
+    folder = {"folder": path.relative_to(archive).as_posix()} if archive else {}
+    return game_items(path, find_games(path), seed, types), archive or path, {"seed": seed, **folder}
 
 
 def goal_items(shop: Shop, seed: int, split: str, types: Sequence[str] = ()) -> list[Item]:

@@ -16,6 +16,7 @@ import os
 import sys
 import time
 import traceback
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -175,6 +176,7 @@ def parse_arguments():
     parser.add_argument("questions", type=Path)
     parser.add_argument("--library", action="append", default=[])
     parser.add_argument("--model", default="")
+    parser.add_argument("--tuned", help="a tuned model, with which Footnote takes a third turn")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--limit", type=int, default=20)
     parser.add_argument("--max-steps", type=int, default=load_settings().max_steps)
@@ -190,8 +192,12 @@ def main():
     choices = {"model": model.name, "libraries": tuple(arguments.library), "max_steps": arguments.max_steps}
     items = load_questions(arguments.questions)[: arguments.limit]
     items = [replace(item, request=replace(item.request, **choices)) for item in items]
-    rows, usages = {"footnote": [], "langchain": []}, []
-    with closing(Researcher()) as researcher, open_collection(arguments.library) as collection:
+    rows, usages = defaultdict(list), []
+    with (
+        closing(Researcher()) as researcher,
+        closing(Researcher()) as second,
+        open_collection(arguments.library) as collection,
+    ):
         agent = peer_agent(model.path, collection, arguments)
         sides = {
             "footnote": lambda request: ask_footnote(researcher, request, usages),
@@ -199,6 +205,9 @@ def main():
         }
         warm_up = replace(items[0].request, text=WARM_UP)
         researcher.complete(warm_up)
+        if tuned := arguments.tuned:
+            sides["tuned"] = lambda request: ask_footnote(second, replace(request, model=tuned), [])
+            sides["tuned"](warm_up)
         collection.search(WARM_UP)
         next(iter(agent.iter({"input": WARM_UP})))
         for item in items:
@@ -206,7 +215,8 @@ def main():
                 rows[name].append(measure(ask, item))
                 print(json.dumps({"id": item.id, "agent": name, **rows[name][-1]}), file=sys.stderr)
     summary = {name: summarize(own) for name, own in rows.items()}
-    gains = [ours["exact_match"] - theirs["exact_match"] for ours, theirs in zip(*rows.values(), strict=True)]
+    pairs = zip(rows["footnote"], rows["langchain"], strict=True)
+    gains = [ours["exact_match"] - theirs["exact_match"] for ours, theirs in pairs]
     inside = sum(usage.model_seconds for usage in usages) / sum(usage.seconds for usage in usages)
     summary["footnote"] |= {
         "outside_model": round(100 * (1 - inside), 1),

@@ -37,7 +37,7 @@ def test_it_is_stored_in_half_precision_with_its_provenance(tmp_path):
     assert np.allclose(
         adapter.weight_change(f"{MODULE}.weight"), some_adapter().weight_change(f"{MODULE}.weight"), atol=0.02
     )
-    assert adapter.weight_change("model.norm.weight") is None
+    assert not adapter.changes("model.norm.weight")
 
 
 def test_missing_cut_foreign_and_newer_files_are_refused(tmp_path):
@@ -91,7 +91,7 @@ def test_the_merged_model_has_the_loss_that_the_trainer_reached(tmp_path):
     after = trainer.learn([sample], 0.0)
     assert not any(".layers.0." in name for name in trainer.weights())
     Adapter(some_adapter().provenance, trainer.weights()).write(tmp_path)
-    convert(checkpoint, tmp_path / "tuned.gguf", "Q8_0", weight_change=read_adapter(tmp_path).weight_change)
+    convert(checkpoint, tmp_path / "tuned.gguf", "Q8_0", adapter=read_adapter(tmp_path))
     row = logits(tmp_path / "tuned.gguf", sample.tokens[:-1])
     assert after < before - 1
     assert np.logaddexp.reduce(row) - row[400] == pytest.approx(after, abs=0.1)
