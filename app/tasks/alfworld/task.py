@@ -71,7 +71,9 @@ class Household(Episode):
     def consider(self, situation: Situation) -> Offer | Move:
         commands = self._worthwhile()
         if opening := self._thought_opening([parse_command(command) for command in commands]):
-            return Offer(_doing(_meant(commands, situation)), _THOUGHT_LENGTH, thought_opening=opening)
+            # A thought about a thing that was found names it, which serves better than the check.
+            offered = _meant(commands, situation) if self._after_change() else commands
+            return Offer(_doing(offered), _THOUGHT_LENGTH, thought_opening=opening)
         move = situation.draft(_doing(commands))
         if not _moves_a_thing(parse_command(move.argument)):
             return move
@@ -109,7 +111,7 @@ class Household(Episode):
         return [command for command in commands if not self.notes.is_repeat(parse_command(command))]
 
     def _after_change(self) -> bool:
-        return self.notes.history[-1].verb in CHANGES
+        return any(last.verb in CHANGES for last in self.notes.history[-1:])
 
     def _thought_opening(self, commands: list[Command]) -> str:
         """Empty where no thought is due. It restates what just happened; the model says what follows."""

@@ -125,6 +125,13 @@ def test_a_take_stands_only_if_the_model_names_that_thing_freely_too(game, means
     assert task.offer(Situation(False, draft, None)).argument.startswith(verb)
 
 
+def test_a_thing_that_the_thought_names_can_be_taken_whatever_a_draft_would_say(game):
+    task = started(game, *TO_THE_MUG[:2])
+    offer = task.offer(Situation(False, lambda actions: Move("", "Do", "take piano 1", 1.0), None))
+    assert "mug 1" in offer.thought_opening
+    assert offer.actions[0].accepts(TO_THE_MUG[2])
+
+
 def test_an_edited_run_goes_on_from_the_same_state(game):
     _, run = play_expert(game)
     agent = Agent(Expert(), Run(run.request), Edit(run, 3, action="Do", argument="go to cabinet 2"))
