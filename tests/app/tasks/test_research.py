@@ -113,12 +113,19 @@ def test_a_likelier_draft_loses_if_it_echoes_the_question_or_is_of_the_wrong_kin
 
 
 def test_a_tuned_model_must_think_only_before_a_comparison():
-    def may_skip_the_thought(text, answer, task):
-        play(script := Script(("", "Finish", answer)), text, traits=TUNED, task=task)
+    def may_skip_the_thought(text, answer, task, traits):
+        play(script := Script(("", "Finish", answer)), text, traits=traits, task=task)
         return script.offers[0].thought_optional
 
-    assert not may_skip_the_thought("Is Frankenstein a novel?", "yes", "question")
-    assert may_skip_the_thought("Frankenstein is a novel.", "true", "claim")
+    assert not may_skip_the_thought("Is Frankenstein a novel?", "yes", "question", TUNED)
+    assert may_skip_the_thought("Frankenstein is a novel.", "true", "claim", Traits(tuned=True))
+
+
+def test_a_tuned_model_with_thresholds_gives_its_likeliest_verdict_and_writes_nothing():
+    script = Script(("", "Finish", "true"))
+    result = play(script, "Frankenstein is a novel.", traits=TUNED, task="claim").result
+    assert (result.answer, script.offers) == ("SUPPORTS", [])
+    assert result.citations
 
 
 def test_a_year_that_the_question_gives_is_not_its_answer():
