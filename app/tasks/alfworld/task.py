@@ -71,7 +71,7 @@ class Household(Episode):
     def consider(self, situation: Situation) -> Offer | Move:
         commands = self._worthwhile()
         if opening := self._thought_opening([parse_command(command) for command in commands]):
-            # A thought about a thing that was found names it, which serves better than the check.
+            # Where a thing was just found, a draft made before the thought can drop the right take.
             offered = _meant(commands, situation) if self._after_change() else commands
             return Offer(_doing(offered), _THOUGHT_LENGTH, thought_opening=opening)
         move = situation.draft(_doing(commands))
