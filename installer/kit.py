@@ -10,8 +10,8 @@ from app.progress import Report
 from app.settings import change_settings
 from installer.options import empty_folder
 from installer.resources import DOWNLOADS, data_folder, fetch_search_model
-from knowledge_base.database import change_facts, connect
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, embedder_for
+from knowledge_base.storage.database import change_facts, connect
 from models.catalog import catalog
 from models.store import InstalledModel
 

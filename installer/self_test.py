@@ -24,12 +24,12 @@ def _open_window() -> str | None:
     application = QApplication([])
     window = Window()
     window.show()
-    window.desk.stock_changed.connect(application.quit)  # a child process has started and replied
+    window.services.stock_changed.connect(application.quit)  # a child process has started and replied
     QTimer.singleShot(_WINDOW_MILLISECONDS, application.quit)
     is_drawn = window.isVisible() and not window.windowIcon().pixmap(32).isNull()
     application.exec()
-    window.desk.close()
-    if not window.desk.has_stock:
+    window.services.close()
+    if not window.services.knows_installed:
         return "The window's child process gave no reply."
     return None if is_drawn else "The window or its icon was not drawn."
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from knowledge_base.articles import Article, Hit
-from knowledge_base.library import Library
 from knowledge_base.neural.search_models import SearchModels
-from knowledge_base.shelf import LibraryInfo, describe
-from knowledge_base.terms import title_key
+from knowledge_base.retrieval.library import Library
+from knowledge_base.storage.shelf import LibraryInfo, describe
 from knowledge_base.text import storable
+from knowledge_base.text.terms import title_key
 
 _MOST_MEANINGS = 12
 _LONGEST_TITLE = 500
@@ -32,7 +32,7 @@ class Collection:
         self, query: str, limit: int = 5, *, exclude: frozenset[str] = frozenset(), follow_links: bool = True
     ) -> list[Hit]:
         """One passage an article, best first. Excluded titles are treated as absent."""
-        from knowledge_base.search import Search
+        from knowledge_base.retrieval.search import Search
 
         if not query.strip():
             return []
@@ -61,7 +61,7 @@ class Collection:
 
     def suggest(self, title: str, limit: int = 5) -> list[str]:
         """The titles that a misspelt or partial one may have meant."""
-        from knowledge_base.names import suggestions
+        from knowledge_base.retrieval.names import suggestions
 
         names = suggestions(self._available(), _clean(title), limit)
         return list(dict.fromkeys(name.title for name in names))[:limit]
@@ -106,7 +106,7 @@ class Collection:
 def _open_library(folder: Path, models: SearchModels) -> Library:
     if describe(folder).kind != "zim":
         return Library(folder, models)
-    from knowledge_base.zim_library import ZimLibrary
+    from knowledge_base.retrieval.zim_library import ZimLibrary
 
     return ZimLibrary(folder, models)
 

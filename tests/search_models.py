@@ -3,8 +3,8 @@ import shutil
 import platformdirs
 import pytest
 
-from app.embedders import ensure_search_models
 from app.home import home
+from app.libraries.search_models import ensure_search_models
 from app.progress import ignore
 
 

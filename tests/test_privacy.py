@@ -143,7 +143,7 @@ def test_the_window_stays_offline_and_discreet(watched, equipped, documents, foo
 
     assert "Quillomar" in (tmp_path / "answer.html").read_text(encoding="utf-8")
     assert watched.attempts == []
-    assert watched.processes >= 4  # the window, its clerk, the import and the model
+    assert watched.processes >= 4  # the window, its records, the import and the model
     assert holders("Quillomar", footnote_home, watched.outside) == {"history.db"}
     assert holders("Zephandrel", footnote_home, watched.outside) <= {"history.db", "library.db"}
     # A desktop keeps what a program prints in its own log.

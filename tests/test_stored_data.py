@@ -15,8 +15,8 @@ from app.errors import FootnoteError
 from app.history import History
 from app.run_json import run_from_json
 from app.settings import change_settings, load_settings
-from knowledge_base.database import connect
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.storage.database import connect
 from models.errors import ModelError
 from tests.search_models import install_search_models
 

@@ -64,7 +64,7 @@ jobs:
           path: |
             build/installer/wheels
             build/installer/downloads
-          key: installer-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'installer/environment.py', 'app/embedders.py', 'knowledge_base/neural/convert.py') }}
+          key: installer-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'installer/environment.py', 'app/libraries/search_models.py', 'knowledge_base/neural/convert.py') }}
       - name: Build on Linux
         if: runner.os == 'Linux'
         run: |

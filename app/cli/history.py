@@ -12,8 +12,8 @@ from app.cli.run_view import print_run
 from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
 from app.errors import FootnoteError
-from app.export import FORMATS, export, write_export
 from app.history import History
+from app.history.export import FORMATS, export, write_export
 from app.run_json import run_to_json
 from knowledge_base.text import storable
 

@@ -22,7 +22,7 @@ from app.errors import FootnoteError
 from app.home import home
 from app.libraries import Estimate, ImportSummary, LibraryInfo
 from app.progress import Report, counted, format_size
-from knowledge_base.shelf import quoted
+from knowledge_base.storage.shelf import quoted
 
 _SKIPS_SHOWN = 50
 _name_option = click.option(
@@ -67,7 +67,7 @@ def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
 
     Give a language code, such as en or de, to list its editions and their sizes.
     """
-    from app import kiwix
+    from app.libraries import kiwix
 
     if len(edition_name) <= 3:
         offered = kiwix.editions(edition_name)

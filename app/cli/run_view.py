@@ -5,7 +5,7 @@ import click
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
 from app.cli.terminal import note, plain
-from app.export import about, headline, place, warnings
+from app.history.export import about, headline, place, warnings
 
 
 class StepPrinter:

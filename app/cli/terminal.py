@@ -13,7 +13,7 @@ import click
 from app.progress import Confirm, Progress, Report, format_size
 
 if TYPE_CHECKING:
-    from knowledge_base.shelf import LibraryInfo
+    from knowledge_base.storage.shelf import LibraryInfo
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

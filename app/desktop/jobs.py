@@ -6,8 +6,8 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from app.desktop.children import stock
-from app.desktop.children.stock import Order
+from app.desktop.children import installed
+from app.desktop.children.installed import Order
 from app.desktop.worker import Call, Worker
 from app.progress import Progress, format_size
 
@@ -43,7 +43,7 @@ class Job(QObject):
     def resume(self) -> None:
         self.state, self.note, self.progress = "running", "", Progress("Starting")
         self._worker.submit(
-            Call(stock.carry_out, (self.order,), self._finish, self._fail, self._rest, self._advance)
+            Call(installed.carry_out, (self.order,), self._finish, self._fail, self._rest, self._advance)
         )
         self.changed.emit()
 

@@ -41,6 +41,6 @@ def open_window() -> int:
         QMessageBox.critical(None, "Footnote", tooltip(message))  # there may be no terminal to read it in
         return 1
     QApplication.setWindowIcon(window.windowIcon())
-    application.aboutToQuit.connect(window.desk.close)
+    application.aboutToQuit.connect(window.services.close)
     window.show()
     return application.exec()

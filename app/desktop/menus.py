@@ -1,19 +1,20 @@
 """The menu bar, which also holds every shortcut."""
 
+from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from app import __version__
 from app.desktop.conversation import commands
+from app.desktop.conversation.archive import Conversation
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Handler, label
-from app.desktop.sidebar import PAGES
-
-if TYPE_CHECKING:
-    from app.desktop.window import Window
+from app.desktop.services import Services
+from app.desktop.sidebar import PAGES, Sidebar
 
 _Key = QKeySequence.StandardKey
 _ABOUT = (
@@ -24,8 +25,33 @@ _ABOUT = (
 )
 
 
-def add_menus(window: "Window") -> None:
-    desk, bar = window.desk, window.menuBar()
+class Controls(Protocol):
+    """What the menus can make the window do."""
+
+    services: Services
+    sidebar: Sidebar
+
+    @property
+    def conversation(self) -> Conversation | None: ...
+
+    def new_conversation(self, is_private: bool) -> None: ...
+
+    def add_paths(self, paths: Iterable[Path]) -> None: ...
+
+    def show_page(self, name: str) -> None: ...
+
+    def apply(self, command: commands.Command) -> None: ...
+
+    def find_in_history(self) -> None: ...
+
+    def switch_task(self) -> None: ...
+
+    def escape(self) -> None: ...
+
+
+def add_menus(parent: QMainWindow, window: Controls) -> Handler:
+    """Returns what to call when another conversation comes into view."""
+    services, bar = window.services, parent.menuBar()
 
     file = bar.addMenu("&File")
     _item(file, "&New conversation", partial(window.new_conversation, False), _Key.New)
@@ -34,14 +60,14 @@ def add_menus(window: "Window") -> None:
     _item(
         file,
         "&Add a library or a model…",
-        lambda: window.add_paths(dialogs.pick_files(window, "Add files")),
+        lambda: window.add_paths(dialogs.pick_files(parent, "Add files")),
         _Key.Open,
     )
     file.addSeparator()
     _item(file, "&Settings", partial(window.show_page, "settings"), "Ctrl+,").setMenuRole(
         QAction.MenuRole.PreferencesRole
     )
-    _item(file, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+    _item(file, "&Quit", parent.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     edit = bar.addMenu("&Edit")
     for text, slot, key in (
@@ -59,7 +85,10 @@ def add_menus(window: "Window") -> None:
     _item(talk, "Go to the &question field", partial(window.show_page, "ask"), "Ctrl+L")
     _item(talk, "Switch between asking and &checking", window.switch_task, "Ctrl+K")
     steps = _item(
-        talk, "Step &by step", lambda: desk.prefer(step_by_step=not desk.preferences.step_by_step), "Ctrl+T"
+        talk,
+        "Step &by step",
+        lambda: services.prefer(step_by_step=not services.preferences.step_by_step),
+        "Ctrl+T",
     )
     steps.setCheckable(True)
     _item(talk, "&Stop", window.escape, "Esc")
@@ -77,7 +106,7 @@ def add_menus(window: "Window") -> None:
     saved.append(_item(talk, "&Delete…", partial(window.apply, commands.delete)))
 
     def update() -> None:
-        steps.setChecked(desk.preferences.step_by_step)
+        steps.setChecked(services.preferences.step_by_step)
         conversation = window.conversation
         for action in saved:
             action.setEnabled(bool(conversation and conversation.id))
@@ -85,7 +114,6 @@ def add_menus(window: "Window") -> None:
             action.setEnabled(bool(conversation and conversation.exchanges))
 
     talk.aboutToShow.connect(update)
-    window.moved_on.connect(update)
 
     view = bar.addMenu("&View")
     for number, (page, (name, _)) in enumerate(PAGES.items(), 1):
@@ -101,9 +129,10 @@ def add_menus(window: "Window") -> None:
     help = bar.addMenu("&Help")
     _item(help, "&Getting started", partial(window.show_page, "welcome"), _Key.HelpContents)
     about = _item(
-        help, "&About Footnote", lambda: dialogs.inform(window, f"Footnote {__version__}", label(_ABOUT))
+        help, "&About Footnote", lambda: dialogs.inform(parent, f"Footnote {__version__}", label(_ABOUT))
     )
     about.setMenuRole(QAction.MenuRole.AboutRole)
+    return update
 
 
 def _item(menu: QMenu, text: str, handler: Handler, key: str | QKeySequence.StandardKey = "") -> QAction:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedLayout, QWidget
 from app.desktop.article_view import ArticleView
 from app.desktop.children import reading
 from app.desktop.children.reading import Place, Sheet
-from app.desktop.desk import Desk
 from app.desktop.look.widgets import (
     Column,
     Handler,
@@ -30,6 +29,7 @@ from app.desktop.look.widgets import (
     side_margin,
     stack,
 )
+from app.desktop.services import Services
 from app.desktop.worker import Call
 from knowledge_base.articles import Hit
 
@@ -45,12 +45,15 @@ class _Visit:
 
 class Reader(QFrame):
     def __init__(
-        self, desk: Desk, libraries: Callable[[], tuple[str, ...]] = tuple, close: Handler | None = None
+        self,
+        services: Services,
+        libraries: Callable[[], tuple[str, ...]] = tuple,
+        close: Handler | None = None,
     ) -> None:
         super().__init__()
         self.setProperty("role", "reader")
         self.setAccessibleName("Sources")
-        self._desk, self._libraries = desk, libraries
+        self._services, self._libraries = services, libraries
         self._visits: list[_Visit] = []
         self._at = -1
         self._call: Call | None = None
@@ -125,7 +128,7 @@ class Reader(QFrame):
 
     def _load(self) -> None:
         if self._call:
-            self._desk.reader.withdraw(self._call)
+            self._services.reader.withdraw(self._call)
         visit = self._visits[self._at]
         arrive = partial(self._arrive, visit)
         if isinstance(visit.target, str):
@@ -134,7 +137,7 @@ class Reader(QFrame):
             self._call = Call(reading.search, (visit.target, self._libraries()), arrive, arrive)
         else:
             self._call = Call(reading.read, (visit.target,), arrive, arrive)
-        self._desk.reader.submit(self._call)
+        self._services.reader.submit(self._call)
         self._show(label("Searching…" if isinstance(visit.target, str) else "Opening…", "muted"))
 
     def _arrive(self, visit: _Visit, found: Sheet | list[Hit] | str) -> None:

@@ -80,7 +80,7 @@ class Sidebar(QFrame):
         super().__init__()
         self.setProperty("role", "sidebar")
         self.setFixedWidth(round(theme().points * 23.5))
-        self._archive, self._desk = archive, archive.desk
+        self._archive, self._services = archive, archive.services
         self.listed: list[history.Conversation] = []
         self._current = ""
         self._search_call: Call | None = None
@@ -104,7 +104,7 @@ class Sidebar(QFrame):
             self._show_jobs,
         )
         self._pages = {
-            page: button(f" {name}", partial(self._desk.page_wanted.emit, page), "nav", glyph)
+            page: button(f" {name}", partial(self._services.page_wanted.emit, page), "nav", glyph)
             for page, (name, glyph) in PAGES.items()
         }
         for page, one in self._pages.items():
@@ -128,14 +128,14 @@ class Sidebar(QFrame):
                 margins=(10, 11, 10, 8),
             )
         )
-        self._desk.history_changed.connect(self.refresh)
-        self._desk.jobs.changed.connect(self._sync_jobs)
+        self._services.history_changed.connect(self.refresh)
+        self._services.jobs.changed.connect(self._sync_jobs)
         self._sync_jobs()
 
     def refresh(self) -> None:
         if self._search_call:
-            self._desk.clerk.withdraw(self._search_call)
-        self._search_call = self._desk.errand(records.find, self.search.text(), then=self._show)
+            self._services.records.withdraw(self._search_call)
+        self._search_call = self._services.submit(records.find, self.search.text(), then=self._show)
 
     def mark(self, page: str, conversation: str) -> None:
         for name, one in self._pages.items():
@@ -193,7 +193,7 @@ class Sidebar(QFrame):
         self._archive.open(id, partial(command, self))
 
     def _sync_jobs(self) -> None:
-        jobs = sorted(self._desk.jobs.all.values(), key=lambda job: job.state != "running")
+        jobs = sorted(self._services.jobs.all.values(), key=lambda job: job.state != "running")
         self._jobs.setVisible(bool(jobs))
         if jobs:
             job, is_running = jobs[0], jobs[0].state == "running"
@@ -205,8 +205,8 @@ class Sidebar(QFrame):
             self._job_bar.setValue(int((job.share or 0) * 100))
 
     def _show_jobs(self) -> None:
-        job = min(self._desk.jobs.all.values(), key=lambda job: job.state != "running")
-        self._desk.page_wanted.emit("models" if job.order.kind.endswith("_model") else "libraries")
+        job = min(self._services.jobs.all.values(), key=lambda job: job.state != "running")
+        self._services.page_wanted.emit("models" if job.order.kind.endswith("_model") else "libraries")
 
 
 def _when(moment: str) -> str:

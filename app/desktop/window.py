@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from app import model_library
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.commands import Command
-from app.desktop.desk import Desk
 from app.desktop.look.tab_order import move_focus
 from app.desktop.look.theme import ICON, theme
 from app.desktop.look.widgets import button, clear, frame, notice, row, stack
@@ -23,6 +22,7 @@ from app.desktop.pages.play import PlayPage
 from app.desktop.pages.settings import SettingsPage
 from app.desktop.pages.welcome import WelcomePage
 from app.desktop.reader import Reader
+from app.desktop.services import Services
 from app.desktop.sidebar import Sidebar
 from app.errors import explain
 from app.settings import load_settings
@@ -36,12 +36,12 @@ class Window(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        self.desk = Desk(self)
+        self.services = Services(self)
         self._apply_theme()
         self.setWindowTitle("Footnote")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
-        self.archive = Archive(self.desk)
+        self.archive = Archive(self.services)
         self.sidebar = Sidebar(self.archive)
         self.sidebar.started.connect(self.new_conversation)
         self.sidebar.opened.connect(self._open)
@@ -56,11 +56,11 @@ class Window(QMainWindow):
         main.addWidget(self._stack, 1)
         self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
         self._notice_box.hide()
-        add_menus(self)
-        self.desk.notified.connect(self._notify)
-        self.desk.page_wanted.connect(self.show_page)
-        self.desk.preferences_changed.connect(self._apply_theme)
-        if not self.restoreGeometry(QByteArray.fromBase64(self.desk.preferences.geometry.encode())):
+        self.moved_on.connect(add_menus(self, self))
+        self.services.notified.connect(self._notify)
+        self.services.page_wanted.connect(self.show_page)
+        self.services.preferences_changed.connect(self._apply_theme)
+        if not self.restoreGeometry(QByteArray.fromBase64(self.services.preferences.geometry.encode())):
             room = self.screen().availableSize()
             self.resize(min(1240, room.width()), min(820, room.height() - 30))
         self.show_page("welcome" if _is_first_run() else "ask")
@@ -82,14 +82,16 @@ class Window(QMainWindow):
         """Each is built when it is first wanted, which keeps the start quick."""
         if name not in self._pages:
             with_archive = {"ask": AskPage, "play": PlayPage, "settings": SettingsPage}
-            with_desk = {
+            with_services = {
                 "read": Reader,
                 "libraries": LibrariesPage,
                 "models": ModelsPage,
                 "welcome": WelcomePage,
             }
             page: QWidget = (
-                with_archive[name](self.archive) if name in with_archive else with_desk[name](self.desk)
+                with_archive[name](self.archive)
+                if name in with_archive
+                else with_services[name](self.services)
             )
             self._pages[name] = page
             self._stack.addWidget(page)
@@ -101,8 +103,8 @@ class Window(QMainWindow):
         self.page_name = name
         self._stack.setCurrentWidget(self.page(name))
         self.page(name).setFocus()
-        if self.desk.jobs.all:
-            self.desk.refresh()  # a library can be used while it is being imported
+        if self.services.jobs.all:
+            self.services.refresh()  # a library can be used while it is being imported
         self._mark()
 
     def new_conversation(self, is_private: bool) -> None:
@@ -133,7 +135,7 @@ class Window(QMainWindow):
 
     def add_paths(self, paths: Iterable[Path]) -> None:
         for path in paths:
-            page = self.desk.add_path(path)
+            page = self.services.add_path(path)
             if self.page_name != "welcome":
                 self.show_page(page)
 
@@ -149,21 +151,25 @@ class Window(QMainWindow):
         self.add_paths(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.desk.has_stock:
+        if (
+            event.type() == QEvent.Type.ActivationChange
+            and self.isActiveWindow()
+            and self.services.knows_installed
+        ):
             self._refresh()  # another instance, or the command line, may have changed something
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.desk.prefer(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        self.services.prefer(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()
-        self.desk.close()
+        self.services.close()
 
     def _refresh(self) -> None:
-        self.desk.refresh()
+        self.services.refresh()
         self.sidebar.refresh()
 
     def _apply_theme(self) -> None:
-        theme().choose(self.desk.preferences.theme)
+        theme().choose(self.services.preferences.theme)
 
     def _mark(self) -> None:
         self.sidebar.mark(self.page_name, self.conversation.id if self.conversation else "")
@@ -195,4 +201,4 @@ def _is_first_run() -> bool:
     except Exception as error:
         if explain(error) is None:
             raise
-        return False  # taking stock meets the same error, and shows it
+        return False  # listing what is installed meets the same error, and shows it

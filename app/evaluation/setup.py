@@ -14,18 +14,20 @@ from app.evaluation.results import Setup
 from app.home import home
 from app.progress import ignore
 from app.settings import load_settings
-from knowledge_base.store import Store
+from knowledge_base.storage.store import Store
 
 _ROOT = Path(__file__).parents[2]
 _AGENT_FILES = (
     "app/agent/*.py",
     "app/tasks/*.py",
-    "app/tasks/*.toml",
-    "app/tasks/{task}/*.py",
-    "app/tasks/{task}/*.toml",
+    "app/tasks/{task}/**/*.py",
+    "app/tasks/{task}/**/*.toml",
     "app/evaluation/scoring.py",
     "grammars/*.py",
     "knowledge_base/*.py",
+    "knowledge_base/retrieval/*.py",
+    "knowledge_base/text/*.py",
+    "knowledge_base/neural/*.py",
     "models/catalog.toml",
     "models/engine.py",
 )
@@ -40,9 +42,8 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
     names = (template.libraries or [info.name for info in libraries.list_libraries()]) if searches else ()
     infos = sorted({libraries.library_info(name) for name in names}, key=lambda info: info.name)
     threads = os.environ.get("FOOTNOTE_THREADS", "")
-    files = sorted(
-        path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=template.task))
-    )
+    task = "research" if searches else template.task
+    files = sorted(path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=task)))
     return Setup(
         settings={
             "benchmark": benchmark,

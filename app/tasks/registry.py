@@ -41,8 +41,8 @@ class Kind:
 _RESEARCH_METHODS = tuple(name for name in METHODS if name != "react-im")
 
 KINDS = {
-    "question": Kind("app.tasks.conversation", _RESEARCH_METHODS),
-    "claim": Kind("app.tasks.conversation", _RESEARCH_METHODS),
+    "question": Kind("app.tasks.research.conversation", _RESEARCH_METHODS),
+    "claim": Kind("app.tasks.research.conversation", _RESEARCH_METHODS),
     "alfworld": Kind("app.tasks.alfworld.task", ("react", "act", "reflexion", "react-im")),
     "webshop": Kind("app.tasks.webshop.task", ("react", "act", "reflexion")),
 }

@@ -10,12 +10,12 @@ from app.agent.events import Event, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.evaluation.scoring import Fact
-from app.tasks.chronology import chronological_choice
-from app.tasks.claim import VERDICTS, Claim
-from app.tasks.open_request import OpenRequest
-from app.tasks.research import Research
-from app.tasks.selection import Sentence
-from app.tasks.wording import names, plain_title, stems
+from app.tasks.research.assists.base import Research
+from app.tasks.research.assists.chronology import chronological_choice
+from app.tasks.research.assists.claim import VERDICTS, Claim
+from app.tasks.research.assists.open_request import OpenRequest
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.terms import names, plain_title, stems
 from app.tuning.lessons import Lesson
 from app.tuning.recording import Unteachable
 from app.tuning.thoughts import find_phrase, recount, with_subject, without_brackets

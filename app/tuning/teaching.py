@@ -14,9 +14,9 @@ from app.evaluation.scoring import exact_match
 from app.history import History
 from app.libraries import open_collection
 from app.settings import load_settings
-from app.tasks.follow_up import FollowUp
 from app.tasks.registry import Resources
-from app.tasks.selection import Sentence
+from app.tasks.research.assists.follow_up import FollowUp
+from app.tasks.research.tools.selection import Sentence
 from app.tuning.lessons import Lesson, is_held_out_game
 from app.tuning.oracle import Oracle
 from app.tuning.prompt_format import prompt_format
@@ -88,7 +88,7 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
 
 
 def from_game(id: str, request: Request) -> Trajectory:
-    from app.tasks.alfworld.expert import Expert
+    from app.tuning.alfworld_expert import Expert
 
     recorder = Recorder(Expert(), Run(request))
     try:

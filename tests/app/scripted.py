@@ -5,8 +5,8 @@ from types import SimpleNamespace
 from app.agent.events import Finished, Writing
 from app.agent.loop import Agent
 from app.agent.runs import Request, Run
-from app.tasks.conversation import solve_request
 from app.tasks.registry import Resources
+from app.tasks.research.conversation import solve_request
 from grammars.actions import Choice, Text
 from grammars.syntax import Move
 from knowledge_base.articles import Article, Hit, Section

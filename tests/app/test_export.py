@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from app.agent.runs import Citation, Request, Result, Run, Step
-from app.export import export
+from app.history.export import export
 from app.run_json import run_from_json
 from tests.app.sample_runs import CITATION, answered
 

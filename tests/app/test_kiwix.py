@@ -2,9 +2,10 @@ import hashlib
 
 import pytest
 
-from app import downloads, kiwix
+from app import downloads
 from app.downloads import DownloadFailed
 from app.errors import FootnoteError
+from app.libraries import kiwix
 from app.progress import ignore
 from tests.app.loopback import Server
 

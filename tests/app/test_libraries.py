@@ -3,9 +3,10 @@ import zipfile
 
 import pytest
 
-from app import downloads, kiwix, libraries
+from app import downloads, libraries
 from app.errors import FootnoteError
 from app.home import home
+from app.libraries import kiwix
 from app.progress import ignore
 from app.settings import change_settings
 from knowledge_base.errors import KnowledgeBaseError
@@ -45,7 +46,9 @@ def test_the_sample_serves_until_there_is_a_real_library(tmp_path):
 
 def test_a_new_release_rebuilds_the_sample(tmp_path, monkeypatch):
     assert titles("herring") == []
-    monkeypatch.setattr(libraries, "_SAMPLE_ARTICLES", write_articles(tmp_path / "next.jsonl", HARBOUR))
+    monkeypatch.setattr(
+        libraries.manage, "_SAMPLE_ARTICLES", write_articles(tmp_path / "next.jsonl", HARBOUR)
+    )
     assert titles("herring") == ["Café Zoë"]
 
 

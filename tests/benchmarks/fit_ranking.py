@@ -1,4 +1,4 @@
-"""Fits the weights in knowledge_base/ranking.py on HotpotQA's hard training questions, and prints them.
+"""Fits the weights of retrieval/ranking.py on HotpotQA's hard training questions, and prints them.
 
     python tests/benchmarks/fit_ranking.py hotpotqa/train.jsonl.gz LIBRARY
 
@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.embedders import search_models
 from app.evaluation.retrieval import load_questions
 from app.home import home
-from knowledge_base import ranking
-from knowledge_base.library import Library
-from knowledge_base.search import Search
+from app.libraries.search_models import search_models
+from knowledge_base.retrieval import ranking
+from knowledge_base.retrieval.library import Library
+from knowledge_base.retrieval.search import Search
 
 MAY_BE_NEGATIVE = {"namesake"}
 DECAY = 5e-4

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from libzim.writer import Creator, Hint, Item, StringProvider
 
-from knowledge_base.passages import split_passages
+from knowledge_base.text.passages import split_passages
 
 VARIANTS = [
     "",

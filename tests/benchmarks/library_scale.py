@@ -24,7 +24,7 @@ from app.evaluation.retrieval import load_questions
 from app.home import home
 from app.libraries import add_library, index_library, open_collection
 from knowledge_base.neural.reranker import Reranker
-from knowledge_base.shelf import facts_of
+from knowledge_base.storage.shelf import facts_of
 
 FILE = click.Path(exists=True, path_type=Path)
 

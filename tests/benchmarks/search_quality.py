@@ -12,9 +12,9 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from app.embedders import search_models
 from app.evaluation.retrieval import load_questions, score_retrieval
 from app.home import home
+from app.libraries.search_models import search_models
 from knowledge_base.collection import Collection
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, RERANKER, STATIC, SearchModels
 

@@ -111,7 +111,7 @@ class Bench:
         print(f"Longest stall, {name}: {1000 * max(self.gaps):.0f} ms in {sum(self.gaps):.0f} s", flush=True)
 
     def is_settled(self):
-        return not self.window.desk.clerk.is_busy
+        return not self.window.services.records.is_busy
 
     def ask(self, question):
         self.window.new_conversation(False)
@@ -149,7 +149,7 @@ class Bench:
                 seconds = []
                 for question in QUESTIONS:
                     if name == "loading the model":
-                        self.window.desk.agent.release()
+                        self.window.services.agent.release()
                     seconds.append(self.stop(question, *phase))
                 report(f"Stop while {name}", seconds)
             exchange = self.ask(QUESTIONS[0])
@@ -161,13 +161,13 @@ class Bench:
 
         with self.watching("importing"):
             self.window.add_paths([source])
-            self.until(lambda: all(job.state == "failed" for job in self.window.desk.jobs.all.values()))
+            self.until(lambda: all(job.state == "failed" for job in self.window.services.jobs.all.values()))
         with self.watching("searching and reading the library"):
             self.window.show_page("read")
             reader = self.window.page("read")
             for target in (title, Place(title)):
                 reader.visit(target)
-                self.until(lambda: not self.window.desk.reader.is_busy)
+                self.until(lambda: not self.window.services.reader.is_busy)
             self.until(lambda: reader.article.is_whole)
 
 

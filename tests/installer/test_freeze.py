@@ -5,7 +5,9 @@ from installer import freeze
 
 
 def test_what_is_loaded_by_name_is_collected():
-    assert {"app", "app.cli.doctor", "app.tasks.question", "grammars.constraint"} <= set(freeze.own_modules())
+    assert {"app", "app.cli.doctor", "app.tasks.research.assists.question", "grammars.constraint"} <= set(
+        freeze.own_modules()
+    )
     data = {Path(folder, Path(source).name).as_posix() for source, folder in freeze.own_data_files()}
     assert {"models/catalog.toml", "app/desktop/icon.svg", "knowledge_base/sample/articles.jsonl"} <= data
 

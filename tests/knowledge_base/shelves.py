@@ -14,8 +14,8 @@ from app import libraries
 from app.home import home
 from knowledge_base.neural.convert import convert_bert
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
-from knowledge_base.store import Store
-from knowledge_base.vectors import Vectors
+from knowledge_base.storage.store import Store
+from knowledge_base.storage.vectors import Vectors
 
 WIDTH = 64
 WORDS = [f"w{number}" for number in range(2400)]

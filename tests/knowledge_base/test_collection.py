@@ -1,7 +1,7 @@
 import pytest
 
 from app import libraries
-from knowledge_base import keyword_index
+from knowledge_base.retrieval import keyword_index
 from tests.knowledge_base.shelves import HARBOUR, add_articles, random_articles, titles
 
 WIKI = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/" xml:lang="en">{}</mediawiki>"""

@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 
 from app import libraries
-from knowledge_base import indexing, vectors
+from knowledge_base import importing
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.storage import vectors
 from tests.knowledge_base.shelves import (
     WIDTH,
     add_articles,
@@ -25,7 +26,7 @@ DYING_IMPORT = """
 import itertools, os, sqlite3, sys
 from pathlib import Path
 from app import libraries
-from knowledge_base import indexing
+from knowledge_base import importing
 
 path, marker, fatal = sys.argv[1:]
 seen, connect = itertools.count(1), sqlite3.connect
@@ -35,7 +36,7 @@ def traced(*arguments, **options):
     connection.set_trace_callback(lambda sql: marker in sql and next(seen) == int(fatal) and os._exit(9))
     return connection
 
-sqlite3.connect, indexing._SECONDS_BETWEEN_SHARDS = traced, 0
+sqlite3.connect, importing._SECONDS_BETWEEN_SHARDS = traced, 0
 libraries.add_library(Path(path), "big")
 """
 
@@ -69,7 +70,7 @@ def test_an_import_killed_again_and_again_loses_and_doubles_nothing(tmp_path):
 
 
 def test_text_is_searchable_during_the_import_and_a_pause_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(indexing, "_SECONDS_BETWEEN_SHARDS", 0)
+    monkeypatch.setattr(importing, "_SECONDS_BETWEEN_SHARDS", 0)
     monkeypatch.setattr(vectors, "_SHARD_BYTES", 1)
     articles = random_articles(2500)
     source = write_articles(tmp_path / "big.jsonl", articles)

@@ -4,7 +4,8 @@ import numpy as np
 import platformdirs
 import pytest
 
-from app import embedders, libraries
+from app import libraries
+from app.libraries import search_models
 from app.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.neural.bert import GRAPH, Bert
@@ -61,7 +62,7 @@ def real_models(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(cache))
         assert libraries.fetch_search_models(lambda question: True, ignore)
-    monkeypatch.setattr(embedders, "BUNDLED", cache / "search-models")
+    monkeypatch.setattr(search_models, "BUNDLED", cache / "search-models")
 
 
 def test_the_converted_graph_computes_what_the_checkpoint_does(toy):

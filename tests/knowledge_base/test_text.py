@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from knowledge_base.passages import split_passages
-from knowledge_base.terms import bare_title, guess_language, terms, title_key
 from knowledge_base.text import fold, keywords, split_sentences
+from knowledge_base.text.passages import split_passages
+from knowledge_base.text.terms import bare_title, guess_language, terms, title_key
 
 
 @pytest.mark.parametrize(

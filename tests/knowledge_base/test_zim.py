@@ -2,11 +2,13 @@ import os
 
 import pytest
 
-from app import import_estimates, libraries
+from app import libraries
 from app.errors import FootnoteError
-from knowledge_base import indexing, zim
+from app.libraries import estimates
+from knowledge_base import importing
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.zim import Zim
+from knowledge_base.storage import zim
+from knowledge_base.storage.zim import Zim
 from tests.knowledge_base.shelves import (
     HARBOUR,
     add_articles,
@@ -31,7 +33,7 @@ def archive(tmp_path):
 @pytest.fixture
 def large(monkeypatch):
     """Every archive counts as too large to index on adding."""
-    monkeypatch.setattr(import_estimates, "_BRIEF_SECONDS", 0)
+    monkeypatch.setattr(estimates, "_BRIEF_SECONDS", 0)
 
 
 @pytest.mark.parametrize("indexed", [False, True])
@@ -60,7 +62,7 @@ def test_an_archive_without_a_text_index_gets_all_its_text_indexed(tmp_path):
 def test_indexing_pauses_and_is_used_as_far_as_it_came(tmp_path, archive, large, monkeypatch):
     install_toy_embedder(tmp_path)
     monkeypatch.setattr(zim, "_BATCH_ENTRIES", 2)
-    monkeypatch.setattr(indexing, "_ZIM_ENTRIES_BETWEEN_VECTORS", 2)
+    monkeypatch.setattr(importing, "_ZIM_ENTRIES_BETWEEN_VECTORS", 2)
     libraries.add_library(archive)
 
     def pause(progress):

@@ -22,9 +22,9 @@ def visit(source, question, file):
     application = QApplication([])
     window = Window()
     window.show()
-    wait_until(lambda: window.desk.has_stock)
+    wait_until(lambda: window.services.knows_installed)
     window.add_paths([Path(source)])
-    wait_until(lambda: not window.desk.jobs.all and not window.desk.stock.only_sample)
+    wait_until(lambda: not window.services.jobs.all and not window.services.installed.only_sample)
     for page in ("welcome", "libraries", "models", "settings", "read", "ask"):
         window.show_page(page)
         application.processEvents()

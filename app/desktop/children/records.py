@@ -39,7 +39,7 @@ def delete_all() -> None:
 
 
 def write_export(runs: list[Run], format: str, title: str, path: Path) -> None:
-    from app import export
+    from app.history import export
 
     export.write_export(path, export.export(runs, format, title))
 

@@ -13,7 +13,7 @@ from app.agent.runs import Citation, Run
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Line, Pressable, button, label, notice, row, rule, stack, tooltip
-from app.export import place, warnings
+from app.history.export import place, warnings
 from app.tasks.episodes import ENVIRONMENTS
 
 _VERDICTS = {
@@ -128,7 +128,7 @@ class AnswerCard(QFrame):
                 button("Search yourself", lambda: self._hooks.search(question)),
                 button(
                     "Add a library",
-                    lambda: self._exchange.conversation.archive.desk.page_wanted.emit("libraries"),
+                    lambda: self._exchange.conversation.services.page_wanted.emit("libraries"),
                 ),
                 None,
                 gap=6,

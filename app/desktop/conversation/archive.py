@@ -9,12 +9,13 @@ from app import history
 from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.desktop.children import records
 from app.desktop.conversation.exchange import Exchange
-from app.desktop.desk import Desk
+from app.desktop.services import Services
 
 
 class Conversation:
     def __init__(self, archive: "Archive", is_private: bool = False) -> None:
         self.archive = archive
+        self.services = archive.services
         self.is_private = is_private
         self.id = ""  # that of its first run, once that is saved
         self.title = ""
@@ -39,19 +40,25 @@ class Conversation:
         self.exchanges.append(Exchange(self, []))
         return self.exchanges[-1]
 
+    def set_running(self, exchange: Exchange) -> None:
+        self.archive.set_running(self, exchange)
+
+    def announce_activity(self) -> None:
+        self.archive.activity.emit()
+
     def keep(self, run: Run) -> None:
         """Called after every step, so that closing or a crash loses none."""
         self.title = self.title or " ".join(run.request.text.split())
         if not self.is_private:
             self.id = self.id or run.id
-            self.archive.desk.errand(records.save, run, self.id)
+            self.services.submit(records.save, run, self.id)
             if run.id not in self._saved:
                 self._saved.add(run.id)
-                self.archive.desk.history_changed.emit()
+                self.services.history_changed.emit()
 
     def mark_good(self, run: Run, is_good: bool) -> None:
         (self.good.add if is_good else self.good.discard)(run.id)
-        self.archive.desk.errand(records.mark_good, run.id, is_good)
+        self.services.submit(records.mark_good, run.id, is_good)
 
 
 class Archive(QObject):
@@ -59,20 +66,25 @@ class Archive(QObject):
     renamed = Signal(str, str)
     deleted = Signal(str)  # the id; empty for all
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.desk = desk
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.services = services
         self._latest: Exchange | None = None
-        desk.preferences_changed.connect(lambda: self.running.proceed_if_free() if self.running else None)
+        self._latest_conversation: Conversation | None = None
+        services.preferences_changed.connect(lambda: self.running.proceed_if_free() if self.running else None)
 
     @property
     def running(self) -> Exchange | None:
         return self._latest if self._latest and self._latest.live else None
 
-    def set_running(self, exchange: Exchange) -> None:
+    @property
+    def running_conversation(self) -> Conversation | None:
+        return self._latest_conversation if self.running else None
+
+    def set_running(self, conversation: Conversation, exchange: Exchange) -> None:
         """There is one model, so a new run stops the one before. That one can be continued."""
         self.stop()
-        self._latest = exchange
+        self._latest, self._latest_conversation = exchange, conversation
 
     def stop(self) -> None:
         if self.running:
@@ -86,36 +98,36 @@ class Archive(QObject):
             conversation.exchanges = [Exchange(conversation, branches) for branches in turns]
             then(conversation)
 
-        if self.running and self.running.conversation.id == id:
-            then(self.running.conversation)
+        if (running := self.running_conversation) and running.id == id:
+            then(running)
         else:
-            self.desk.errand(records.load, id, then=restore)
+            self.services.submit(records.load, id, then=restore)
 
     def rename(self, id: str, title: str) -> None:
-        self.desk.errand(records.rename, id, title)
-        if self._latest and self._latest.conversation.id == id:
-            self._latest.conversation.title = title
+        self.services.submit(records.rename, id, title)
+        if self._latest_conversation and self._latest_conversation.id == id:
+            self._latest_conversation.title = title
         self.renamed.emit(id, title)
-        self.desk.history_changed.emit()
+        self.services.history_changed.emit()
 
     def delete(self, id: str = "") -> None:
         """Without an id, all of the history."""
-        if self.running and (conversation := self.running.conversation).id and id in ("", conversation.id):
+        if (conversation := self.running_conversation) and conversation.id and id in ("", conversation.id):
             conversation.is_private = True  # or its last step would save it again
             self.stop()
         if id:
-            self.desk.errand(records.delete, id)
+            self.services.submit(records.delete, id)
         else:
-            self.desk.errand(records.delete_all)
+            self.services.submit(records.delete_all)
         self.deleted.emit(id)
-        self.desk.history_changed.emit()
+        self.services.history_changed.emit()
 
     def export(self, conversation: Conversation, format: str, path: Path) -> None:
         """JSON holds every branch; a document holds those that are shown."""
         every = [run for exchange in conversation.exchanges for run in exchange.branches]
         runs = every if format == "json" else conversation.runs
-        self.desk.errand(
+        self.services.submit(
             records.write_export,
             *(runs, format, conversation.title, path),
-            then=lambda _: self.desk.notified.emit(f"Exported to {path}.", "good"),
+            then=lambda _: self.services.notified.emit(f"Exported to {path}.", "good"),
         )

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 from app.agent.methods import METHODS
 from app.agent.runs import Request
 from app.desktop.conversation.steps import TextBox
-from app.desktop.desk import Desk
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Segments, attach_menu, button, literal, menu_item, row, stack, tooltip
+from app.desktop.services import Services
 from app.tasks.registry import KINDS
 
 _PLACEHOLDERS = {"question": "Ask a question", "claim": "State a claim to check against your libraries"}
@@ -19,13 +19,13 @@ _MOST_LINES = 6
 _WIDTH_FOR_NAMES = 660
 
 
-def step_switch(desk: Desk) -> QPushButton:
+def step_switch(services: Services) -> QPushButton:
     switch = button("Step by step", role="quiet", glyph="step")
     switch.setToolTip("Step by step: wait for you before each action")
     switch.setCheckable(True)
-    switch.setChecked(desk.preferences.step_by_step)
-    switch.clicked.connect(lambda: desk.prefer(step_by_step=switch.isChecked()))
-    desk.preferences_changed.connect(lambda: switch.setChecked(desk.preferences.step_by_step))
+    switch.setChecked(services.preferences.step_by_step)
+    switch.clicked.connect(lambda: services.prefer(step_by_step=switch.isChecked()))
+    services.preferences_changed.connect(lambda: switch.setChecked(services.preferences.step_by_step))
     return switch
 
 
@@ -33,11 +33,11 @@ class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, services: Services) -> None:
         super().__init__()
         self.setProperty("role", "composer")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._desk = desk
+        self._services = services
         self._libraries: tuple[str, ...] = ()  # empty: all
         self._is_running = False
         self.field = TextBox("Question or claim")
@@ -51,7 +51,7 @@ class Composer(QFrame):
             button("Libraries to search", role="quiet", glyph="library"), self._list_libraries
         )
         self._method = attach_menu(button("Method", role="quiet", glyph="method"), self._list_methods)
-        self._steps = step_switch(desk)
+        self._steps = step_switch(services)
         self._send = button(
             "Send", lambda: (self.stopped if self._is_running else self.submitted).emit(), "send", "send"
         )
@@ -62,17 +62,17 @@ class Composer(QFrame):
         self.setLayout(stack(self.field, choices, gap=6, margins=(12, 10, 10, 9)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or the proxy would lose its own policy
         self.setFocusProxy(self.field)
-        desk.stock_changed.connect(self._relabel)
-        desk.preferences_changed.connect(self._relabel)
+        services.installed_changed.connect(self._relabel)
+        services.preferences_changed.connect(self._relabel)
         self._relabel()
 
     @property
     def libraries(self) -> tuple[str, ...]:
-        present = {library.name for library in self._desk.stock.libraries}
+        present = {library.name for library in self._services.installed.libraries}
         return tuple(name for name in self._libraries if name in present)
 
     def request(self) -> Request:
-        text, model = self.field.toPlainText().strip(), self._desk.stock.default_model
+        text, model = self.field.toPlainText().strip(), self._services.installed.default_model
         return Request(text, self.task.current, self._chosen_method, model, self.libraries, can_ask=True)
 
     def show_running(self, is_running: bool) -> None:
@@ -87,7 +87,7 @@ class Composer(QFrame):
 
     @property
     def _chosen_method(self) -> str:
-        method = self._desk.preferences.method
+        method = self._services.preferences.method
         return method if method in KINDS[self.task.current].methods else "react"
 
     def _fit(self) -> None:
@@ -96,12 +96,12 @@ class Composer(QFrame):
         self.field.setFixedHeight(min(max(wanted, line + 12), line * _MOST_LINES))
 
     def _relabel(self) -> None:
-        stock = self._desk.stock
-        names = self.libraries or [library.name for library in stock.libraries]
+        installed = self._services.installed
+        names = self.libraries or [library.name for library in installed.libraries]
         shelf = (
             names[0] if len(names) == 1 else f"{len(names)} libraries" if self.libraries else "All libraries"
         )
-        model = stock.default_model or ("No model" if self._desk.has_stock else "Model")
+        model = installed.default_model or ("No model" if self._services.knows_installed else "Model")
         is_roomy = self.width() >= _WIDTH_FOR_NAMES
         for chip, text in ((self._model, model), (self._shelf, shelf), (self._method, self._chosen_method)):
             shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 110)
@@ -112,23 +112,23 @@ class Composer(QFrame):
         self.field.setPlaceholderText(_PLACEHOLDERS[self.task.current])
 
     def _list_models(self, menu: QMenu) -> None:
-        for model in self._desk.stock.models:
+        for model in self._services.installed.models:
             if model.installed:
                 menu_item(
-                    menu, model.name, partial(self._desk.change_settings, model=model.name), model.default
+                    menu, model.name, partial(self._services.change_settings, model=model.name), model.default
                 )
         menu.addSeparator()
-        menu_item(menu, "Get or add a model…", lambda: self._desk.page_wanted.emit("models"))
+        menu_item(menu, "Get or add a model…", lambda: self._services.page_wanted.emit("models"))
 
     def _list_libraries(self, menu: QMenu) -> None:
         menu_item(menu, "All libraries", partial(self._choose_library, ""), not self.libraries)
-        for library in self._desk.stock.libraries:
+        for library in self._services.installed.libraries:
             choose = partial(self._choose_library, library.name)
             menu_item(menu, library.name, choose, library.name in self.libraries).setEnabled(
                 library.available
             )
         menu.addSeparator()
-        menu_item(menu, "Get or add a library…", lambda: self._desk.page_wanted.emit("libraries"))
+        menu_item(menu, "Get or add a library…", lambda: self._services.page_wanted.emit("libraries"))
 
     def _choose_library(self, name: str) -> None:
         self._libraries = tuple(sorted(set(self.libraries) ^ {name})) if name else ()
@@ -136,5 +136,5 @@ class Composer(QFrame):
 
     def _list_methods(self, menu: QMenu) -> None:
         for name in KINDS[self.task.current].methods:
-            choose = partial(self._desk.prefer, method=name)
+            choose = partial(self._services.prefer, method=name)
             menu_item(menu, f"{name}: {METHODS[name]}", choose, name == self._chosen_method)

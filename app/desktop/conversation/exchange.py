@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,12 +10,10 @@ from app.agent.events import Event, Finished, Observed, Proposed, Started, Statu
 from app.agent.runs import Edit, Request, Run
 from app.desktop.children import research
 from app.desktop.children.research import Asking
+from app.desktop.services import Services
 from app.desktop.worker import Call
 from app.tasks.episodes import START
 from grammars.syntax import Move
-
-if TYPE_CHECKING:
-    from app.desktop.conversation.archive import Conversation
 
 _THINKING = "Thinking"
 _DOING = {"Search": "Searching", "Lookup": "Reading"}
@@ -35,12 +33,28 @@ class Live:
     then: Callable[[], None] | None = None
 
 
+class Owner(Protocol):
+    """What an exchange needs of its conversation."""
+
+    services: Services
+    is_private: bool
+    good: set[str]
+
+    def keep(self, run: Run) -> None: ...
+
+    def mark_good(self, run: Run, is_good: bool) -> None: ...
+
+    def set_running(self, exchange: "Exchange") -> None: ...
+
+    def announce_activity(self) -> None: ...
+
+
 class Exchange(QObject):
     changed = Signal()
     began = Signal()
     refused = Signal(object, str)  # an edit that could not run, and why
 
-    def __init__(self, conversation: "Conversation", branches: list[Run]) -> None:
+    def __init__(self, conversation: Owner, branches: list[Run]) -> None:
         super().__init__()
         self.conversation = conversation
         self.branches = branches
@@ -48,7 +62,7 @@ class Exchange(QObject):
         self.live: Live | None = None
         self.problem = ""  # why the last run failed
         self._is_held = False
-        self._desk = conversation.archive.desk
+        self._services = conversation.services
 
     @property
     def run(self) -> Run:
@@ -83,7 +97,7 @@ class Exchange(QObject):
         if live := self.live:
             live.is_stopping, live.is_waiting, live.question = True, False, ""
             self.changed.emit()
-            self._desk.agent.cancel(live.call)
+            self._services.agent.cancel(live.call)
 
     def hold(self, is_held: bool) -> None:
         """While a step is being edited, the run takes no further action."""
@@ -91,28 +105,28 @@ class Exchange(QObject):
         self.proceed_if_free()
 
     def proceed_if_free(self) -> None:
-        if not self._is_held and not self._desk.preferences.step_by_step:
+        if not self._is_held and not self._services.preferences.step_by_step:
             self.proceed()
 
     def proceed(self) -> None:
         if (live := self.live) and live.is_waiting and live.proposed:
             live.is_waiting, live.status = False, _DOING.get(live.proposed.action, "Acting")
-            self._desk.agent.reply(live.call, True)
+            self._services.agent.reply(live.call, True)
             self.changed.emit()
 
     def answer_agent(self, reply: str) -> None:
         if (live := self.live) and live.question:
             live.question, live.status = "", _THINKING
-            self._desk.agent.reply(live.call, reply)
+            self._services.agent.reply(live.call, reply)
             self.changed.emit()
 
     def _with_present_model(self) -> Run:
-        model = self._desk.stock.default_model or self.run.request.model
+        model = self._services.installed.default_model or self.run.request.model
         return replace(self.run, request=replace(self.run.request, model=model))
 
     def _begin(self, run: Run, function: Callable[..., None], argument: object) -> None:
         """The run is shown at once, and keeps its id when the model's process takes it up."""
-        self.conversation.archive.set_running(self)
+        self.conversation.set_running(self)
         call = Call(function, (argument,), self._end, self._end, self._end, self._hear)
         self.live = Live(call, argument if isinstance(argument, Edit) else None)
         self.problem, self._is_held = "", False
@@ -122,10 +136,10 @@ class Exchange(QObject):
             self.shown = len(self.branches) - 1
         if not run.parent:
             self.conversation.keep(run)
-        self._desk.agent.submit(call)
+        self._services.agent.submit(call)
         self.began.emit()
         self.changed.emit()
-        self.conversation.archive.activity.emit()
+        self.conversation.announce_activity()
 
     def _hear(self, event: Event | Asking) -> None:
         live = self.live
@@ -175,7 +189,7 @@ class Exchange(QObject):
         if edit and problem:
             self.problem = ""
         self.changed.emit()
-        self.conversation.archive.activity.emit()
+        self.conversation.announce_activity()
         if edit and problem:
             self.refused.emit(edit, problem)
         elif live.then:

@@ -44,9 +44,9 @@ class Transcript(Column):
         self._show_earlier()
         self._follow(self.views[-1])
 
-    def append(self, exchange: Exchange) -> None:
+    def append(self, conversation: Conversation, exchange: Exchange) -> None:
         if not self.views:
-            self.show_conversation(exchange.conversation)
+            self.show_conversation(conversation)
             return
         for view in self.views:
             view.toggle.setChecked(False)

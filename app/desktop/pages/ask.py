@@ -44,9 +44,9 @@ _EXAMPLES = (
 class AskPage(ConversationPage):
     def __init__(self, archive: Archive) -> None:
         super().__init__(archive, Hooks(self._cite, self._search))
-        self._desk = archive.desk
+        self._services = archive.services
         self.reader: Reader | None = None
-        self.composer = Composer(self._desk)
+        self.composer = Composer(self._services)
         self.composer.submitted.connect(self._submit)
         self.composer.stopped.connect(archive.stop)
         self.composer.field.textChanged.connect(self._warm_up)
@@ -59,9 +59,9 @@ class AskPage(ConversationPage):
         self._split.addWidget(talk)
         self.setLayout(stack(self._split))
         self.setFocusProxy(self.composer.field)
-        self._desk.stock_changed.connect(self._advise)
+        self._services.installed_changed.connect(self._advise)
         archive.activity.connect(self._open_cited_library)
-        self._desk.jobs.listed.connect(self._advise)
+        self._services.jobs.listed.connect(self._advise)
         self._advise()
         self.sync()
 
@@ -109,12 +109,12 @@ class AskPage(ConversationPage):
     def _examples(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(10)
-        if self._desk.stock.search_offers:
+        if self._services.installed.search_offers:
             text = "Searching by titles and keywords alone. Get the search models…"
-            offer = button(text, lambda: self._desk.page_wanted.emit("libraries"), "quiet", "download")
+            offer = button(text, lambda: self._services.page_wanted.emit("libraries"), "quiet", "download")
             offer.setMinimumWidth(1)
             grid.addWidget(offer, 2, 0, 1, 2, Qt.AlignmentFlag.AlignCenter)
-        if not self._desk.stock.only_sample:
+        if not self._services.installed.only_sample:
             return grid
         for at, (task, kind, text) in enumerate(_EXAMPLES):
             lines = stack(label(kind, "small"), label(text), None, gap=2, margins=(14, 10, 14, 10))
@@ -129,15 +129,17 @@ class AskPage(ConversationPage):
         self._submit()
 
     def _warm_up(self) -> None:
-        agent = self._desk.agent
-        if agent.pid is None and not agent.is_busy and self._desk.stock.default_model:
+        agent = self._services.agent
+        if agent.pid is None and not agent.is_busy and self._services.installed.default_model:
             agent.submit(Call(research.warm_up))
 
     def _open_cited_library(self) -> None:
         """So that the first click on a source need not wait for a process to start."""
         citations = self.conversation.runs[-1].result.citations if self.conversation.runs else ()
-        if citations and self._desk.reader.pid is None and not self.archive.running:
-            self._desk.reader.submit(Call(reading.read, (Place(citations[0].title, citations[0].library),)))
+        if citations and self._services.reader.pid is None and not self.archive.running:
+            self._services.reader.submit(
+                Call(reading.read, (Place(citations[0].title, citations[0].library),))
+            )
 
     def _submit(self) -> None:
         request, running = self.composer.request(), self.conversation.running
@@ -150,9 +152,9 @@ class AskPage(ConversationPage):
         try:
             check_request(request)
         except FootnoteError as error:
-            self._desk.complain(str(error))
+            self._services.complain(str(error))
             return
-        if self._desk.has_stock and not request.model:
+        if self._services.knows_installed and not request.model:
             self._search(request.text)
             return
         self.composer.field.clear()
@@ -160,11 +162,12 @@ class AskPage(ConversationPage):
 
     def _advise(self) -> None:
         clear(self._advice)
-        if self._desk.has_stock and not self._desk.stock.default_model:
-            is_coming = any(order.kind.endswith("_model") for order in self._desk.jobs.all)
+        if self._services.knows_installed and not self._services.installed.default_model:
+            is_coming = any(order.kind.endswith("_model") for order in self._services.jobs.all)
             lead = "Until the model is ready" if is_coming else "Without a model"
             models = button(
-                "See progress" if is_coming else "Get a model", lambda: self._desk.page_wanted.emit("models")
+                "See progress" if is_coming else "Get a model",
+                lambda: self._services.page_wanted.emit("models"),
             )
             self._advice.addWidget(
                 notice(f"{lead}, a question shows the passages that match it.", "info", models)
@@ -183,7 +186,7 @@ class AskPage(ConversationPage):
 
     def _sources(self) -> Reader:
         if self.reader is None:
-            self.reader = Reader(self._desk, lambda: self.composer.libraries, self.close_sources)
+            self.reader = Reader(self._services, lambda: self.composer.libraries, self.close_sources)
             self.reader.setMinimumWidth(300)
             self._split.addWidget(self.reader)
             self._split.setSizes([self.width() * 57 // 100, self.width() * 43 // 100])

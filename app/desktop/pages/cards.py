@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QProgressBar, QPushButton, QWidget
 
-from app.desktop.children.stock import Order
-from app.desktop.desk import Desk
+from app.desktop.children.installed import Order
 from app.desktop.jobs import Job
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import TOP, Column, button, clear, frame, label, named, notice, row, stack, tile
-from app.kiwix import Edition
+from app.desktop.services import Services
+from app.libraries.kiwix import Edition
 from app.model_library import ModelInfo
 from app.progress import format_size
 
@@ -20,9 +20,9 @@ _BAR_STEPS = 1000
 
 
 class JobStrip(QFrame):
-    def __init__(self, desk: Desk, job: Job) -> None:
+    def __init__(self, services: Services, job: Job) -> None:
         super().__init__()
-        self._desk, self._job = desk, job
+        self._services, self._job = services, job
         self._bar = named(QProgressBar(textVisible=False), job.title)
         self._status, self._note = label(role="small"), label(role="small", selectable=True)
         self._error = label(selectable=True)
@@ -52,7 +52,7 @@ class JobStrip(QFrame):
         hidden.hide()
 
     def _cancel(self) -> None:
-        job, abandon = self._job, partial(self._desk.abandon, self._job.order)
+        job, abandon = self._job, partial(self._services.abandon, self._job.order)
         if job.order.kind in ("get_model", "get_edition"):
             text = "What has been downloaded so far is deleted. Pausing keeps it."
             dialogs.confirm(self, "Give up this download?", text, "Delete the download", abandon)
@@ -60,17 +60,17 @@ class JobStrip(QFrame):
             abandon()
 
 
-class StockPage(Column):
+class CardsPage(Column):
     """Is built again whenever what is installed, or the list of jobs, has changed."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, services: Services) -> None:
         super().__init__()
-        self.desk = desk
+        self.services = services
         self._is_stale = True
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._rebuild)
-        desk.stock_changed.connect(self.invalidate)
-        desk.jobs.listed.connect(self.invalidate)
+        services.installed_changed.connect(self.invalidate)
+        services.jobs.listed.connect(self.invalidate)
 
     def build(self) -> None:
         raise NotImplementedError
@@ -93,8 +93,8 @@ class StockPage(Column):
                 stack(row(label(title, "title", wrap=False), None, *buttons), label(text, "muted"), 4, gap=4)
             )
         )
-        if self.desk.stock.settings.offline:
-            settings = button("Settings", lambda: self.desk.page_wanted.emit("settings"))
+        if self.services.installed.settings.offline:
+            settings = button("Settings", lambda: self.services.page_wanted.emit("settings"))
             self.add(
                 notice(
                     "Downloads are switched off. Files that you have can still be added.", "info", settings
@@ -106,7 +106,7 @@ class StockPage(Column):
 
     def add_jobs(self, kinds: Sequence[str], glyph: str, but: Sequence[Order] = ()) -> None:
         """Those that have no card of their own."""
-        for order, job in self.desk.jobs.all.items():
+        for order, job in self.services.jobs.all.items():
             if order.kind in kinds and order not in but:
                 self.add(self.card(glyph, job.title, "", order=order))
 
@@ -134,15 +134,15 @@ class StockPage(Column):
         line.addWidget(actions := frame(row(*buttons, gap=6)), 0, Qt.AlignmentFlag.AlignVCenter)
         made = frame(line, "card")
         made.setAccessibleName(title)
-        if order and (job := self.desk.jobs.all.get(order)):
+        if order and (job := self.services.jobs.all.get(order)):
             actions.hide()
-            lines.addWidget(JobStrip(self.desk, job))
+            lines.addWidget(JobStrip(self.services, job))
         return made
 
     def download_button(self, order: Order, what: str, role: str = "plain") -> QPushButton:
-        made = button("Download", partial(self.desk.jobs.start, order), role, "download")
+        made = button("Download", partial(self.services.jobs.start, order), role, "download")
         made.setAccessibleName(f"Download {what}")
-        made.setEnabled(not self.desk.stock.settings.offline)
+        made.setEnabled(not self.services.installed.settings.offline)
         return made
 
     def model_offer(self, model: ModelInfo) -> QFrame:
@@ -160,8 +160,8 @@ class StockPage(Column):
             f"{edition.articles:,} articles" if edition.articles else "",
             edition.date,
             edition.name,
-            f"only {format_size(self.desk.stock.free_bytes)} is free"
-            if edition.size > self.desk.stock.free_bytes
+            f"only {format_size(self.services.installed.free_bytes)} is free"
+            if edition.size > self.services.installed.free_bytes
             else "",
         ]
         badge = "Recommended" if is_recommended else ""
@@ -176,7 +176,7 @@ class StockPage(Column):
         )
 
     def add_search_offers(self) -> None:
-        for language, question in self.desk.stock.search_offers:
+        for language, question in self.services.installed.search_offers:
             order = Order("get_search_models", language)
             text = f"For now, libraries are searched by titles and keywords alone. {question}"
             self.add(
@@ -190,23 +190,23 @@ class StockPage(Column):
             )
 
     def confirm_removal(self, name: str, text: str, remove: Callable[[str], None]) -> None:
-        text += " The run under way stops, and can be continued." * self.desk.agent.is_busy
-        dialogs.confirm(self, f"Remove {name}?", text, "Remove", partial(self.desk.remove, remove, name))
+        text += " The run under way stops, and can be continued." * self.services.agent.is_busy
+        dialogs.confirm(self, f"Remove {name}?", text, "Remove", partial(self.services.remove, remove, name))
 
     def pick_model(self) -> None:
         for path in dialogs.pick_files(self, "Add a model", "GGUF models (*.gguf);;All files (*)"):
-            self.desk.jobs.start(Order("add_model", str(path)))
+            self.services.jobs.start(Order("add_model", str(path)))
 
     def pick_library_files(self) -> None:
         for path in dialogs.pick_files(self, "Add a ZIM, a Wikipedia dump or documents"):
-            self.desk.add_path(path)
+            self.services.add_path(path)
 
     def pick_folder(self) -> None:
         if path := dialogs.pick_folder(self, "Add a folder"):
-            self.desk.add_path(path)
+            self.services.add_path(path)
 
     def _rebuild(self) -> None:
-        if not (self._is_stale and self.isVisible() and self.desk.has_stock):
+        if not (self._is_stale and self.isVisible() and self.services.knows_installed):
             return
         if QApplication.activePopupWidget():  # a menu must not lose its owner while it is open
             self._soon.start(200)

@@ -48,7 +48,7 @@ class ConversationPage(QWidget):
     def start(self, request: Request) -> None:
         exchange = self.conversation.add_exchange()
         exchange.ask(request)
-        self.transcript.append(exchange)
+        self.transcript.append(self.conversation, exchange)
 
     def sync(self) -> None:
         self._title.setText(self.conversation.title or self.untitled)

@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QFrame, QMenu
 
-from app import kiwix, libraries
-from app.desktop.children.stock import Order
-from app.desktop.desk import Desk
+from app import libraries
+from app.desktop.children.installed import Order
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import attach_menu, button, label, menu_item
-from app.desktop.pages.cards import StockPage
+from app.desktop.pages.cards import CardsPage
+from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
-from app.libraries import LibraryInfo
+from app.libraries import LibraryInfo, kiwix
 from app.progress import counted, format_size
 
 _KINDS = {
@@ -45,16 +45,16 @@ _LANGUAGES = (
 )
 
 
-class LibrariesPage(StockPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class LibrariesPage(CardsPage):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
         self._editions: Sequence[kiwix.Edition] = kiwix.SUGGESTED
         self._catalog_note = ""
-        self._catalog = Worker("The catalog could not be read. Try again.", desk)
-        desk.closing.connect(self._catalog.close)
+        self._catalog = Worker("The catalog could not be read. Try again.", services)
+        services.closing.connect(self._catalog.close)
 
     def build(self) -> None:
-        stock = self.desk.stock
+        installed = self.services.installed
         self.add_title(
             "Libraries",
             "Answers come from here: ZIM files, Wikipedia dumps, PDF, Word, EPUB, HTML, Markdown and text. "
@@ -62,22 +62,22 @@ class LibrariesPage(StockPage):
             button("Add files…", self.pick_library_files, glyph="file"),
             button("Add a folder…", self.pick_folder, glyph="folder"),
         )
-        names = {library.name for library in stock.libraries}
+        names = {library.name for library in installed.libraries}
         editions = [edition for edition in self._editions if edition.name not in names]
-        used = sum(library.disk_bytes for library in stock.libraries)
+        used = sum(library.disk_bytes for library in installed.libraries)
         with_a_card = [
             *(Order("get_edition", edition.name) for edition in editions),
-            *map(self._import_order, stock.libraries),
+            *map(self._import_order, installed.libraries),
             *(Order("index_library", name) for name in names),
-            *(Order("get_search_models", language) for language, _ in stock.search_offers),
+            *(Order("get_search_models", language) for language, _ in installed.search_offers),
         ]
         kinds = ["add_library", "get_edition", "export_library", "index_library", "get_search_models"]
         self.add_jobs(kinds, "library", but=with_a_card)
         self.add_section(f"Your libraries · {format_size(used)} in the data folder")
-        self.add(*map(self._library, stock.libraries))
+        self.add(*map(self._library, installed.libraries))
         self.add_search_offers()
         more = attach_menu(button("More editions", role="quiet", glyph="globe"), self._list_languages)
-        more.setEnabled(not stock.settings.offline)
+        more.setEnabled(not installed.settings.offline)
         self.add_section("Wikipedia, from Kiwix", more)
         if self._catalog_note:
             self.add(label(self._catalog_note, "muted"))
@@ -95,24 +95,24 @@ class LibrariesPage(StockPage):
                 partial(self._list_commands, library),
             )
         ]
-        if self._import_order(library) in self.desk.jobs.all:
+        if self._import_order(library) in self.services.jobs.all:
             order = self._import_order(library)
         elif library.available and not library.complete:
             text = "Partly imported. What is in can be searched already."
             buttons.insert(
-                0, button("Resume the import", partial(self.desk.jobs.start, self._import_order(library)))
+                0, button("Resume the import", partial(self.services.jobs.start, self._import_order(library)))
             )
         elif library.available and library.indexed < 1 and self._has_search_models(library):
             cost = f" Indexing takes {libraries.estimate_index(library)}." if library.kind == "zim" else ""
             text = f"Ready by titles and keywords; {int(library.indexed * 100)}% indexed by meaning.{cost}"
-            buttons.insert(0, button("Index", partial(self.desk.jobs.start, order)))
+            buttons.insert(0, button("Index", partial(self.services.jobs.start, order)))
         return self.card(
             "library", library.name, text, *buttons, facts=facts, badge=_badge(library), order=order
         )
 
     def _has_search_models(self, library: LibraryInfo) -> bool:
         is_english = library.language in ("", "en")
-        return all((language == "en") != is_english for language, _ in self.desk.stock.search_offers)
+        return all((language == "en") != is_english for language, _ in self.services.installed.search_offers)
 
     def _import_order(self, library: LibraryInfo) -> Order:
         """`add_library` finds the library that a source went into before."""
@@ -120,7 +120,7 @@ class LibrariesPage(StockPage):
 
     def _list_commands(self, library: LibraryInfo, menu: QMenu) -> None:
         if library.kind != "zim":
-            refresh = partial(self.desk.jobs.start, self._import_order(library))
+            refresh = partial(self.services.jobs.start, self._import_order(library))
             has_files = bool(library.source) and Path(library.source).exists()
             menu_item(menu, "Take in changes to its files", refresh).setEnabled(has_files)
         menu_item(menu, "Export…", partial(self._export, library)).setEnabled(library.available)
@@ -129,7 +129,7 @@ class LibrariesPage(StockPage):
 
     def _export(self, library: LibraryInfo) -> None:
         if path := dialogs.pick_destination(self, "Export the library", f"{library.name}.footnote"):
-            self.desk.jobs.start(Order("export_library", library.name, str(path)))
+            self.services.jobs.start(Order("export_library", library.name, str(path)))
 
     def _remove(self, library: LibraryInfo) -> None:
         text = f"This frees {format_size(library.disk_bytes)}. Files that you brought stay where they are."

@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtWidgets import QFrame
 
 from app import model_library
-from app.desktop.children.stock import Order
+from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button
-from app.desktop.pages.cards import StockPage
+from app.desktop.pages.cards import CardsPage
 from app.model_library import ModelInfo
 from app.progress import format_size
 
 
-class ModelsPage(StockPage):
+class ModelsPage(CardsPage):
     def build(self) -> None:
-        models = self.desk.stock.models
+        models = self.services.installed.models
         installed = [model for model in models if model.installed]
         self.add_title(
             "Models",
@@ -36,7 +36,7 @@ class ModelsPage(StockPage):
     def _installed(self, model: ModelInfo) -> QFrame:
         buttons = [button(f"Remove {model.name}", partial(self._remove, model), "icon", "trash")]
         if not model.default and model.size:
-            buttons.insert(0, button("Use", partial(self.desk.change_settings, model=model.name)))
+            buttons.insert(0, button("Use", partial(self.services.change_settings, model=model.name)))
             buttons[0].setAccessibleName(f"Use {model.name}")
         facts = format_size(model.size) + (f" · used where it is: {model.path}" if model.in_place else "")
         text = model.summary if model.size else "Its file is missing. Plug in its drive, or add it again."

@@ -27,7 +27,7 @@ class PlayPage(ConversationPage):
 
     def __init__(self, archive: Archive) -> None:
         super().__init__(archive, Hooks(lambda *_: None, ignore))
-        self._desk = archive.desk
+        self._services = archive.services
         self._task = Segments(ENVIRONMENTS, "")
         self._task.chosen.connect(self._offer_choices)
         self._path = named(QLineEdit(), "Path of the data")
@@ -45,7 +45,7 @@ class PlayPage(ConversationPage):
                 label("Method", "muted", wrap=False),
                 self._method,
             ),
-            *(4, step_switch(self._desk), None, self._start, self._stop),
+            *(4, step_switch(self._services), None, self._start, self._stop),
         )
         source = row(self._task, self._path, button("Choose…", self._pick, glyph="folder"))
         form = frame(stack(source, choices, margins=(12, 12, 12, 12)), "composer")
@@ -71,7 +71,7 @@ class PlayPage(ConversationPage):
     def _offer_choices(self) -> None:
         task = self._task.current
         self._path.setPlaceholderText(_PLACEHOLDERS[task])
-        self._path.setText(str(self._desk.preferences.episode_paths.get(task, "")))
+        self._path.setText(str(self._services.preferences.episode_paths.get(task, "")))
         self._method.clear()
         self._method.addItems(KINDS[task].methods)
 
@@ -82,13 +82,15 @@ class PlayPage(ConversationPage):
     def _play(self) -> None:
         task, path = self._task.current, self._path.text().strip()
         if not path:
-            self._desk.complain(f"Choose the folder with {ENVIRONMENTS[task]}'s data first.")
-        elif self._desk.has_stock and not self._desk.stock.default_model:
-            self._desk.complain("An episode needs a model. Get one on the Models page.")
+            self._services.complain(f"Choose the folder with {ENVIRONMENTS[task]}'s data first.")
+        elif self._services.knows_installed and not self._services.installed.default_model:
+            self._services.complain("An episode needs a model. Get one on the Models page.")
         else:
-            self._desk.prefer(episode_paths=self._desk.preferences.episode_paths | {task: path})
-            self._desk.errand(episode_request, task, Path(path), self._seed.value(), then=self._begin)
+            self._services.prefer(episode_paths=self._services.preferences.episode_paths | {task: path})
+            self._services.submit(episode_request, task, Path(path), self._seed.value(), then=self._begin)
 
     def _begin(self, request: Request) -> None:
         self.show_conversation(Conversation(self.archive))
-        self.start(replace(request, method=self._method.currentText(), model=self._desk.stock.default_model))
+        self.start(
+            replace(request, method=self._method.currentText(), model=self._services.installed.default_model)
+        )

@@ -33,16 +33,18 @@ class _Number(QSpinBox):
 class SettingsPage(Column):
     def __init__(self, archive: Archive) -> None:
         super().__init__()
-        self._archive, self._desk = archive, archive.desk
+        self._archive, self._services = archive, archive.services
         self._numbers = {name: self._number(name) for name in _NUMBERS}
         self._offline = named(QCheckBox(), "Offline")
         self._offline.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._offline.toggled.connect(self._set_offline)
-        looks = Segments({"system": "System", "light": "Light", "dark": "Dark"}, self._desk.preferences.theme)
-        looks.chosen.connect(lambda choice: self._desk.prefer(theme=choice))
+        looks = Segments(
+            {"system": "System", "light": "Light", "dark": "Dark"}, self._services.preferences.theme
+        )
+        looks.chosen.connect(lambda choice: self._services.prefer(theme=choice))
         move = button("Change…", self._choose_folder)
         move.setEnabled(fixed_home() is None)
-        show = button("Show", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._desk.home)))
+        show = button("Show", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._services.home)))
         fixed = " (set by FOOTNOTE_HOME, or by a portable copy)" if fixed_home() else ""
         self.body.addWidget(label("Settings", "title"))
         self._add_group("Appearance", _setting("Theme", "System follows your desktop.", looks))
@@ -52,14 +54,14 @@ class SettingsPage(Column):
             _setting(
                 "Offline", "Forbid all downloads. Footnote uses the network for nothing else.", self._offline
             ),
-            _setting("Data folder", f"{self._desk.home}{fixed}", show, move),
+            _setting("Data folder", f"{self._services.home}{fixed}", show, move),
             _setting(
                 "History",
                 "It is kept in the data folder and is not encrypted. A private conversation is never saved.",
                 button("Delete all…", self._delete_history),
             ),
         )
-        self._desk.stock_changed.connect(self._sync)
+        self._services.installed_changed.connect(self._sync)
         self._sync()
 
     def _number(self, name: str) -> QSpinBox:
@@ -71,7 +73,7 @@ class SettingsPage(Column):
         box.setRange(*RANGES[name])
         box.setSingleStep(1024 if name == "context" else 1)
         box.setFixedWidth(130)
-        box.valueChanged.connect(lambda value: self._desk.change_settings(**{name: value}))
+        box.valueChanged.connect(lambda value: self._services.change_settings(**{name: value}))
         return box
 
     def _add_group(self, title: str, *settings: QWidget) -> None:
@@ -80,7 +82,7 @@ class SettingsPage(Column):
         self.body.addLayout(stack(8, label(title, "strong"), frame(stack(*parts, gap=0), "card")))
 
     def _sync(self) -> None:
-        settings = self._desk.stock.settings
+        settings = self._services.installed.settings
         for name, box in self._numbers.items():
             if not box.hasFocus():
                 with QSignalBlocker(box):
@@ -89,8 +91,8 @@ class SettingsPage(Column):
             self._offline.setChecked(settings.offline)
 
     def _set_offline(self, is_offline: bool) -> None:
-        self._desk.change_settings(offline=is_offline)
-        for order, job in self._desk.jobs.all.items():
+        self._services.change_settings(offline=is_offline)
+        for order, job in self._services.jobs.all.items():
             if is_offline and order.kind.startswith("get_"):
                 job.pause()
 
@@ -98,9 +100,9 @@ class SettingsPage(Column):
         if folder := dialogs.pick_folder(self, "Choose the data folder"):
             text = (
                 f"Footnote will close, and use {folder} from its next start. Nothing is moved: to keep your "
-                f"models, libraries and history, copy what is in {self._desk.home} there."
+                f"models, libraries and history, copy what is in {self._services.home} there."
             )
-            switch = partial(self._desk.errand, choose_home, folder, then=lambda _: self.window().close())
+            switch = partial(self._services.submit, choose_home, folder, then=lambda _: self.window().close())
             dialogs.confirm(self, "Use another data folder?", text, "Change and close", switch)
 
     def _delete_history(self) -> None:

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from app import kiwix
-from app.desktop.children.stock import Order
+from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button, frame, label, logo, notice, row, stack
-from app.desktop.pages.cards import StockPage
+from app.desktop.pages.cards import CardsPage
+from app.libraries import kiwix
 from app.progress import counted
 
 _ROOM_FOR_WHOLE_ARTICLES = 20e9
 
 
-class WelcomePage(StockPage):
+class WelcomePage(CardsPage):
     def build(self) -> None:
-        stock = self.desk.stock
+        installed = self.services.installed
         words = stack(
             label("Welcome to Footnote", "title"),
             label(
@@ -25,11 +25,11 @@ class WelcomePage(StockPage):
         heading = row(logo(56), gap=14)
         heading.addLayout(words, 1)
         self.add(frame(heading))
-        if stock.settings.offline:
+        if installed.settings.offline:
             self.add(notice("Downloads are switched off. Use files that you have.", "info"))
         self._add_model_step()
         self._add_library_step()
-        if stock.search_offers:
+        if installed.search_offers:
             self.add_section("3 · Better search")
             self.add_search_offers()
         meanwhile = row(button("Start asking", self._finish, "primary"), gap=14, margins=(0, 10, 0, 0))
@@ -39,38 +39,40 @@ class WelcomePage(StockPage):
         self.add(frame(meanwhile))
 
     def _add_model_step(self) -> None:
-        stock = self.desk.stock
-        others = button("Other models", lambda: self.desk.page_wanted.emit("models"), "quiet")
+        installed = self.services.installed
+        others = button("Other models", lambda: self.services.page_wanted.emit("models"), "quiet")
         self.add_section("1 · A model", button("Use a model file…", self.pick_model, "quiet", "file"), others)
-        offered = [] if stock.default_model else [model for model in stock.models if model.recommended]
+        offered = (
+            [] if installed.default_model else [model for model in installed.models if model.recommended]
+        )
         self.add_jobs(
             ["add_model", "get_model"], "model", but=[Order("get_model", one.name) for one in offered]
         )
         self.add(*map(self.model_offer, offered))
-        if stock.default_model:
-            self.add(self.card("check", stock.default_model, "Ready to answer."))
+        if installed.default_model:
+            self.add(self.card("check", installed.default_model, "Ready to answer."))
 
     def _add_library_step(self) -> None:
-        stock = self.desk.stock
+        installed = self.services.installed
         self.add_section(
             "2 · Something to read",
             button("Use my files…", self.pick_library_files, "quiet", "file"),
             button("Use a folder…", self.pick_folder, "quiet", "folder"),
-            button("Other editions", lambda: self.desk.page_wanted.emit("libraries"), "quiet"),
+            button("Other editions", lambda: self.services.page_wanted.emit("libraries"), "quiet"),
         )
-        flavour = "top_nopic" if stock.free_bytes >= _ROOM_FOR_WHOLE_ARTICLES else "top_mini"
+        flavour = "top_nopic" if installed.free_bytes >= _ROOM_FOR_WHOLE_ARTICLES else "top_mini"
         edition = next(one for one in kiwix.SUGGESTED if one.name.endswith(flavour))
         self.add_jobs(["add_library", "get_edition"], "library", but=[Order("get_edition", edition.name)])
-        if stock.only_sample or Order("get_edition", edition.name) in self.desk.jobs.all:
+        if installed.only_sample or Order("get_edition", edition.name) in self.services.jobs.all:
             self.add(self.edition_offer(replace(edition, title=f"Wikipedia: {edition.title.lower()}"), True))
-        if not stock.only_sample:
+        if not installed.only_sample:
             self.add(
                 *(
                     self.card("check", one.name, f"{counted(one.articles, 'article')}.")
-                    for one in stock.libraries
+                    for one in installed.libraries
                 )
             )
 
     def _finish(self) -> None:
-        self.desk.change_settings(first_run_done=True)
-        self.desk.page_wanted.emit("ask")
+        self.services.change_settings(first_run_done=True)
+        self.services.page_wanted.emit("ask")

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz, utils
 
 from app.tasks.webshop.catalogue import Product
 from app.tasks.webshop.goals import Goal, true_price
-from knowledge_base.filler_words import FILLER_WORDS
+from knowledge_base.text.filler_words import FILLER_WORDS
 
 _MIN_LIKENESS = 85
 

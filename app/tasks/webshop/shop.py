@@ -10,7 +10,7 @@ from app.errors import FootnoteError
 from app.tasks.webshop.catalogue import Product, read_catalogue
 from app.tasks.webshop.files import ShopFiles, find_shop
 from app.tasks.webshop.goals import Goal, draw_goals
-from knowledge_base.filler_words import FILLER_WORDS
+from knowledge_base.text.filler_words import FILLER_WORDS
 
 _MAX_HITS = 50
 

@@ -6,9 +6,10 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from app import health, libraries, model_library
+from app import libraries, model_library
 from app.agent.runs import Request, Run
 from app.cli import footnote
+from app.health import checks
 from app.history import History
 from installer.trial_data import write_model, write_zim
 
@@ -27,7 +28,7 @@ def problems(checks):
 @pytest.fixture
 def in_process(monkeypatch):
     """Child processes cost a second each, and most tests are not about them."""
-    monkeypatch.setattr(health, "_apart", lambda checks, *arguments: checks(*arguments))
+    monkeypatch.setattr(checks, "_apart", lambda checks, *arguments: checks(*arguments))
 
 
 def add_notes(folder, name):
@@ -95,5 +96,5 @@ def test_a_data_folder_that_cannot_be_made_is_a_problem(in_process, tmp_path, mo
 
 
 def test_a_crash_in_native_code_is_a_finding():
-    [check] = health._guarded("Backend", health._apart, os._exit, 132)
+    [check] = checks._guarded("Backend", checks._apart, os._exit, 132)
     assert (check.status, check.detail) == ("problem", "Loading it crashed.")

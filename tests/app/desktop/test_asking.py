@@ -128,14 +128,14 @@ def test_stop_a_killed_model_and_closing_in_mid_answer_lose_nothing(asker):
 
     user.click("New conversation")
     reach_second_step(user)
-    psutil.Process(user.window.desk.agent.pid).kill()
+    psutil.Process(user.window.services.agent.pid).kill()
     user.see("The model's process ended unexpectedly")
     assert len(user.exchange.run.steps) == 1 and user.named("Observation 1")
 
     user.click("Continue")
     user.find("Take this action")
     assert len(user.exchange.branches) == 1
-    children = [user.window.desk.agent.pid, user.window.desk.clerk.pid]
+    children = [user.window.services.agent.pid, user.window.services.records.pid]
     user.window.close()
     assert not any(map(psutil.pid_exists, children))
     assert [(run.request.text, len(run.steps)) for run in saved_runs()] == [

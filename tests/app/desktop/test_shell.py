@@ -36,7 +36,7 @@ def test_settings_theme_and_geometry_are_remembered(user):
     assert (settings.threads, settings.max_steps, settings.offline) == (3, 7, True)
 
     again = Window()
-    assert again.size() == size and again.desk.preferences.theme == "dark"
+    assert again.size() == size and again.services.preferences.theme == "dark"
     again.close()
     again.deleteLater()
 
@@ -91,7 +91,7 @@ def test_preferences_from_a_newer_version_stay_untouched(tmp_path):
 
 def test_children_never_import_qt():
     modules = ", ".join(
-        f"app.desktop.children.{name}" for name in ("reading", "records", "research", "stock")
+        f"app.desktop.children.{name}" for name in ("reading", "records", "research", "installed")
     )
     code = f"import sys, app.cli, app.desktop.main, {modules}; sys.exit('PySide6' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

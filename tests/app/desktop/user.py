@@ -19,7 +19,7 @@ class User:
         self.window.resize(1024, 640)
         self.window.show()
         self.window.activateWindow()
-        self.until(lambda: not self.window.desk.clerk.is_busy)
+        self.until(lambda: not self.window.services.records.is_busy)
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE
@@ -28,8 +28,8 @@ class User:
             self.qtbot.wait(50)
 
     def settle(self):
-        desk = self.window.desk
-        self.until(lambda: not (desk.clerk.is_busy or desk.reader.is_busy))
+        services = self.window.services
+        self.until(lambda: not (services.records.is_busy or services.reader.is_busy))
         QApplication.processEvents()
 
     def named(self, name):

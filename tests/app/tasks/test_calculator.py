@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from app.tasks.calculator import CalculationError, calculate, calculation_grammar
+from app.tasks.research.tools.calculator import CalculationError, calculate, calculation_grammar
 
 
 @pytest.mark.parametrize(

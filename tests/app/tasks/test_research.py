@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from app.agent.runs import Edit, Turn
-from app.tasks.answer_form import answer_form
-from app.tasks.chronology import chronological_choice
-from app.tasks.selection import Sentence, sentences_of
+from app.tasks.research.assists.answer_form import answer_form
+from app.tasks.research.assists.chronology import chronological_choice
+from app.tasks.research.tools.selection import Sentence, sentences_of
 from grammars.actions import Choice
 from grammars.syntax import Move
 from knowledge_base.articles import Article, Section

@@ -1,7 +1,8 @@
 import pytest
 
-from app.tasks import wording
-from app.tasks.follow_up import depends_on_earlier
+from app.tasks.research.assists import wording
+from app.tasks.research.assists.follow_up import depends_on_earlier
+from app.tasks.research.tools import language, terms
 
 CASES = {
     wording.is_open: (
@@ -18,7 +19,7 @@ CASES = {
         ["Thanks!", "ok, thank you so much", "hello"],
         ["Thanks, and who wrote it?", "Great Britain"],
     ),
-    wording.is_foreign: (
+    language.is_foreign: (
         ["Wer schrieb Faust?", "מי כתב את המלט?", "法国的首都是什么?", "Chi ha scritto la Divina Commedia?"],
         ["Who wrote Der Ring des Nibelungen?", "Einstein birthplace", "What does 北京 mean?"],
     ),
@@ -38,7 +39,7 @@ def test_kinds_of_request(test):
 
 def test_names():
     text = "When did J. R. R. Tolkien visit the Bank of England with Émile Zola's son?"
-    assert wording.names(text) == ["J. R. R. Tolkien", "Bank of England", "Émile Zola"]
+    assert terms.names(text) == ["J. R. R. Tolkien", "Bank of England", "Émile Zola"]
 
 
 def test_the_subject_leaves_out_the_asking():

@@ -9,9 +9,9 @@ from app.agent.runs import Step
 from app.agent.task import Prompt
 from app.agent.transcript import Transcript, step_text
 from app.errors import FootnoteError
-from app.tasks import research
-from app.tasks.reading import Reading
 from app.tasks.registry import KINDS
+from app.tasks.research.assists import base
+from app.tasks.research.assists.reading import Reading
 from app.tuning.encoding import encode
 from app.tuning.mix import balanced_order
 from app.tuning.prompt_format import changed_formats, prompt_format
@@ -107,7 +107,7 @@ def test_every_stretch_of_the_order_is_balanced_and_rare_kinds_are_not_overused(
     ("owner", "name", "replacement", "changed"),
     [
         (transcripts, "format_action", lambda action, argument: f"{action}({argument})", list(KINDS)),
-        (research, "prompt_for", lambda *_: Prompt("Other instructions."), ["question", "claim"]),
+        (base, "prompt_for", lambda *_: Prompt("Other instructions."), ["question", "claim"]),
         (Reading, "search", lambda *_, **__: "Results: none", ["question", "claim"]),
     ],
 )

@@ -11,10 +11,10 @@ from app.agent.runs import Edit, Run
 from app.agent.task import Attempt, Offer, Situation
 from app.errors import FootnoteError
 from app.tasks.alfworld.chores import find_sentence, parse_chore
-from app.tasks.alfworld.expert import Expert
 from app.tasks.alfworld.files import find_games, sample_games
 from app.tasks.alfworld.task import Household
 from app.tasks.episodes import game_request
+from app.tuning.alfworld_expert import Expert
 from grammars.actions import Choice
 from grammars.syntax import Move
 from tests.app.tiny_house import TASKS, needs_engine, write_game

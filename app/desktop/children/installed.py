@@ -1,0 +1,162 @@
+"""What is installed, and the long jobs that change it. Every job resumes when it is started again."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from app import libraries, model_library
+from app.desktop.children.link import link
+from app.errors import FootnoteError
+from app.home import home
+from app.libraries import ImportSummary, LibraryInfo, kiwix
+from app.model_library import ModelInfo
+from app.progress import Progress, Report, counted, ignore
+from app.settings import Settings, change_settings, load_settings
+from models.errors import Cancelled
+
+_REPORT_SECONDS = 0.1
+_SKIPS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Installed:
+    settings: Settings = field(default_factory=Settings)
+    libraries: tuple[LibraryInfo, ...] = ()
+    models: tuple[ModelInfo, ...] = ()
+    # For each language whose search models are missing, the question that offers them with their size.
+    search_offers: tuple[tuple[str, str], ...] = ()
+    free_bytes: int = field(default=0, compare=False)
+
+    @property
+    def default_model(self) -> str:
+        return next((model.name for model in self.models if model.default), "")
+
+    @property
+    def only_sample(self) -> bool:
+        return all(library.name == libraries.SAMPLE for library in self.libraries)
+
+
+@dataclass(frozen=True)
+class Order:
+    """Names a job in plain text, so that it can be remembered until the next start."""
+
+    kind: str
+    subject: str  # a name, a path or a language
+    target: str = ""
+
+
+def list_installed() -> Installed:
+    listed = libraries.list_libraries()
+    languages = dict.fromkeys(library.language or "en" for library in listed)
+    missing = {tuple(libraries.missing_search_models(language)): language for language in languages}
+    offers = tuple((language, _offer(language)) for names, language in missing.items() if names)
+    models = tuple(model_library.list_models())
+    return Installed(load_settings(), tuple(listed), models, offers, shutil.disk_usage(home()).free)
+
+
+def save_settings(changes: dict[str, object]) -> None:
+    change_settings(**changes)
+
+
+def carry_out(order: Order) -> str:
+    """Returns the line to show when the job is done."""
+    if hasattr(os, "nice"):
+        os.nice(5)  # answers and the window come first
+    return _JOBS[order.kind](order, _reporter())
+
+
+def discard(order: Order) -> None:
+    """Delete what an unfinished job has left."""
+    if order.kind == "get_model" and not model_library.store().find(order.subject):
+        try:
+            model_library.remove_model(order.subject)
+        except FootnoteError:  # it had not begun
+            return
+    if order.kind == "get_edition":
+        for path in (home() / "downloads").glob(f"{order.subject}_[0-9]*.zim*"):
+            path.unlink()
+    if order.kind == "export_library":
+        Path(f"{order.target}.part").unlink(missing_ok=True)
+    libraries.discard_unfinished_transfers()
+
+
+def _offer(language: str) -> str:
+    questions: list[str] = []
+
+    def decline(question: str) -> bool:
+        questions.append(question)
+        return False
+
+    libraries.ensure_search_models(decline, ignore, language)
+    return "".join(questions)
+
+
+def _reporter() -> Report:
+    last, label = 0.0, ""
+
+    def report(progress: Progress) -> None:
+        nonlocal last, label
+        if link().cancelled():
+            raise Cancelled
+        if progress.label != label or time.monotonic() - last >= _REPORT_SECONDS:
+            last, label = time.monotonic(), progress.label
+            link().send(progress)
+
+    return report
+
+
+def _get_model(order: Order, report: Report) -> str:
+    return f"{model_library.get_model(order.subject, lambda question: True, report).name} is ready."
+
+
+def _add_model(order: Order, report: Report) -> str:
+    return f"{model_library.add_model(Path(order.subject), '', report).name} is ready."
+
+
+def _get_edition(order: Order, report: Report) -> str:
+    # An edition without an address is looked up in today's catalog.
+    return _added(libraries.get_library(kiwix.Edition(order.subject, "", "", 0), None, report))
+
+
+def _add_library(order: Order, report: Report) -> str:
+    if (estimate := libraries.estimate_import(Path(order.subject))).is_long:
+        link().send(f"A first import takes {estimate}. You can ask questions meanwhile.")
+    return _added(libraries.add_library(Path(order.subject), None, report))
+
+
+def _index_library(order: Order, report: Report) -> str:
+    return f"{libraries.index_library(order.subject, report).name} is indexed."
+
+
+def _export_library(order: Order, report: Report) -> str:
+    libraries.export_library(order.subject, Path(order.target), report)
+    return f"Wrote {order.target}."
+
+
+def _get_search_models(order: Order, report: Report) -> str:
+    if not libraries.fetch_search_models(lambda question: True, report, order.subject):
+        raise FootnoteError("Downloads are switched off. Turn off the offline setting, and try again.")
+    return "The search models are ready."
+
+
+def _added(summary: ImportSummary) -> str:
+    library, skipped = summary.library, summary.skipped
+    lines = [f"{library.name} is ready, with {counted(library.articles, 'article')}."]
+    lines += [f"Skipped {one.name}: {one.reason}" for one in skipped[:_SKIPS_NAMED]]
+    if len(skipped) > _SKIPS_NAMED:
+        lines.append(f"Skipped {len(skipped) - _SKIPS_NAMED:,} more.")
+    return "\n".join(lines)
+
+
+_JOBS: dict[str, Callable[[Order, Report], str]] = {
+    "get_model": _get_model,
+    "add_model": _add_model,
+    "get_edition": _get_edition,
+    "add_library": _add_library,
+    "index_library": _index_library,
+    "export_library": _export_library,
+    "get_search_models": _get_search_models,
+}

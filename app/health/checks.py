@@ -1,0 +1,214 @@
+"""What `footnote doctor` checks: the machine, and the health of all that is stored."""
+
+import platform
+import shutil
+import sqlite3
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from app import __version__, libraries, model_library
+from app.errors import FootnoteError, explain
+from app.history import History
+from app.home import home
+from app.processor import check_processor, processor_name
+from app.progress import counted, format_size
+from app.settings import load_settings
+from knowledge_base.storage.database import DATABASE
+from knowledge_base.storage.shelf import quoted
+
+_LOW_DISK_BYTES = 2e9
+_MEMORY_BESIDES_THE_MODEL = 1.5e9
+_LARGEST_DATABASE_READ = 1e9  # a whole Wikipedia would take many minutes
+_GPU_MAKERS = {"0x10de": "NVIDIA", "0x1002": "AMD", "0x8086": "Intel"}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+    remedy: str = ""
+
+
+def examine() -> Iterator[Check]:
+    """A check that fails, or even crashes, stops none of the others. Nothing is repaired."""
+    origin = "installer" if _is_frozen() else f"Python {platform.python_version()}"
+    yield Check("Footnote", "ok", f"{__version__} ({origin}) on {platform.system()} {platform.release()}")
+    yield from _guarded("Processor", _processor)
+    yield from _guarded("Memory", _memory)
+    yield from _guarded("Backend", lambda: _apart(_backend))
+    yield from _guarded("Data folder", _data_folder)
+    yield from _guarded("Settings", _settings)
+    yield from _guarded("Models", _models)
+    yield from _guarded("Libraries", _libraries)
+    yield from _guarded("History", _history)
+
+
+def _guarded(name: str, checks: Callable[..., list[Check]], *arguments: object) -> list[Check]:
+    try:
+        return checks(*arguments)
+    except Exception as error:
+        if (message := explain(error)) is None:
+            raise
+        cause, stop, remedy = message.rpartition(". ")
+        return [Check(name, "problem", f"{cause}.", remedy) if stop else Check(name, "problem", message)]
+
+
+def _apart(checks: Callable[..., list[Check]], *arguments: object) -> list[Check]:
+    """In a child process: native code may crash on a damaged file or an unsuitable processor."""
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(1, get_context("spawn")) as child:
+        try:
+            return child.submit(checks, *arguments).result()
+        except (BrokenProcessPool, ImportError, RuntimeError) as error:
+            cause = "crashed" if isinstance(error, BrokenProcessPool) else f"failed ({error})"
+            raise FootnoteError(
+                f"Loading it {cause}. Fetch it again, or install Footnote again on this machine."
+            ) from error
+
+
+def _processor() -> list[Check]:
+    import psutil
+
+    if _is_frozen():
+        check_processor("llama_cpp")
+    cores = psutil.cpu_count(logical=False) or psutil.cpu_count()
+    return [Check("Processor", "ok", f"{processor_name()}, {cores} {'core' if cores == 1 else 'cores'}")]
+
+
+def _memory() -> list[Check]:
+    import psutil
+
+    memory = psutil.virtual_memory()
+    detail = f"{format_size(memory.total)}, of which {format_size(memory.available)} is free"
+    if memory.available < _MEMORY_BESIDES_THE_MODEL:
+        return [Check("Memory", "warning", detail, "Close other programs.")]
+    return [Check("Memory", "ok", detail)]
+
+
+def _backend() -> list[Check]:
+    from models.native import describe_build, has_gpu
+
+    vendors = Path("/sys/class/drm").glob("card?/device/vendor")
+    makers = " and ".join(sorted({_GPU_MAKERS.get(path.read_text().strip(), "") for path in vendors} - {""}))
+    if has_gpu():
+        gpu = Check("GPU", "ok", f"{makers or 'A GPU'} runs the model, unless the setting gpu_layers is 0")
+    else:
+        remedy = "To use a GPU, install its driver and a Vulkan, CUDA or Metal build of Footnote."
+        found = f"{makers}, not in use" if makers else "None in use"
+        gpu = Check("GPU", "ok", f"{found}: the processor runs the model", remedy if makers else "")
+    features = describe_build().replace(" = 1", "").replace(" | ", " ").replace(" : ", ": ")
+    return [gpu, Check("Backend", "ok", features)]
+
+
+def _data_folder() -> list[Check]:
+    folder = home()
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FootnoteError(
+            f"{folder} cannot be written ({error.strerror}). Mend its permissions, or set FOOTNOTE_HOME."
+        ) from error
+    free = shutil.disk_usage(folder).free
+    detail = f"{folder}, with {format_size(free)} free"
+    if free < _LOW_DISK_BYTES:
+        return [
+            Check("Data folder", "warning", detail, "Free some space, or set FOOTNOTE_HOME to another drive.")
+        ]
+    return [Check("Data folder", "ok", detail)]
+
+
+def _settings() -> list[Check]:
+    downloads = "forbidden" if load_settings().offline else "made only when you ask"
+    return [Check("Settings", "ok", f"Downloads are {downloads}")]
+
+
+def _models() -> list[Check]:
+    if not (names := model_library.store().names()):
+        remedy = "Run `footnote model get`, or `footnote model add FILE`."
+        return [Check("Models", "warning", "None is installed", remedy)]
+    return [check for name in names for check in _guarded(f"Model {name}", _apart, _model, name)]
+
+
+def _model(name: str) -> list[Check]:
+    import psutil
+
+    from models.native import check_model
+    from models.store import check_gguf
+
+    model = model_library.store().find(name)
+    assert model is not None
+    check_gguf(model.path)
+    check_model(model.path)
+    size = model.path.stat().st_size
+    if size + _MEMORY_BESIDES_THE_MODEL > psutil.virtual_memory().total:
+        detail = f"{format_size(size)} is too much for this machine's memory"
+        return [Check(f"Model {name}", "warning", detail, "Choose a smaller one from `footnote model list`.")]
+    return [Check(f"Model {name}", "ok", f"{format_size(size)}, loads")]
+
+
+def _libraries() -> list[Check]:
+    found = libraries.list_libraries()
+    return [check for one in found for check in _guarded(f"Library {one.name}", _apart, _library, one)]
+
+
+def _library(info: libraries.LibraryInfo) -> list[Check]:
+    from knowledge_base.storage.store import Store
+    from knowledge_base.storage.vectors import Vectors
+
+    name, folder = f"Library {info.name}", home() / "libraries" / info.name
+    index = f"Run `footnote library index {quoted(info.name)}`."
+    if not info.available:
+        raise FootnoteError(info.problem)
+    if not _is_sound(folder / DATABASE):
+        raise FootnoteError(
+            "Its database is damaged. Remove it with `footnote library remove`, then add it again."
+        )
+    libraries.open_collection([info.name]).close()
+    with closing(Store(folder)) as store:
+        if not Vectors(store).is_whole():
+            return [Check(name, "problem", "Its vector index is damaged.", index)]
+    info = libraries.library_info(info.name)  # opening the sample indexes it
+    size = counted(info.articles, "article")
+    if not info.complete:
+        again = f"Run `footnote library add {quoted(info.source)}` to go on."
+        return [Check(name, "warning", f"{size} so far: its import has not finished", again)]
+    if libraries.missing_search_models(info.language or "en"):
+        return [Check(name, "warning", f"{size}, but its search models are not installed", index)]
+    if info.indexed < 1:
+        return [Check(name, "warning", f"{size}, {int(info.indexed * 100)}% searchable by meaning", index)]
+    return [Check(name, "ok", f"{size}, fully indexed")]
+
+
+def _history() -> list[Check]:
+    path = home() / "history.db"
+    if not path.exists():
+        return [Check("History", "ok", "Empty")]
+    with History() as history:
+        if not _is_sound(path):
+            raise FootnoteError(f"{path} is damaged. Move that file away to begin a new history.")
+        count = len(history.conversations())
+    return [Check("History", "ok", counted(count, "conversation"))]
+
+
+def _is_sound(database: Path) -> bool:
+    if database.stat().st_size > _LARGEST_DATABASE_READ:
+        return True
+    with closing(sqlite3.connect(database)) as connection:
+        try:
+            return connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+        except sqlite3.OperationalError:  # locked or unreadable, which is not damage
+            raise
+        except sqlite3.DatabaseError:
+            return False
+
+
+def _is_frozen() -> bool:
+    return bool(getattr(sys, "frozen", False))

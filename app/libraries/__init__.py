@@ -1,0 +1,39 @@
+"""Libraries, for the command line and the window alike. Every long job resumes when it is started again."""
+
+from app.libraries.estimates import Estimate, estimate_import, estimate_index
+from app.libraries.manage import (
+    SAMPLE,
+    ImportSummary,
+    add_library,
+    discard_unfinished_transfers,
+    export_library,
+    get_library,
+    index_library,
+    library_info,
+    list_libraries,
+    open_collection,
+    remove_library,
+)
+from app.libraries.search_models import ensure_search_models, fetch_search_models, missing_search_models
+from knowledge_base.storage.shelf import LibraryInfo
+
+__all__ = [
+    "SAMPLE",
+    "Estimate",
+    "ImportSummary",
+    "LibraryInfo",
+    "add_library",
+    "discard_unfinished_transfers",
+    "ensure_search_models",
+    "estimate_import",
+    "estimate_index",
+    "export_library",
+    "fetch_search_models",
+    "get_library",
+    "index_library",
+    "library_info",
+    "list_libraries",
+    "missing_search_models",
+    "open_collection",
+    "remove_library",
+]

@@ -1,0 +1,113 @@
+"""Downloads the search models and converts them, into the data folder."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.downloads import download, hub_file
+from app.errors import FootnoteError
+from app.home import home
+from app.progress import Confirm, Progress, Report, format_size
+from app.settings import load_settings
+from knowledge_base.neural.search_models import (
+    ENGLISH_EMBEDDER,
+    MULTILINGUAL_EMBEDDER,
+    RERANKER,
+    SearchModels,
+    embedder_for,
+)
+
+BUNDLED = Path(__file__).parents[1] / "bundled" / "search-models"
+_FILES = ("model.safetensors", "tokenizer.json")
+
+
+@dataclass(frozen=True)
+class _Pin:
+    publisher: str
+    revision: str
+    files: tuple[tuple[int, str], ...]  # the size and SHA-256 of each of _FILES
+
+
+_PINS = {
+    ENGLISH_EMBEDDER: _Pin(
+        "sentence-transformers",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        (
+            (90_868_376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
+            (466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
+        ),
+    ),
+    RERANKER: _Pin(
+        "cross-encoder",
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        (
+            (90_870_598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"),
+            (711_396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"),
+        ),
+    ),
+    MULTILINGUAL_EMBEDDER: _Pin(
+        "sentence-transformers",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        (
+            (470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
+            (9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
+        ),
+    ),
+}
+
+
+def search_models() -> SearchModels:
+    return SearchModels([_folder(), BUNDLED])
+
+
+def missing_search_models(language: str = "en") -> list[str]:
+    wanted = [embedder_for(language), *([RERANKER] if language == "en" else [])]
+    return [name for name in wanted if not search_models().find(name)]
+
+
+def ensure_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
+    """Whether the language's models are there now. Without them, titles and keywords still serve."""
+    try:
+        return fetch_search_models(confirm, report, language)
+    except FootnoteError:
+        return False
+
+
+def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
+    """False if the download is declined or switched off. One that fails raises, with the reason."""
+    if not (missing := missing_search_models(language)):
+        return True
+    size = format_size(sum(size for name in missing for size, _ in _PINS[name].files))
+    what = "search models" if language == "en" else "multilingual search model"
+    if load_settings().offline or not confirm(f"Download the {what} ({size}), to search by meaning too?"):
+        return False
+    for name in missing:
+        _install(name, report)
+    return True
+
+
+def _install(name: str, report: Report) -> None:
+    from filelock import FileLock
+
+    pin, work = _PINS[name], _folder() / f".{name}"
+    _folder().mkdir(exist_ok=True)
+    with FileLock(_folder() / ".lock"):
+        if search_models().find(name):
+            return
+        for file, (size, sha256) in zip(_FILES, pin.files, strict=True):
+            wanted = hub_file(f"{pin.publisher}/{name}", file, pin.revision, size, sha256)
+            download(wanted, work / file, report, name)
+        from knowledge_base.neural.convert import convert_bert
+
+        convert_bert(
+            work / _FILES[0],
+            work / _FILES[1],
+            work / "converted",
+            lambda done, total: report(Progress(f"Preparing {name}", done, total, "tokens")),
+        )
+        (work / "converted").rename(_folder() / name)
+        shutil.rmtree(work)
+
+
+def _folder() -> Path:
+    return home() / "search-models"

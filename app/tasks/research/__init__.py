@@ -1,0 +1,1 @@
+"""Questions, claims and reports: what the agent can do with the libraries."""

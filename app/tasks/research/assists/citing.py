@@ -1,0 +1,171 @@
+"""Ties an explanation to the sentences that the agent read.
+
+Code picks the citations, so only what was read can be cited. A checked quote shows that the source says
+this, not that the answer follows from it.
+"""
+
+import re
+from collections.abc import Sequence
+
+from app.agent.runs import Citation, Result
+from app.tasks.research.assists.reading import Reading
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.terms import names, numbers, plain_title, stems
+from knowledge_base.text import fold, split_sentences, words
+
+Statement = tuple[str, list[Sentence]]
+
+_MAX_STATEMENTS = 4
+_SUPPORT_FOR_A_THOUGHT = 0.7
+_SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
+_SUPPORT_FOR_THE_REST = 0.5
+_PREAMBLE = re.compile(r"^The (?:observations? (?:\w+ that|contradicts? this:)|answer is .*?, because) ")
+_WORDS_FOR_A_SECOND_SOURCE = 3  # unless it adds a name or a number
+
+
+def cited_result(reading: Reading, answer: str, thought: str) -> Result:
+    """Explains a short answer by the parts of the thought that a source backs, or else by the sources."""
+    backed = (text for text in _statements(thought) if _support(text, reading) >= _SUPPORT_FOR_A_THOUGHT)
+    statements = [(text, _sources(text, reading)) for text in backed][:_MAX_STATEMENTS]
+    cited = [source for _, sources in statements for source in sources]
+    if holding := _holding(answer, reading.seen):
+        if not set(holding) & set(cited):
+            wanted = stems(f"{reading.question} {thought}")
+            best = max(holding, key=lambda sentence: len(wanted & _stems(sentence)))
+            statements = [*statements[: _MAX_STATEMENTS - 2], *_quoting([best])]
+        statements = [*_first_hop(reading, statements), *statements][:_MAX_STATEMENTS]
+    return _result(
+        reading, answer, statements or _quoting(_sources(reading.question, reading) or reading.seen[:1])
+    )
+
+
+def prose_result(reading: Reading, reply: str) -> Result:
+    """A reply that opens with an invention gives way to the best sources. Later inventions are dropped."""
+    texts = _statements(reply)
+    backed = texts[:1] + [text for text in texts[1:] if _support(text, reading) >= _SUPPORT_FOR_THE_REST]
+    if not texts or _support(texts[0], reading) < _SUPPORT_FOR_AN_OPENING:
+        return _result(
+            reading, None, _quoting(sorted(reading.seen[:2], key=lambda sentence: sentence.position))
+        )
+    return _result(reading, None, [(text, _sources(text, reading)) for text in backed[:_MAX_STATEMENTS]])
+
+
+def calculated_result(reading: Reading, answer: str, calculation: str) -> Result:
+    """Cites a sentence for each operand that did not come from the question."""
+    given = set(numbers(reading.question))
+    operands = [number for number in numbers(calculation.rpartition(" = ")[0]) if number not in given]
+    holders = (next((s for s in reading.seen if number in numbers(s.text)), None) for number in operands)
+    sources = list(dict.fromkeys(filter(None, holders)))[: _MAX_STATEMENTS - 1]
+    if not sources:
+        return Result("answered", answer, f"{calculation}.", notes=("Calculated, with no source.",))
+    return _result(reading, answer, [*_quoting(sources), (f"{calculation}.", [])], calculation)
+
+
+def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
+    """The names and numbers of the statements that `backing` lacks."""
+    present = {*words(fold(backing)), "the", "of"}
+    figures = {number.replace(",", "") for number in numbers(backing)}
+    missing = []
+    for statement in map(_without_marks, statements):
+        missing += [name for name in _names(statement) if not present.issuperset(words(fold(name)))]
+        missing += [number for number in numbers(statement) if number.replace(",", "") not in figures]
+    return tuple(dict.fromkeys(missing))
+
+
+def _result(
+    reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
+) -> Result:
+    sources = dict.fromkeys(source for _, own in statements for source in own)
+    citations = {source: citation for source in sources if (citation := _checked(reading, source))}
+    if not citations:
+        return Result("not_found", explanation="Nothing that was read supports an answer.")
+    number = {source: at for at, source in enumerate(citations, 1)}
+    parts = []
+    for text, own in statements:
+        marks = "".join(f"[{at}]" for at in sorted(number[source] for source in own if source in number))
+        parts.append(f"{_without_marks(text)} {marks}".strip())
+    backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
+    unsupported = _unsupported_terms([text for text, _ in statements], backing)
+    return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported)
+
+
+def _names(statement: str) -> list[str]:
+    # A sentence's first word has its capital whether it is a name or not.
+    return [name for name in names(statement) if " " in name or not statement.startswith(name)]
+
+
+def _statements(prose: str) -> list[str]:
+    prose = _PREAMBLE.sub("", _without_marks(prose))
+    statements = list(dict.fromkeys(split_sentences(prose[:1].upper() + prose[1:])))
+    if len(statements) > 1 and not re.search(r"[.!?。]\W*$", statements[-1]):
+        statements.pop()  # cut off by the length limit
+    return statements
+
+
+def _without_marks(text: str) -> str:
+    """A source's or a model's own [3] must not pass for one of our citations."""
+    return re.sub(r"\s*\[\d+\]", "", text)
+
+
+def _support(statement: str, reading: Reading) -> float:
+    """The share of a statement's words, beyond the question's, that were read."""
+    wanted = stems(statement)
+    own, read = wanted - stems(reading.question) or wanted, set[str]().union(*map(_stems, reading.seen))
+    return len(own & read) / len(own) if len(wanted & read) > 1 else 0.0
+
+
+def _sources(statement: str, reading: Reading) -> list[Sentence]:
+    """The one or two sentences that hold most of a statement's words, its new names and numbers above all."""
+    wanted, asked = stems(statement), stems(reading.question)
+    facts = stems(" ".join(names(statement) + numbers(statement)))
+    left, sources = set(wanted), list[Sentence]()
+
+    def gain(sentence: Sentence) -> tuple[int, bool]:
+        held = left & _stems(sentence)
+        return len(held) + len(held - asked) + len(held & facts), stems(sentence.title) <= wanted
+
+    while reading.seen and len(sources) < 2:
+        best = max(reading.seen, key=gain)
+        gained = left & _stems(best)
+        if not gained or (sources and not gained & facts and len(gained) < _WORDS_FOR_A_SECOND_SOURCE):
+            break
+        sources.append(best)
+        left -= gained
+    return sources
+
+
+def _quoting(sources: Sequence[Sentence]) -> list[Statement]:
+    return [(source.shown, [source]) for source in sources]
+
+
+def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]:
+    """The sentence that links a name in the question to the cited articles, where none of them holds it."""
+    cited = [source for _, sources in statements for source in sources]
+    left = stems(" ".join(names(reading.question))).difference(*map(_stems, cited))
+    linked = [s for s in reading.seen if any(_mentions(s, other) or _mentions(other, s) for other in cited)]
+    best = max(linked, key=lambda sentence: len(left & _stems(sentence)), default=None)
+    return _quoting([best]) if best and left & _stems(best) else []
+
+
+def _mentions(sentence: Sentence, other: Sentence) -> bool:
+    return fold(plain_title(other.title)) in fold(sentence.text)
+
+
+def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+    if answer in ("", "yes", "no"):
+        return []
+    in_text = [sentence for sentence in sentences if answer in " ".join(sentence.shown.split())]
+    return in_text or [sentence for sentence in sentences if answer in sentence.title]
+
+
+def _stems(sentence: Sentence) -> set[str]:
+    return stems(f"{sentence.title} {sentence.text}")
+
+
+def _checked(reading: Reading, sentence: Sentence) -> Citation | None:
+    article = reading.articles[sentence.title, sentence.library]
+    if (section := article.section_of(sentence.text)) is None:
+        return None
+    library = next(info for info in reading.collection.libraries if info.name == article.library)
+    place = (library.name, section.heading, section.page)
+    return Citation(article.title, sentence.text, *place, library.date, library.licence, article.url)

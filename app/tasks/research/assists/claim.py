@@ -1,0 +1,54 @@
+"""Checking a claim, with FEVER's three labels."""
+
+import math
+from dataclasses import replace
+
+from app.agent.runs import Result
+from app.agent.task import Observation, Offer, Situation
+from app.tasks.research.assists.base import Research
+from app.tasks.research.assists.citing import cited_result
+from app.tasks.research.assists.evidence import Bearing
+from grammars.actions import Action, Choice
+from grammars.syntax import Move
+
+# Small models tell plain words apart far better than they do the labels.
+LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
+VERDICTS = {label: word for word, label in LABELS.items()}
+VERDICT = Choice(tuple(LABELS))
+
+_OPENINGS = {
+    "true": "The observations confirm that ",
+    "false": "The observations contradict this: ",
+    "unknown": "The observations do not ",
+}
+_THOUGHT_LENGTH = 200
+
+
+class Claim(Research):
+    kind = "claim"
+    label = "Claim"
+    first_reading = 500  # one or two sentences settle a claim
+    surrender = Action("Finish", Choice(("unknown",)))
+
+    def endings(self) -> list[Action]:
+        return [Action("Finish", VERDICT) if self.reading.seen else self.surrender]
+
+    def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
+        if self.traits.finish_from is None or not self.reading.seen:
+            return self.thinking(self.choices(situation))
+        # A small model judges better by the verdicts' probabilities than after a thought, so they come first.
+        scores = situation.weigh("Finish", VERDICT.options)
+        biased = [score + bias for score, bias in zip(scores, self.traits.verdict_bias, strict=True)]
+        verdict = VERDICT.options[biased.index(max(biased))]
+        if self.traits.tuned or self.style != "react":
+            return Move("", "Finish", verdict, math.exp(scores[biased.index(max(biased))]))
+        return self.thinking([Action("Finish", Choice((verdict,)))], _OPENINGS[verdict], _THOUGHT_LENGTH)
+
+    def conclude(self, move: Move) -> Observation:
+        result = self.out_of_steps()
+        if move.argument != "unknown" and (cited := cited_result(self.reading, "", move.thought)).citations:
+            result = replace(cited, answer=LABELS[move.argument])
+        return Observation(f"{result.answer}.", result)
+
+    def out_of_steps(self) -> Result:
+        return replace(super().out_of_steps(), answer=LABELS["unknown"])

@@ -1,0 +1,1 @@
+"""Searching, reading, calculating, citing and checking: what every model gets."""

@@ -1,0 +1,1 @@
+"""How libraries lie on disk."""
