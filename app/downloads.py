@@ -43,6 +43,10 @@ class DownloadFailed(FootnoteError):
     """This server could not deliver the file. A later try or a mirror may."""
 
 
+class WrongFile(DownloadFailed):
+    """What the server has is not the file that was pinned."""
+
+
 class _Interrupted(Exception):
     """A passing fault. The message completes "The download stopped: ..."."""
 
@@ -150,7 +154,7 @@ class _Transfer:
                 self.report(Progress(f"Checking {self.label}", file.tell(), self.total))
         if digest.hexdigest() != self.download.sha256.lower():
             self._discard()
-            raise DownloadFailed(
+            raise WrongFile(
                 f"The download of {self.label} does not match its checksum and was deleted. Try again."
             )
 
@@ -166,7 +170,7 @@ class _Transfer:
                 self.total = total
                 return
             if total is not None and self.download.size not in (None, total):
-                raise DownloadFailed(
+                raise WrongFile(
                     f"{_host(self.download.url)} offers {total:,} bytes for {self.label}, not the expected "
                     f"{self.download.size:,}. Sign in if the network asks for that, or update Footnote."
                 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from app.downloads import DownloadRefused, download, hub_file
+from app.downloads import DownloadRefused, WrongFile, download, hub_file
 from app.errors import FootnoteError
 from app.home import home
 from app.progress import Confirm, Progress, Report, format_size
@@ -117,6 +117,8 @@ def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
     entry, destination = catalog()[name], store().own_path(name)
     if not store().find(name):
         size = format_size(entry.download_size)
+        if entry.ready_made:
+            size = f"{format_size(entry.ready_made.file.size)}, or {size} if it must be converted here"
         if not confirm(f"Download {name} ({size}, {entry.licence}) from huggingface.co?"):
             raise FootnoteError(
                 f"The model {name} is not installed. Add --yes to download it ({size}), "
@@ -129,7 +131,7 @@ def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
 
 
 def add_model(path: Path, name: str, report: Report) -> InstalledModel:
-    """Use a GGUF file where it is, or convert a folder that holds a Llama-architecture checkpoint."""
+    """Use a GGUF file where it is, or convert a folder that holds a Llama or SmolLM3 checkpoint."""
     from models.native import check_model
 
     path = path.expanduser().resolve()
@@ -182,15 +184,32 @@ def fetch_files(entry: CatalogModel, folder: Path, report: Report) -> None:
 
 def _install(entry: CatalogModel, destination: Path, report: Report) -> None:
     folder = _download_folder(entry.name)
-    fetch_files(entry, folder, report)
-    finished = folder / entry.files[0].name
-    if entry.quantization:
-        # Built beside the download, so that what a killed conversion leaves goes with that folder.
-        finished = folder / "built" / destination.name
-        shutil.rmtree(finished.parent, ignore_errors=True)
-        convert_model(folder, finished, entry.quantization, report, entry.adapter)
-    finished.replace(destination)
+    (_fetch_ready_made(entry, folder, report) or _build(entry, folder, report)).replace(destination)
     shutil.rmtree(folder)
+
+
+def _fetch_ready_made(entry: CatalogModel, folder: Path, report: Report) -> Path | None:
+    if not (ready := entry.ready_made):
+        return None
+    file = ready.file
+    folder.mkdir(parents=True, exist_ok=True)
+    source = hub_file(ready.repository, file.name, ready.revision, file.size, file.sha256)
+    try:
+        download(source, folder / file.name, report, entry.name)
+    except (DownloadRefused, WrongFile):
+        return None
+    return folder / file.name
+
+
+def _build(entry: CatalogModel, folder: Path, report: Report) -> Path:
+    fetch_files(entry, folder, report)
+    if not entry.quantization:
+        return folder / entry.files[0].name
+    # Built beside the download, so that what a killed conversion leaves goes with that folder.
+    finished = folder / "built" / f"{entry.name}.gguf"
+    shutil.rmtree(finished.parent, ignore_errors=True)
+    convert_model(folder, finished, entry.quantization, report, entry.adapter)
+    return finished
 
 
 def convert_model(

@@ -4,6 +4,9 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Literal
+
+Strategy = Literal["model-led", "assisted"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,12 @@ class Traits:
     abstain_below: float = 0.0
     # Added to the log-probabilities of a claim's three verdicts.
     verdict_bias: tuple[float, ...] = (0.0, 0.0, 0.0)
+    # "assisted" adds wording rules, drafts and the thresholds above, for a model too weak to lead the loop.
+    strategy: Strategy = "model-led"
+
+    def __post_init__(self) -> None:
+        if self.tuned:  # it was trained on the assisted strategy's prompts
+            object.__setattr__(self, "strategy", "assisted")
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,15 @@ class RemoteFile:
     name: str
     size: int
     sha256: str
+
+
+@dataclass(frozen=True)
+class ReadyMade:
+    """A published GGUF file, which spares the larger download and the conversion."""
+
+    repository: str
+    revision: str
+    file: RemoteFile
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,8 @@ class CatalogModel:
     adapter: str = ""  # a folder under models/adapters, merged in during conversion
     recommended_from_gb: float | None = None  # the memory from which this is the model of choice
     traits: Traits = field(default_factory=Traits)
+    ready_made: ReadyMade | None = None  # tried before `files`
+    shape: str = ""  # tells this model's weights under any name; see models/profiles.py
 
     @property
     def download_size(self) -> int:
@@ -55,6 +75,8 @@ def catalog() -> dict[str, CatalogModel]:
         files = tuple(RemoteFile(**file) for file in entry.pop("files"))
         traits = entry.pop("traits", {})
         traits["verdict_bias"] = tuple(traits.get("verdict_bias", Traits.verdict_bias))
+        if ready := entry.get("ready_made"):
+            entry["ready_made"] = ReadyMade(**ready | {"file": RemoteFile(**ready["file"])})
         models[name] = CatalogModel(name, files=files, traits=Traits(**traits), **entry)
     return models
 

@@ -1,4 +1,4 @@
-"""Converts a Llama-architecture checkpoint to a quantized GGUF, without torch and one tensor at a time."""
+"""Converts a Llama or SmolLM3 checkpoint to a quantized GGUF, without torch and one tensor at a time."""
 
 import json
 import logging
@@ -17,7 +17,17 @@ from models.errors import ModelError
 from models.native import quantize
 
 _USE_GGUF = "Download a GGUF file of this model and give that to `footnote model add`."
-_PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+# SmolLM3 has Llama's tensors, but llama.cpp must know its name: every fourth layer has no rotary positions.
+_ARCHITECTURES = ("llama", "smollm3")
+_LLAMA_3_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+"
+    r"|\s+(?!\S)|\s+"
+)
+_PRE_TOKENIZERS = {
+    ("Digits", "ByteLevel"): "smollm",
+    ("ByteLevel",): "gpt-2",
+    (_LLAMA_3_WORDS, "ByteLevel"): "smaug-bpe",
+}
 
 
 def convert(
@@ -46,7 +56,7 @@ def convert(
         )
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix="converting-") as scratch:
         whole, quantized = Path(scratch, "whole.gguf"), Path(scratch, "quantized.gguf")
-        writer = gguf.GGUFWriter(whole, "llama")
+        writer = gguf.GGUFWriter(whole, config["model_type"])
         try:
             _describe_model(writer, config, checkpoint.name)
             _describe_tokenizer(writer, checkpoint, config["vocab_size"])
@@ -73,13 +83,16 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _read_config(checkpoint: Path) -> dict[str, Any]:
     config = _read_json(checkpoint / "config.json")
-    if config.get("model_type") != "llama":
+    if config.get("model_type") not in _ARCHITECTURES:
         raise ModelError(
-            f"Footnote converts only the Llama architecture, not {config.get('model_type')}. {_USE_GGUF}"
+            f"Footnote converts only Llama and SmolLM3, not {config.get('model_type')}. {_USE_GGUF}"
         )
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise ModelError(f"Footnote cannot convert a model with scaled rotary positions. {_USE_GGUF}")
+    rotated = config.get("no_rope_layers") or []
+    if any(bool(flag) != bool((layer + 1) % 4) for layer, flag in enumerate(rotated)):
+        raise ModelError(f"llama.cpp cannot run this pattern of layers without positions. {_USE_GGUF}")
     heads = config.get("num_attention_heads")
     return {"rope_theta": rope.get("rope_theta", 10000.0), "num_key_value_heads": heads, **config}
 
@@ -104,7 +117,10 @@ def _describe_model(writer: gguf.GGUFWriter, config: dict[str, Any], name: str) 
 def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, size: int) -> None:
     tokenizer = _read_json(checkpoint / "tokenizer.json")
     splitter = tokenizer.get("pre_tokenizer") or {}
-    stages = tuple(stage.get("type") for stage in splitter.get("pretokenizers", [splitter]))
+    stages = tuple(
+        stage.get("pattern", {}).get("Regex") or stage.get("type")
+        for stage in splitter.get("pretokenizers", [splitter])
+    )
     if stages not in _PRE_TOKENIZERS:
         raise ModelError(f"Footnote cannot convert this checkpoint's kind of tokenizer. {_USE_GGUF}")
     entries = {token: (text, gguf.TokenType.NORMAL) for text, token in tokenizer["model"]["vocab"].items()}

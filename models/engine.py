@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
-from models.native import has_gpu, last_error, load_model, native_call
+from models.native import has_gpu, identify, last_error, load_model, native_call
 from models.prefix_store import PrefixStore
 from models.tokenizer import Tokenizer
 
@@ -67,6 +67,7 @@ class Engine:
         self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu}")
         self.context_size: int = llama_cpp.llama_n_ctx(self._context)
         self.tokenizer = Tokenizer(self._model)
+        self.identity = identify(self._model)
         self.meter = Meter()
 
     def close(self) -> None:

@@ -14,6 +14,7 @@ from typing import Any
 import llama_cpp
 
 from models.errors import Cancelled, ModelError
+from models.profiles import Identity
 
 _LOG_ERROR_LEVEL = 4
 _recent_errors: deque[str] = deque(maxlen=8)
@@ -86,6 +87,17 @@ def load_model(
             if cancelled():
                 raise Cancelled from None
             raise
+
+
+def identify(model: Any) -> Identity:
+    def fact(key: bytes) -> str:
+        text = ctypes.create_string_buffer(256)
+        llama_cpp.llama_model_meta_val_str(model, key, text, len(text))
+        return text.value.decode(errors="replace")
+
+    layers, width = llama_cpp.llama_model_n_layer(model), llama_cpp.llama_model_n_embd(model)
+    tokens = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
+    return Identity(f"{fact(b'general.architecture')} {layers}x{width} {tokens}", fact(b"general.name"))
 
 
 def check_model(path: Path) -> None:

@@ -41,7 +41,9 @@ class ModelStore:
         if name not in self.names():
             return None
         record = self._read_record(name)
-        traits = catalog()[name].traits if name in catalog() else Traits(**record.get("traits", {}))
+        # Only what Footnote fetched itself has no record.
+        is_fetched = name in catalog() and not record
+        traits = catalog()[name].traits if is_fetched else Traits(**record.get("traits", {}))
         path = record.get("path")
         return InstalledModel(name, Path(path) if path else self.folder / f"{name}.gguf", bool(path), traits)
 

@@ -17,6 +17,7 @@ class Tokenizer:
         markup = chat_markup(
             template, vocabulary.spelling(vocabulary.begin), vocabulary.spelling(vocabulary.end)
         )
+        self.template_problem = markup.problem
         self.opening = vocabulary.tokenize_markup(markup.opening)
         if vocabulary.needs_begin and self.opening[:1] != [vocabulary.begin]:
             self.opening.insert(0, vocabulary.begin)

@@ -21,7 +21,9 @@ def memory(monkeypatch):
     return lambda gb: monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=gb * 10**9))
 
 
-@pytest.mark.parametrize(("gb", "name"), [(4, "footnote-360m"), (8, "smollm2-1.7b"), (12, "qwen3-4b")])
+@pytest.mark.parametrize(
+    ("gb", "name"), [(4, "footnote-360m"), (6, "smollm2-1.7b"), (8, "smollm3-3b"), (12, "qwen3-4b")]
+)
 def test_the_recommendation_follows_the_memory(memory, gb, name):
     memory(gb)
     assert [model.name for model in model_library.list_models() if model.recommended] == [name]
@@ -30,7 +32,7 @@ def test_the_recommendation_follows_the_memory(memory, gb, name):
 def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, monkeypatch):
     def download(source, destination, report, label):
         requested.append(source.url)
-        if "Qwen" in source.url:
+        if "GGUF" in source.url:
             raise DownloadRefused("403")
 
     def convert(checkpoint, destination, *_):
@@ -42,10 +44,22 @@ def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, mo
     monkeypatch.setattr(model_library, "download", download)
     monkeypatch.setattr(model_library, "convert_model", convert)
     for _ in range(2):
-        assert model_library.resolve_model("", agree, ignore, notices.append).name == "smollm2-1.7b"
-        model_library.remove_model("smollm2-1.7b")
+        assert model_library.resolve_model("", agree, ignore, notices.append).name == "smollm3-3b"
+        model_library.remove_model("smollm3-3b")
     assert len(notices) == 1 and "qwen3-4b" in notices[0]
     assert sum("Qwen" in url for url in requested) == 1
+
+
+def test_a_ready_made_file_is_taken_where_it_can_be_had(monkeypatch):
+    def download(source, destination, report, label):
+        requested.append(source.url)
+        destination.write_bytes(b"GGUF")
+
+    requested, questions = [], []
+    monkeypatch.setattr(model_library, "download", download)
+    model = model_library.get_model("smollm3-3b", lambda question: not questions.append(question), ignore)
+    assert model.path.read_bytes() == b"GGUF" and len(requested) == 1 and requested[0].endswith(".gguf")
+    assert "1.9 GB, or 6.2 GB" in questions[0]
 
 
 def test_nothing_is_downloaded_without_consent_or_when_offline():

@@ -56,13 +56,14 @@ def logits_after_each(engine: Engine, tokens: list[int]) -> torch.Tensor:
 def main(checkpoint: Path, gguf: Path) -> None:
     threads = int(os.environ.get("FOOTNOTE_THREADS") or torch.get_num_threads())
     torch.set_num_threads(threads)
-    original = transformers.LlamaForCausalLM.from_pretrained(checkpoint, dtype=torch.float32)
+    original = transformers.AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32)
     tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint)
     # The published file is the reference: Transformers 5 splits some digits and spaces otherwise.
     published = tokenizers.Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     with tempfile.TemporaryDirectory() as states:
         engine = Engine(gguf, EngineOptions(2048, threads, 0), Path(states))
-        chat = tokenizer.apply_chat_template(CHAT, add_generation_prompt=True, tokenize=False)
+        switches = {"enable_thinking": False, "strftime_now": lambda format: "unknown"}
+        chat = tokenizer.apply_chat_template(CHAT, add_generation_prompt=True, tokenize=False, **switches)
         ours = {name: engine.tokenizer.vocabulary.tokenize(text) for name, text in TEXTS.items()}
         ours["chat"] = chat_tokens(engine.tokenizer)
         print(f"{'Text':8} {'Tokens':>6} {'Same ids':>8} {'Same top':>8} {'In top 3':>8} {'KL, nats':>8}")

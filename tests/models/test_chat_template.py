@@ -21,4 +21,19 @@ def test_without_a_system_role_the_instructions_open_the_first_message():
 
 def test_a_missing_broken_or_unsafe_template_gives_plain_lines():
     for template in (None, "{% broken", "{{ messages.__class__.__mro__[1].__subclasses__() }}"):
-        assert chat_markup(template, "", "") == ChatMarkup()
+        markup = chat_markup(template, "", "")
+        assert markup == ChatMarkup(problem=markup.problem) and "chat template" in markup.problem
+
+
+def test_a_template_that_asks_for_the_date_keeps_its_markup_and_gets_no_date():
+    markup = chat_markup('Today: {{ strftime_now("%d %B %Y") }} ' + TURNS, "", "$")
+    assert (markup.opening, markup.problem) == ("Today: unknown <system>", "")
+
+
+def test_a_template_that_moves_the_system_text_to_the_last_turn_keeps_its_turn_markers():
+    template = (
+        "{% for m in messages if m.role != 'system' %}<{{ m.role }}>"
+        "{% if loop.last and messages[0].role == 'system' %}{{ messages[0].content }} {% endif %}"
+        "{{ m.content }}{% endfor %}<assistant>"
+    )
+    assert chat_markup(template, "", "") == ChatMarkup("<user>", "\n\n", "<assistant>", "<user>")
