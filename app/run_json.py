@@ -1,6 +1,6 @@
 """A run as JSON: what `ask --json` prints, the history stores and an export holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
@@ -26,7 +26,9 @@ def run_from_json(data: Mapping[str, Any]) -> Run:
             data,
             request=_request(data["request"]),
             steps=tuple(_build(Step, step) for step in data["steps"]),
-            result=_build(Result, data, citations=tuple(_build(Citation, c) for c in data["citations"])),
+            result=_build(
+                Result, data, citations=_cited(data["citations"]), closest=_cited(data.get("closest", ()))
+            ),
             usage=_build(Usage, data["usage"]),
         )
     except (KeyError, TypeError) as error:
@@ -37,9 +39,15 @@ def _request(data: Mapping[str, Any]) -> Request:
     return _build(
         Request,
         data,
-        earlier=tuple(_build(Turn, turn) for turn in data["earlier"]),
+        earlier=tuple(
+            _build(Turn, turn, citations=_cited(turn.get("citations", ()))) for turn in data["earlier"]
+        ),
         rejected=tuple(_build(Step, step) for step in data["rejected"]),
     )
+
+
+def _cited(citations: Iterable[Mapping[str, Any]]) -> tuple[Citation, ...]:
+    return tuple(_build(Citation, citation) for citation in citations)
 
 
 _Record = TypeVar("_Record", Citation, Request, Result, Run, Step, Turn, Usage)

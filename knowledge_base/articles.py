@@ -11,6 +11,7 @@ class Section:
     text: str  # plain text, one paragraph, list item or table row a line
     heading: str = ""  # empty for the opening
     page: int | None = None
+    is_ocr: bool = False  # read from a picture, so single characters may be wrong
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Article:
     url: str = ""
     is_disambiguation: bool = False
     library: str = ""  # set once the article is read from a library
+    date: str = ""  # ISO, where the document states when it was written
 
     @cached_property
     def text(self) -> str:

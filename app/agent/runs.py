@@ -31,6 +31,7 @@ class Citation:
     date: str = ""
     licence: str = ""
     url: str = ""
+    is_ocr: bool = False  # the quote was read from a picture
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Result:
     from_memory: bool = False  # the model answered with no source
     notes: tuple[str, ...] = ()  # warnings to show with the answer
     score: float | None = None  # from 0 to 1, in tasks that have a reward
+    checked: bool = (
+        False  # every statement of the answer and the explanation was found to follow from its quotes
+    )
+    unconfirmed: tuple[str, ...] = ()  # statements that failed that check, and are no part of the answer
+    closest: tuple[Citation, ...] = ()  # where nothing was found, the passages that came nearest
 
     @property
     def succeeded(self) -> bool:
@@ -64,6 +70,8 @@ class Turn:
 
     question: str
     answer: str
+    reply: str = ""  # the explanation
+    citations: tuple[Citation, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,7 @@ class Request:
     can_ask: bool = False  # somebody is there to answer the agent's questions
     rejected: tuple[Step, ...] = ()  # an attempt that the user asked to have tried again
     options: Mapping[str, Any] = field(default_factory=dict)  # JSON values that a task or method defines
+    documents: tuple[str, ...] = ()  # the titles of the only articles to read; empty: all
 
 
 @dataclass(frozen=True)
@@ -89,11 +98,17 @@ class Run:
     parent: str | None = None  # the run that this one branched from
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
+    strategy: str = (
+        ""  # under which the steps were taken and are replayed; the first release had only "assisted"
+    )
 
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
         rephrased = (step.argument for step in self.steps if step.action == "Rephrase")
-        return Turn(next(rephrased, self.request.text), self.result.answer or "")
+        result = self.result
+        return Turn(
+            next(rephrased, self.request.text), result.answer or "", result.explanation, result.citations
+        )
 
 
 @dataclass(frozen=True)
