@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from knowledge_base.articles import Article, Section
+from knowledge_base.readers.documents import ocr
 from knowledge_base.readers.documents.limits import MAX_PAGES, Unreadable
 from knowledge_base.readers.documents.wrapping import unwrap
 
@@ -17,15 +18,20 @@ _FEWEST_PAGES_WITH_HEADERS = 4
 
 
 def read(path: Path) -> Article:
-    pages = _without_running_heads([text.strip().splitlines() for text in _page_texts(path)])
+    found = _page_texts(path)
+    pages = _without_running_heads([text.strip().splitlines() for text, _ in found])
     texts = (unwrap("\n".join(lines)) for lines in pages)
-    sections = tuple(Section(text, page=number) for number, text in enumerate(texts, 1) if text)
+    sections = tuple(
+        Section(text, page=number, is_ocr=found[number - 1][1])
+        for number, text in enumerate(texts, 1)
+        if text
+    )
     if not sections:
-        raise Unreadable("it has no text, so it is probably scanned and needs OCR first")
+        raise Unreadable("it has no text, whether typed or scanned")
     return Article("", sections)
 
 
-def _page_texts(path: Path) -> list[str]:
+def _page_texts(path: Path) -> list[tuple[str, bool]]:
     import pypdfium2
 
     try:
@@ -35,7 +41,11 @@ def _page_texts(path: Path) -> list[str]:
             texts = []
             for page in document:
                 with closing(page), closing(page.get_textpage()) as content:
-                    texts.append(_LINE_HYPHEN.sub("", content.get_text_range()).translate(_LIGATURES))
+                    text = _LINE_HYPHEN.sub("", content.get_text_range()).translate(_LIGATURES)
+                    if is_scan := not text.strip() and any(page.get_objects()):
+                        picture = page.render(scale=1600 / max(page.get_size())).to_pil()
+                        text = "\n".join(ocr.lines(picture))
+                    texts.append((text, is_scan))
             return texts
     except pypdfium2.PdfiumError as error:
         if re.search("password|security", str(error), re.IGNORECASE):
