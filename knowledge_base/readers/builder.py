@@ -3,6 +3,7 @@
 import re
 
 from knowledge_base.articles import Article, Section
+from knowledge_base.readers.notes import place_notes
 from knowledge_base.readers.text import tidy
 
 INFOBOX = "Infobox"
@@ -54,7 +55,7 @@ class ArticleBuilder:
         return not self._outline and not self._sections[0][1]
 
     def heading(self, text: str, level: int) -> None:
-        if not (text := tidy(text)):
+        if not (text := tidy(place_notes(text))):
             return
         self._outline = [entry for entry in self._outline if entry[0] < level] + [(level, text)]
         names = [name for _, name in self._outline]
@@ -108,7 +109,7 @@ class ArticleBuilder:
         return kept
 
     def _clean(self, text: str) -> str:
-        text = tidy(text)
+        text = tidy(place_notes(text))
         if self.is_wiki and "[" in text:
             text = _PASTED_NOTE.sub("", text)
         if self.is_wiki and _NEEDS_MENDING.search(text):

@@ -12,12 +12,13 @@ _JOINS_NEXT = tuple(",;:(-–—/&、")
 _JOINS_PREVIOUS = ("(", ")", ",", "（", "–", "and ")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Cell:
     text: str
     is_header: bool = False
     rows: int = 1
     columns: int = 1
+    is_bold: bool = False
 
 
 def span(attribute: str | None) -> int:
@@ -37,30 +38,41 @@ def one_line(lines: Iterable[str]) -> str:
 
 def table_lines(rows: list[list[Cell]], caption: str = "") -> list[str]:
     """A line for each row, in which every value follows its column's heading."""
-    lines = [caption]
-    headings: list[list[str]] = []
+    return [*filter(None, [caption]), *row_lines(grid(rows))]
+
+
+def row_lines(rows: list[list[Cell]], header_rows: int = 0) -> list[str]:
+    """The lines of a grid. Its first `header_rows` are taken for headings whatever they hold."""
+    lines = []
+    names: list[list[str]] = []
+    headings: list[str] = []
     unused: list[str] = []  # header rows that no data has followed yet
-    grid = _grid(rows)
-    for row in grid:
-        cells = list(dict.fromkeys(cell for cell in row if cell.text))
-        if len(cells) == 1 and (cells[0].columns > 1 or len(row) == 1) and cells[0].columns >= len(row):
-            lines.append(cells[0].text)
-        elif (
-            cells
-            and all(cell.is_header for cell in row if cell.text)
-            and _is_header_row(row, headings, unused)
+    for number, row in enumerate(rows):
+        cells: dict[Cell, int] = {}
+        for column, cell in enumerate(row):
+            if cell.text:
+                cells.setdefault(cell, column)
+        if not cells:
+            continue
+        first = next(iter(cells))
+        is_banner = len(cells) == 1 and first.columns >= len(row)
+        if is_banner and number >= header_rows and not (header_rows and len(row) == 1):
+            lines.append(first.text)
+        elif number < header_rows or (
+            all(cell.is_header for cell in cells) and _is_header_row(row, names, unused)
         ):
             if not unused:
-                headings = []
-            headings += [[] for _ in range(len(row) - len(headings))]
-            for names, cell in zip(headings, row, strict=False):
-                if cell.text and cell.text not in names:
-                    names.append(cell.text)
+                names = []
+            names += [[] for _ in range(len(row) - len(names))]
+            for above, cell in zip(names, row, strict=False):
+                if cell.text and cell.text not in above:
+                    above.append(cell.text)
+            headings = [" ".join(above).rstrip(": ") for above in names]
             unused.append("; ".join(cell.text for cell in cells))
-        elif cells:
+        else:
             unused = []
-            lines.append(_row_line(row, cells, headings))
-    return [line for line in lines + unused if line]
+            lines.append(_row_line(cells, headings))
+    return lines + unused
 
 
 def _is_header_row(row: list[Cell], headings: list[list[str]], unused: list[str]) -> bool:
@@ -70,23 +82,22 @@ def _is_header_row(row: list[Cell], headings: list[list[str]], unused: list[str]
     return not all(cell.text == "" or len(cell.text) > _MAX_HEADING_CHARACTERS for cell in row)
 
 
-def _row_line(row: list[Cell], cells: list[Cell], headings: list[list[str]]) -> str:
+def _row_line(cells: dict[Cell, int], headings: list[str]) -> str:
     if not headings:
         first, *rest = (cell.text for cell in cells)
-        if rest and (cells[0].is_header or first.endswith(":")):
+        if rest and (next(iter(cells)).is_header or first.endswith(":")):
             return f"{first.rstrip(': ')}: {'; '.join(rest)}"
         return "; ".join([first, *rest])
     values = []
-    for cell in cells:
-        column = row.index(cell)
-        heading = " ".join(headings[column]).rstrip(": ") if column < len(headings) else ""
+    for cell, column in cells.items():
+        heading = headings[column] if column < len(headings) else ""
         values.append(f"{heading}: {cell.text}" if heading and heading != cell.text else cell.text)
     return "; ".join(values)
 
 
-def _grid(rows: list[list[Cell]]) -> list[list[Cell]]:
+def grid(rows: list[list[Cell]]) -> list[list[Cell]]:
     """Rows in which a merged cell stands at every place that it covers."""
-    grid = []
+    placed_rows = []
     hanging: dict[int, tuple[Cell, int]] = {}
     for cells in filter(None, rows):
         placed = {column: cell for column, (cell, _) in hanging.items()}
@@ -99,5 +110,5 @@ def _grid(rows: list[list[Cell]]) -> list[list[Cell]]:
                 placed[column] = cell
                 if cell.rows > 1:
                     hanging[column] = (cell, cell.rows - 1)
-        grid.append([placed.get(column) or Cell("") for column in range(max(placed) + 1)])
-    return grid
+        placed_rows.append([placed.get(column) or Cell("") for column in range(max(placed) + 1)])
+    return placed_rows

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers.base import Item, Skipped
-from knowledge_base.readers.documents import docx, epub, pdf, plain
+from knowledge_base.readers.documents import converted, delimited, docx, epub, mail, pdf, plain
 from knowledge_base.readers.documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, Unreadable
 from knowledge_base.readers.text import tidy
 
@@ -16,9 +16,18 @@ _TEXT_READERS = {
     **dict.fromkeys((".txt", ".text", ".rst"), plain.read_text),
     **dict.fromkeys((".md", ".markdown"), plain.read_markdown),
     **dict.fromkeys((".html", ".htm", ".xhtml"), plain.read_html),
+    **dict.fromkeys((".csv", ".tsv"), delimited.read),
 }
-_READERS = _TEXT_READERS | {".pdf": pdf.read, ".docx": docx.read, ".epub": epub.read}
-SUFFIXES = frozenset(_READERS)
+_READERS = _TEXT_READERS | {
+    **dict.fromkeys(
+        (".xlsx", ".xls", ".ods", ".pptx", ".ppt", ".odp", ".doc", ".odt", ".rtf"), converted.read
+    ),
+    ".docx": docx.read,
+    ".epub": epub.read,
+    ".eml": mail.read,
+    ".mbox": mail.read_mailbox,
+}
+SUFFIXES = frozenset({*_READERS, ".pdf"})
 
 
 def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
@@ -47,7 +56,7 @@ def _read(path: Path) -> Article:
             raise Unreadable("it is empty")
         if size > limit:
             raise Unreadable(f"it is larger than {limit // 10**6} MB, the limit for its format")
-        article = _READERS[suffix](path)
+        article = pdf.read(path) if suffix == ".pdf" else _READERS[suffix](path.read_bytes())
     except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError) as error:
         raise Unreadable(f"it is damaged, or not really {suffix[1:].upper()}") from error
     except OSError as error:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
 from knowledge_base.articles import Article
@@ -17,9 +16,9 @@ _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
-def read(path: Path) -> Article:
+def read(data: bytes) -> Article:
     builder = ArticleBuilder(is_wiki=False)
-    with closing(Archive(path)) as archive:
+    with closing(Archive(data)) as archive:
         # Word for the web names it document2.xml.
         names = sorted(name for name in archive.names if re.fullmatch(r"word/document\d*\.xml", name))
         body = fromstring(archive.read(names[0] if names else "word/document.xml"))

@@ -2,7 +2,6 @@
 
 import posixpath
 from contextlib import closing
-from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 
@@ -15,8 +14,8 @@ from knowledge_base.readers.text import tidy
 _ENCRYPTION = "META-INF/encryption.xml"
 
 
-def read(path: Path) -> Article:
-    with closing(Archive(path)) as archive:
+def read(data: bytes) -> Article:
+    with closing(Archive(data)) as archive:
         roots = fromstring(archive.read("META-INF/container.xml")).iterfind(".//{*}rootfile")
         package_name = next((root.attrib["full-path"] for root in roots), "")
         package = fromstring(archive.read(package_name))
@@ -29,7 +28,7 @@ def read(path: Path) -> Article:
                 raise Unreadable("it is encrypted (DRM)")
         sections: list[Section] = []
         for chapter in chapters:
-            sections += article_from_html(html_text(archive.read(chapter)), title or path.stem).sections
+            sections += article_from_html(html_text(archive.read(chapter)), title).sections
     return Article(title, tuple(sections))
 
 

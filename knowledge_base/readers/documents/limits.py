@@ -1,14 +1,15 @@
 """The limits on a document, and archives opened within them."""
 
+import io
 import re
 import zipfile
-from pathlib import Path
 
 MAX_FILE_BYTES = 500_000_000
 MAX_TEXT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_PAGES = 10_000
 MAX_NESTING = 5_000
+MAX_CELLS = 2_000_000
 
 # Encrypted Office files are OLE containers, as are those in the format before 2007.
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -22,11 +23,10 @@ class Unreadable(Exception):
 class Archive:
     """A ZIP file of which only so much may be unpacked, however small it is."""
 
-    def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            if file.read(len(_OLE)) == _OLE:
-                raise Unreadable("it is protected by a password, or in Word's format from before 2007")
-        self._zip = zipfile.ZipFile(path)
+    def __init__(self, data: bytes) -> None:
+        if data.startswith(_OLE):
+            raise Unreadable("it is protected by a password, or in Word's format from before 2007")
+        self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._left = MAX_UNPACKED_BYTES
         self.names = frozenset(self._zip.namelist())
 
@@ -42,6 +42,11 @@ class Archive:
 
     def close(self) -> None:
         self._zip.close()
+
+
+def check_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise Unreadable(f"its tables have more than {MAX_CELLS:,} cells")
 
 
 def check_nesting(html: str) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from knowledge_base.articles import Article, Section
 from knowledge_base.readers.documents.limits import Unreadable, check_nesting
@@ -17,15 +16,15 @@ _DECLARED_ENCODING = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a|div|span)((?:\s[^<>]*)?)/>", re.IGNORECASE)
 
 
-def read_text(path: Path) -> Article:
-    text = unwrap(_text(path.read_bytes()))
+def read_text(data: bytes) -> Article:
+    text = unwrap(text_of(data))
     return Article("", (Section(text),) if text else ())
 
 
-def read_markdown(path: Path) -> Article:
+def read_markdown(data: bytes) -> Article:
     from markdown_it import MarkdownIt
 
-    text, title = _text(path.read_bytes()), ""
+    text, title = text_of(data), ""
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         if named := re.search(r"^title:(.+)", front[1], re.MULTILINE):
@@ -43,19 +42,19 @@ def read_markdown(path: Path) -> Article:
     )
 
 
-def read_html(path: Path) -> Article:
-    return article_from_html(html_text(path.read_bytes()))
+def read_html(data: bytes) -> Article:
+    return article_from_html(html_text(data))
 
 
 def html_text(data: bytes) -> str:
     declared = _DECLARED_ENCODING.search(data, 0, 4096)
     # XHTML may close any element at once, where an HTML parser would let it swallow the page.
-    html = _SELF_CLOSED.sub(r"<\1\2></\1>", _text(data, declared[1].decode() if declared else ""))
+    html = _SELF_CLOSED.sub(r"<\1\2></\1>", text_of(data, declared[1].decode() if declared else ""))
     check_nesting(html)
     return html
 
 
-def _text(data: bytes, declared: str = "") -> str:
+def text_of(data: bytes, declared: str = "") -> str:
     text = decode(data, declared)
     sample = text[:8192].rstrip("\0")
     if len(_CONTROL.findall(sample)) > max(2, len(sample) / 20) or text.startswith(("%PDF-", "PK\x03\x04")):
