@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers.base import Item, Skipped
-from knowledge_base.readers.documents import converted, delimited, docx, epub, mail, pdf, plain
+from knowledge_base.readers.documents import converted, delimited, docx, epub, images, mail, pdf, plain
 from knowledge_base.readers.documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, Unreadable
 from knowledge_base.readers.text import tidy
 
@@ -27,7 +27,8 @@ _READERS = _TEXT_READERS | {
     ".eml": mail.read,
     ".mbox": mail.read_mailbox,
 }
-SUFFIXES = frozenset({*_READERS, ".pdf"})
+_PAGE_READERS = {".pdf": pdf.read, **dict.fromkeys(images.SUFFIXES, images.read)}
+SUFFIXES = frozenset({*_READERS, *_PAGE_READERS})
 
 
 def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
@@ -56,7 +57,9 @@ def _read(path: Path) -> Article:
             raise Unreadable("it is empty")
         if size > limit:
             raise Unreadable(f"it is larger than {limit // 10**6} MB, the limit for its format")
-        article = pdf.read(path) if suffix == ".pdf" else _READERS[suffix](path.read_bytes())
+        article = (
+            _PAGE_READERS[suffix](path) if suffix in _PAGE_READERS else _READERS[suffix](path.read_bytes())
+        )
     except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError) as error:
         raise Unreadable(f"it is damaged, or not really {suffix[1:].upper()}") from error
     except OSError as error:
