@@ -23,6 +23,8 @@ class Article:
     is_disambiguation: bool = False
     library: str = ""  # set once the article is read from a library
     date: str = ""  # ISO, where the document states when it was written
+    folder: str = ""  # where its file lies inside the added folder, such as "Clients/Birchwell"
+    revision: int = 0  # of a wiki page; where a dump repeats the page, the highest is kept
 
     @cached_property
     def text(self) -> str:

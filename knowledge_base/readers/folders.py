@@ -7,14 +7,18 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from knowledge_base.readers import documents
 from knowledge_base.readers.base import Part
 from knowledge_base.readers.text import tidy
 
 MAX_DEPTH = 64
-# Hidden files, Word's lock files, a multistream dump's index, and media, which nobody expects to be read.
+# Hidden files, Word's lock files and a multistream dump's index, which nobody expects to be read.
 _PASSED_OVER = re.compile(
-    r"^\.|^~\$|^(?:thumbs\.db|desktop\.ini|__macosx|__pycache__|node_modules)$|multistream-index"
-    r"|\.(?:jpe?g|png|gif|svg|webp|heic|bmp|ico|mp[34]|m4a|wav|ogg|flac|mov|avi|mkv|webm|css|js|woff2?|ttf)$",
+    r"^\.|^~\$|^(?:thumbs\.db|desktop\.ini|__macosx|__pycache__|node_modules)$|multistream-index",
+    re.IGNORECASE,
+)
+_MEDIA = re.compile(
+    r"\.(?:jpe?g|png|gif|svg|webp|heic|bmp|ico|mp[34]|m4a|wav|ogg|flac|mov|avi|mkv|webm|css|js|woff2?|ttf)$",
     re.IGNORECASE,
 )
 
@@ -45,7 +49,8 @@ def folder_parts(folder: Path) -> list[Part]:
 def _walk(folder: Path, paths: list[Path], visited: set[Path], depth: int) -> None:
     # Links come last, so that a folder reached both ways is known by its real name.
     for path in sorted(folder.iterdir(), key=lambda path: (os.path.islink(path), _natural(path.name))):  # noqa: PTH114
-        if _PASSED_OVER.search(path.name):
+        is_media = _MEDIA.search(path.name) and path.suffix.lower() not in documents.SUFFIXES
+        if is_media or _PASSED_OVER.search(path.name):
             continue
         try:
             if not path.is_dir() or depth >= MAX_DEPTH:

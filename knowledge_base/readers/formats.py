@@ -33,8 +33,11 @@ def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> 
         items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)
     except WorkerFailed as error:
         items = [Skipped(part.key, str(error))]
-    if isinstance(items[0], Skipped):
-        raise UnreadableFile(part.path, items[0].reason, "Check it in its own program, or add another copy.")
+    # Beside an article, a Skipped is a page or an attachment, and the rest of the file counts.
+    skipped = [item for item in items if isinstance(item, Skipped)]
+    if len(skipped) == len(items):
+        reason = skipped[0].reason if skipped else "it has no text"
+        raise UnreadableFile(part.path, reason, "Check it in its own program, or add another copy.")
     return iter([Batch(tuple(items), FINISHED, part.size)])
 
 

@@ -21,6 +21,7 @@ MEMORY_BYTES = 4 << 30
 _MAX_WORKERS = 16  # one process unpacks and stores for all of them, and cannot feed more
 _START_SECONDS = 120
 _STARTING = threading.Lock()
+_job: tuple[Any, float, int] | None = None  # in a worker: its pipe, its time limit, and the null device
 
 
 class WorkerFailed(Exception):
@@ -58,6 +59,15 @@ class Workers:
         for worker in [*self._idle, *self._busy]:
             worker.end()
         self._idle.clear()
+
+
+def still_working() -> None:
+    """Start the job's time limit afresh, as after each page of a scan. Outside a worker it does nothing."""
+    if _job:
+        pipe, seconds, nowhere = _job
+        # A job stuck in native code may hold the GIL, and then only this timer can end an orphan.
+        faulthandler.dump_traceback_later(seconds + 5, exit=True, file=nowhere)
+        pipe.send(None)
 
 
 def in_order(function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
@@ -112,9 +122,11 @@ class _Worker:
     def run(self, seconds: float, function: object, arguments: object) -> tuple[Any, Exception | None]:
         try:
             self._pipe.send((seconds, function, arguments))
-            if not self._pipe.poll(seconds):
-                raise WorkerFailed(f"reading it took more than {seconds:.0f} seconds")
-            reply: tuple[Any, Exception | None] = self._pipe.recv()
+            reply: tuple[Any, Exception | None] | None = None
+            while reply is None:
+                if not self._pipe.poll(seconds):
+                    raise WorkerFailed(f"reading it took more than {seconds:.0f} seconds")
+                reply = self._pipe.recv()
         except (EOFError, OSError) as error:
             raise WorkerFailed("it crashed the reader, so it is probably damaged") from error
         return reply
@@ -125,6 +137,7 @@ class _Worker:
 
 
 def _serve(pipe: Any) -> None:
+    global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if sys.platform == "linux":
@@ -137,8 +150,8 @@ def _serve(pipe: Any) -> None:
         pipe.send(True)
         while True:
             seconds, function, arguments = pipe.recv()
-            # A job stuck in native code may hold the GIL, and then only this timer can end an orphan.
-            faulthandler.dump_traceback_later(seconds + 5, exit=True, file=nowhere)
+            _job = (pipe, seconds, nowhere)
+            still_working()
             reply: tuple[object, Exception | None]
             try:
                 reply = (function(*arguments), None)

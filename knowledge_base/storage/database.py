@@ -48,6 +48,29 @@ _MIGRATIONS = (
         size INTEGER NOT NULL, passage_ids BLOB
     );
     """,
+    # None of this rewrites a row, so it is instant at any size.
+    """
+    ALTER TABLE passages ADD COLUMN is_ocr INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE articles ADD COLUMN date TEXT NOT NULL DEFAULT '';
+    ALTER TABLE articles ADD COLUMN folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE articles ADD COLUMN labels TEXT NOT NULL DEFAULT '';
+    ALTER TABLE articles ADD COLUMN revision INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE parts ADD COLUMN reader TEXT NOT NULL DEFAULT '';
+    ALTER TABLE parts ADD COLUMN mount TEXT NOT NULL DEFAULT '';
+    ALTER TABLE parts ADD COLUMN root TEXT NOT NULL DEFAULT '';
+    ALTER TABLE parts ADD COLUMN is_unreachable INTEGER NOT NULL DEFAULT 0;
+    -- Each place where a document was found. Its copies share one article.
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY, part INTEGER NOT NULL, article INTEGER NOT NULL, is_copy INTEGER NOT NULL,
+        title TEXT NOT NULL, key TEXT NOT NULL, url TEXT NOT NULL, folder TEXT NOT NULL, date TEXT NOT NULL,
+        reading_hash BLOB NOT NULL, text_hash BLOB NOT NULL, file_hash BLOB NOT NULL
+    );
+    CREATE INDEX documents_part ON documents (part);
+    CREATE INDEX documents_article ON documents (article);
+    CREATE INDEX documents_key ON documents (key);
+    CREATE INDEX documents_text_hash ON documents (text_hash);
+    CREATE INDEX documents_file_hash ON documents (file_hash);
+    """,
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 
@@ -106,7 +129,7 @@ def part_sources(connection: sqlite3.Connection) -> list[str]:
 
 
 def _migrate(connection: sqlite3.Connection, name: str) -> None:
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    version = _version(connection)
     if version > FORMAT_VERSION:
         raise KnowledgeBaseError(
             f"The library {name} was made by a newer Footnote. Update Footnote to use it."
@@ -114,4 +137,13 @@ def _migrate(connection: sqlite3.Connection, name: str) -> None:
     connection.execute("PRAGMA trusted_schema = OFF")  # an export may come from anyone
     connection.execute("PRAGMA journal_mode = WAL")
     for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-        connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+        try:
+            connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+        except sqlite3.OperationalError:
+            connection.rollback()
+            if _version(connection) < number:  # else another process was quicker
+                raise
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])

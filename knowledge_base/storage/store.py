@@ -75,7 +75,8 @@ class Store:
 
     def article(self, article_id: int) -> Article | None:
         rows = self.connection.execute(
-            """SELECT p.section, p.heading, p.page, p.text, a.title, a.url, a.is_disambiguation
+            """SELECT p.section, p.heading, p.page, p.is_ocr, p.text,
+                a.title, a.url, a.is_disambiguation, a.date, a.folder
             FROM articles a JOIN passages p ON p.id BETWEEN a.first_passage AND a.last_passage
             WHERE a.id = ? ORDER BY p.id""",
             [article_id],
@@ -83,11 +84,12 @@ class Store:
         if not rows:
             return None
         sections = tuple(
-            Section("".join(row[3] for row in pieces), heading, page)
-            for (_, heading, page), pieces in groupby(rows, key=lambda row: row[:3])
+            Section("".join(row[4] for row in pieces), heading, page, bool(is_ocr))
+            for (_, heading, page, is_ocr), pieces in groupby(rows, key=lambda row: row[:4])
         )
-        title, url, is_disambiguation = rows[0][4:]
-        return Article(title, sections, self.links(article_id), url, bool(is_disambiguation))
+        title, url, is_disambiguation, date, folder = rows[0][5:]
+        links = self.links(article_id)
+        return Article(title, sections, links, url, bool(is_disambiguation), date=date, folder=folder)
 
     def links(self, article_id: int) -> tuple[str, ...]:
         row = self.connection.execute("SELECT links FROM articles WHERE id = ?", [article_id]).fetchone()

@@ -100,11 +100,11 @@ class Writer:
         """The number of passages stored."""
         article = replace(article, title=storable(article.title))
         pieces = [
-            (number, storable(section.heading), section.page, storable(text))
+            (number, storable(section.heading), section.page, storable(text), section.is_ocr)
             for number, section in enumerate(article.sections)
             for text in split_passages(section.text) or [""]
         ]
-        if not any(text.strip() for *_, text in pieces):
+        if not any(text.strip() for *_, text, _ in pieces):
             self._skip(part_id, article.title, "it has no text")
             return 0
         if (title := self._free_title(article, qualifier)) is None:
@@ -121,10 +121,10 @@ class Writer:
             first + len(pieces) - 1,
         )
         connection = self._db.conn
-        insert = "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
-        article_id = connection.execute(insert, (*row, links)).lastrowid
+        insert = "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, '', '', 0)"
+        article_id = connection.execute(insert, (*row, links, storable(article.date))).lastrowid
         connection.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
             [(id_, article_id, *piece) for id_, piece in enumerate(pieces, first)],
         )
         connection.executemany(
