@@ -8,10 +8,22 @@ from models.errors import ModelError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DISK_FULL = "The disk is full. Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
+_READ_ONLY = (
+    "The data folder's disk is full or read-only, so nothing can be stored. "
+    "Free some space or make it writable, or move the data folder (Settings, or FOOTNOTE_HOME)."
+)
+_NOT_WRITTEN = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
 
 class FootnoteError(Exception):
     """A problem that the user can mend. The message is one line with the cause and the remedy."""
+
+
+def cannot_write(error: BaseException) -> bool:
+    """Whether it is how a full or read-only disk shows. Such a disk can still be read."""
+    if isinstance(error, OSError):
+        return error.errno in (*NO_ROOM, errno.EROFS, errno.EACCES)
+    return _sqlite_code(error) in _NOT_WRITTEN
 
 
 def explain(error: BaseException) -> str | None:
@@ -27,7 +39,14 @@ def explain(error: BaseException) -> str | None:
         return f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."
     # Misuse of SQL has other, more specific classes.
     if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+        if _sqlite_code(error) == sqlite3.SQLITE_FULL:
             return _DISK_FULL
+        if _sqlite_code(error) == sqlite3.SQLITE_READONLY:
+            return _READ_ONLY
         return f"A database cannot be used ({error}). Check the free disk space, then run `footnote doctor`."
     return None
+
+
+def _sqlite_code(error: BaseException) -> int:
+    """The primary code, without the detail in its upper bits."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

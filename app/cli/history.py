@@ -1,6 +1,7 @@
 """`footnote history`."""
 
 import re
+import sys
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +13,7 @@ from app.cli.run_view import print_run
 from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
 from app.errors import FootnoteError
-from app.history import History
+from app.history import History, locking
 from app.history.export import FORMATS, export, write_export
 from app.run_json import run_to_json
 from knowledge_base.text import storable
@@ -25,7 +26,7 @@ _id_argument = click.argument("id")
 
 @click.group("history")
 def history_command() -> None:
-    """Find, show, export, retry, edit and delete saved runs.
+    """Find, show, export, retry, edit and delete saved runs, or lock them with a passphrase.
 
     ID is that of any run in a conversation, or its first few characters.
     """
@@ -90,7 +91,7 @@ def export_(id: str, format: str | None, output: Path | None, as_json: bool) -> 
     elif as_json and format != "json":
         print_json({"format": format, "text": text})
     else:
-        click.echo(text.encode(), nl=False)
+        click.echo((plain(text) if sys.stdout.isatty() else text).encode(), nl=False)
 
 
 @history_command.command("delete")
@@ -162,6 +163,42 @@ def edit(id: str, step: int, thought: str, action: str, yes: bool, as_json: bool
         name, argument = match[1], match[2] or ""
     with Session(as_json=as_json, yes=yes) as session:
         session.drive(session.researcher.run_edited(Edit(run, step - 1, storable(thought), name, argument)))
+
+
+@history_command.command("lock")
+@json_option
+def lock(as_json: bool) -> None:
+    """Encrypt the history with a passphrase. Until it is unlocked, nothing is saved.
+
+    The passphrase is asked for twice, or read from a pipe. Without it the history cannot be recovered.
+    """
+    if locking.is_locked():
+        _done(as_json, "The history is locked already, and keeps its passphrase.", locked=True)
+        return
+    passphrase = _read_passphrase("New passphrase")
+    if sys.stdin.isatty() and _read_passphrase("The same again") != passphrase:
+        raise FootnoteError("The two passphrases differ, so the history was not locked. Try again.")
+    locking.lock(passphrase)
+    _done(as_json, "The history is locked. Nothing is saved until `footnote history unlock`.", locked=True)
+
+
+@history_command.command("unlock")
+@json_option
+def unlock(as_json: bool) -> None:
+    """Decrypt the history. It stays readable until you lock it again."""
+    if not locking.is_locked():
+        _done(as_json, "The history is not locked.", locked=False)
+        return
+    locking.unlock(_read_passphrase("Passphrase"))
+    _done(as_json, "The history is unlocked, and stays so until you lock it again.", locked=False)
+
+
+def _read_passphrase(prompt: str) -> str:
+    """Never an argument, which the shell's history and the list of processes would show."""
+    if sys.stdin.isatty():
+        return str(click.prompt(prompt, hide_input=True, err=True))
+    # A guessed encoding could differ from one day to the next, so a pipe must be UTF-8.
+    return sys.stdin.buffer.readline().decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
 
 
 def _saved(id: str) -> Run:

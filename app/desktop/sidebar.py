@@ -27,6 +27,7 @@ from app import history
 from app.desktop.children import records
 from app.desktop.conversation import commands
 from app.desktop.conversation.archive import Archive
+from app.desktop.history_lock import LockedNotice
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Line, Pressable, button, label, logo, named, row, rule, stack
 from app.desktop.worker import Call
@@ -93,6 +94,7 @@ class Sidebar(QFrame):
         self.list = self._history_list()
         self._empty = label(role="small")
         self._empty.setContentsMargins(10, 8, 10, 0)
+        self._locked = LockedNotice(archive)
         self._job_title, self._job_bar = (
             Line(role="small"),
             named(QProgressBar(textVisible=False), "Progress"),
@@ -119,6 +121,7 @@ class Sidebar(QFrame):
                 brand,
                 new,
                 self.search,
+                self._locked,
                 self._empty,
                 self.list,
                 self._jobs,
@@ -167,11 +170,16 @@ class Sidebar(QFrame):
             shortcut.activated.connect(partial(self._apply_to_current, command))
         return view
 
-    def _show(self, listed: list[history.Conversation]) -> None:
+    def _show(self, found: list[history.Conversation] | None) -> None:
+        is_locked, listed = found is None, found or []
+        self._locked.set_locked(is_locked)
+        if is_locked:
+            self.search.clear()
+        self.search.setEnabled(not is_locked)
         self._empty.setText(
             "Nothing matches." if self.search.text() else "Your conversations will be listed here."
         )
-        self._empty.setVisible(not listed)
+        self._empty.setVisible(not (listed or is_locked))
         if listed != self.listed:
             self.listed = listed
             self._titles.setStringList([one.title for one in listed])

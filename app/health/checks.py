@@ -13,7 +13,7 @@ from typing import Literal
 
 from app import __version__, libraries, model_library
 from app.errors import FootnoteError, explain
-from app.history import History
+from app.history import History, locking
 from app.home import home
 from app.processor import check_processor, processor_name
 from app.progress import counted, format_size
@@ -191,6 +191,8 @@ def _history() -> list[Check]:
     path = home() / "history.db"
     if not path.exists():
         return [Check("History", "ok", "Empty")]
+    if locking.is_locked():
+        return [Check("History", "ok", "Locked, so nothing is saved", "`footnote history unlock` opens it.")]
     with History() as history:
         if not _is_sound(path):
             raise FootnoteError(f"{path} is damaged. Move that file away to begin a new history.")

@@ -3,17 +3,15 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock
-
 from app.agent.runs import Run
-from app.errors import FootnoteError
-from app.home import home
+from app.errors import FootnoteError, cannot_write
+from app.history.file import HistoryLocked, connect, damaged, default_path, is_encrypted, only_opener
 from app.run_json import run_from_json, run_to_json
 from knowledge_base.text import fold, storable
 
@@ -62,19 +60,18 @@ class History:
     """
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or home() / "history.db"
-        self._db = sqlite3.connect(
-            self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
-        )
+        """Raises HistoryLocked. Close it soon: an open history cannot be locked."""
+        self.path = path or default_path()
         try:
-            self._prepare()
-        except BaseException as error:
-            self._db.close()
-            if type(error) is sqlite3.DatabaseError:
-                raise FootnoteError(
-                    f"The history {self.path} is damaged. Move that file away to begin a new history."
-                ) from error
-            raise
+            # SQLite does not wait for another instance that is switching a new file to WAL.
+            with only_opener(self.path):
+                self._open(connect(self.path, _PATIENCE), self._prepare)
+        except (OSError, sqlite3.OperationalError) as error:
+            log = Path(f"{self.path.resolve()}-wal")
+            if not (cannot_write(error) and self.path.exists()) or (log.exists() and log.stat().st_size):
+                raise
+            # Even reading in WAL mode writes a file. With no log to replay, the database alone is whole.
+            self._open(connect(self.path, read_only=True), self._version)
 
     def __enter__(self) -> Self:
         return self
@@ -190,18 +187,34 @@ class History:
             time.sleep(0.02)
         return True
 
+    def _open(self, connection: sqlite3.Connection, prepare: Callable[[], object]) -> None:
+        self._db = connection
+        try:
+            prepare()
+        except BaseException as error:
+            connection.close()
+            if type(error) is not sqlite3.DatabaseError:
+                raise
+            if is_encrypted(self.path):
+                raise HistoryLocked from None
+            raise damaged(self.path) from error
+
+    def _version(self) -> int:
+        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version > FORMAT_VERSION:
+            raise FootnoteError("The history was written by a newer Footnote. Update Footnote to use it.")
+        return version
+
     def _prepare(self) -> None:
-        # SQLite does not wait for another instance that is switching a new file to WAL.
-        with FileLock(self.path.with_suffix(".lock")):
-            version = self._db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                raise FootnoteError("The history was written by a newer Footnote. Update Footnote to use it.")
-            self._db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-                "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
-            )
-            for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-                self._db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+        self._version()
+        self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+        )
+        # Read again: only a read in WAL mode marks the file as open, which keeps it from being encrypted.
+        version = self._version()
+        for number, script in enumerate(_MIGRATIONS[version:], version + 1):
+            self._db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

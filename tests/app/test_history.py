@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from app import history as history_module
 from app.agent.runs import Result, Step
 from app.errors import FootnoteError
 from app.history import FORMAT_VERSION, History, group_branches
+from app.history import database as history_module
 from tests.app.sample_runs import STEPS, answered
 
 

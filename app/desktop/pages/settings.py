@@ -3,12 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QWheelEvent
+from PySide6.QtGui import QDesktopServices, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from app.desktop.conversation.archive import Archive
+from app.desktop.history_lock import ask_to_lock, ask_to_unlock
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Column, Segments, button, frame, label, named, row, rule, stack
+from app.history import locking
 from app.home import choose_home, fixed_home
 from app.settings import RANGES
 
@@ -46,6 +48,9 @@ class SettingsPage(Column):
         move.setEnabled(fixed_home() is None)
         show = button("Show", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._services.home)))
         fixed = " (set by FOOTNOTE_HOME, or by a portable copy)" if fixed_home() else ""
+        self._lock = button("Lock…", partial(ask_to_lock, self, archive))
+        self._unlock = button("Unlock…", partial(ask_to_unlock, self, archive))
+        self._delete_all = button("Delete all…", self._delete_history)
         self.body.addWidget(label("Settings", "title"))
         self._add_group("Appearance", _setting("Theme", "System follows your desktop.", looks))
         self._add_group("Model", *(_setting(*_NUMBERS[name][:2], box) for name, box in self._numbers.items()))
@@ -57,12 +62,26 @@ class SettingsPage(Column):
             _setting("Data folder", f"{self._services.home}{fixed}", show, move),
             _setting(
                 "History",
-                "It is kept in the data folder and is not encrypted. A private conversation is never saved.",
-                button("Delete all…", self._delete_history),
+                "It is kept in the data folder, and is encrypted only while you lock it. "
+                "A private conversation is never saved.",
+                *(self._lock, self._unlock, self._delete_all),
             ),
         )
         self._services.installed_changed.connect(self._sync)
+        self._services.history_changed.connect(self._look_at_lock)
         self._sync()
+        self._show_lock(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._look_at_lock()
+
+    def _look_at_lock(self) -> None:
+        self._services.submit(locking.is_locked, then=self._show_lock)
+
+    def _show_lock(self, is_locked: bool) -> None:
+        self._lock.setVisible(not is_locked)
+        self._unlock.setVisible(is_locked)
+        self._delete_all.setEnabled(not is_locked)
 
     def _number(self, name: str) -> QSpinBox:
         title, _, lowest = _NUMBERS[name]
