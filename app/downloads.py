@@ -29,6 +29,9 @@ CONNECT_SECONDS = 6.0
 STALL_SECONDS = 30.0
 # Pauses between tries that brought no new byte. They are long enough for Wi-Fi to return after sleep.
 RETRY_PAUSES = (0.5, 2.0, 5.0, 10.0, 20.0)
+# The hub counts requests over five minutes, so its "too many" is worth waiting out.
+LONGEST_WAIT_SECONDS = 330.0
+BUSY_PAUSE_SECONDS = 30.0
 SPARE_BYTES = 50_000_000
 _CHUNK_BYTES = 1 << 18
 _MAX_PAGE_BYTES = 32_000_000
@@ -53,6 +56,12 @@ class _Interrupted(Exception):
 
 class _Unreachable(_Interrupted):
     """No answer came at all."""
+
+
+class _RateLimited(_Interrupted):
+    def __init__(self, seconds: float) -> None:
+        super().__init__("the hub has had too many requests from this address (HTTP 429)")
+        self.seconds = seconds
 
 
 @dataclass(frozen=True)
@@ -123,7 +132,7 @@ class _Transfer:
 
     def complete(self) -> None:
         self._require_space()
-        failures, furthest = 0, self._have()
+        failures, waited, furthest = 0, 0.0, self._have()
         while not (self.partial.exists() and self._have() == self.total):
             try:
                 self._request_rest()
@@ -134,13 +143,22 @@ class _Transfer:
                         "Check the connection and try again, or bring the file from another machine."
                     ) from error
                 if self._have() > furthest:
-                    failures, furthest = 0, self._have()
+                    failures, waited, furthest = 0, 0.0, self._have()
+                if isinstance(error, _RateLimited):
+                    if waited >= LONGEST_WAIT_SECONDS:
+                        raise DownloadFailed(
+                            f"The download of {self.label} stopped: {error}. "
+                            "Try again later, or set HF_TOKEN; it goes on where it stopped."
+                        ) from error
+                    waited += error.seconds
+                    self._pause(error.seconds, f"Waiting for the busy hub, to download {self.label}")
+                    continue
                 if failures == len(RETRY_PAUSES):
                     raise DownloadFailed(
                         f"The download of {self.label} stopped: {error}. "
                         "Check the connection and try again; it goes on where it stopped."
                     ) from error
-                self._pause(RETRY_PAUSES[failures])
+                self._pause(RETRY_PAUSES[failures], self.label)
                 failures += 1
         self._progress()
 
@@ -224,11 +242,11 @@ class _Transfer:
                 "Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
             )
 
-    def _pause(self, seconds: float) -> None:
+    def _pause(self, seconds: float, label: str) -> None:
         # Reporting lets the listener cancel meanwhile.
         end = time.monotonic() + seconds
         while time.monotonic() < end:
-            self._progress()
+            self.report(Progress(label, self._have(), self.total))
             time.sleep(min(_REPORT_SECONDS, seconds))
 
     def _progress(self) -> None:
@@ -249,17 +267,13 @@ class _Transfer:
 @contextmanager
 def _get(url: str, headers: dict[str, str]) -> Iterator["Response"]:
     import requests
-    from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
+    from urllib3.exceptions import HTTPError
 
-    headers = {"User-Agent": USER_AGENT, **headers}
-    # requests drops the token when a redirect leaves the host.
-    if (token := os.environ.get("HF_TOKEN")) and url.startswith(f"{_hub()}/"):
-        headers["Authorization"] = f"Bearer {token}"
     try:
-        with requests.get(
-            url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, STALL_SECONDS)
-        ) as reply:
+        with _request(url, headers) as reply:
             status = reply.status_code
+            if status == 429 and _is_hub(url):
+                raise _RateLimited(_seconds_asked(reply))
             if status in (408, 429) or status >= 500:
                 raise _Interrupted(f"the server is busy or failing (HTTP {status})")
             if status not in (200, 206) and not (status == 416 and "Range" in headers):
@@ -268,20 +282,59 @@ def _get(url: str, headers: dict[str, str]) -> Iterator["Response"]:
                     "Choose another download, or bring the file from another machine."
                 )
             yield reply
-    except requests.exceptions.SSLError as error:
-        raise _Unreachable("its certificate is not trusted (REQUESTS_CA_BUNDLE names others)") from error
-    except requests.ConnectionError as error:
-        if error.args and isinstance(error.args[0], ProtocolError):
-            raise _Interrupted("the connection broke") from error
-        raise _Unreachable("there is no connection") from error
-    except (requests.ReadTimeout, ReadTimeoutError) as error:
-        raise _Interrupted(f"nothing came for {STALL_SECONDS:.0f} seconds") from error
-    except (requests.TooManyRedirects, requests.exceptions.InvalidSchema) as error:
-        raise _Unreachable("its redirects lead nowhere") from error
-    except (requests.exceptions.MissingSchema, requests.exceptions.InvalidURL) as error:
-        raise _Unreachable("that is not a web address") from error
-    except (requests.RequestException, HTTPError) as error:
-        raise _Interrupted("the connection broke") from error
+    except (requests.RequestException, HTTPError, ValueError) as error:
+        if fault := _fault(error):
+            raise fault from error
+        raise
+
+
+def _fault(error: Exception) -> _Interrupted | None:
+    from requests import exceptions
+    from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
+
+    if isinstance(error, exceptions.SSLError):
+        return _Unreachable("its certificate is not trusted (REQUESTS_CA_BUNDLE names others)")
+    if isinstance(error, exceptions.ReadTimeout | ReadTimeoutError):
+        return _Interrupted(f"nothing came for {STALL_SECONDS:.0f} seconds")
+    # A proxy's faults come under several classes, and only their wording tells.
+    if isinstance(error, exceptions.ProxyError) or re.search(r"SOCKS|[Pp]roxy URL", str(error)):
+        return _Unreachable("the proxy does not work (see HTTPS_PROXY, ALL_PROXY and the system's settings)")
+    if isinstance(error, exceptions.ConnectionError):
+        has_broken = error.args and isinstance(error.args[0], ProtocolError)
+        return _Interrupted("the connection broke") if has_broken else _Unreachable("there is no connection")
+    if isinstance(error, exceptions.TooManyRedirects | exceptions.InvalidSchema):
+        return _Unreachable("its redirects lead nowhere")
+    if isinstance(error, exceptions.MissingSchema | exceptions.InvalidURL):
+        return _Unreachable("that is not a web address")
+    is_network = isinstance(error, exceptions.RequestException | HTTPError)
+    return _Interrupted("the connection broke") if is_network else None
+
+
+def _request(url: str, headers: dict[str, str]) -> "Response":
+    import requests
+
+    def send(more: dict[str, str]) -> "Response":
+        all_headers = {"User-Agent": USER_AGENT, **headers, **more}
+        return requests.get(url, headers=all_headers, stream=True, timeout=(CONNECT_SECONDS, STALL_SECONDS))
+
+    if not (_is_hub(url) and (token := os.environ.get("HF_TOKEN", "").strip())):
+        return send({})
+    # requests drops the token when a redirect leaves the host.
+    if (reply := send({"Authorization": f"Bearer {token}"})).status_code != 401:
+        return reply
+    reply.close()
+    # The hub refuses a stale token even for a public file, which needs none.
+    if (reply := send({})).status_code != 401:
+        return reply
+    reply.close()
+    raise DownloadFailed(f"{_host(url)} does not accept the token in HF_TOKEN. Set a new one, and try again.")
+
+
+def _seconds_asked(reply: "Response") -> float:
+    """How long the hub asks to be left alone."""
+    said = re.fullmatch(r"(\d+)", reply.headers.get("Retry-After", ""))
+    said = said or re.search(r"\bt=(\d+)", reply.headers.get("RateLimit", ""))
+    return min(float(said[1]) + 1, LONGEST_WAIT_SECONDS) if said else BUSY_PAUSE_SECONDS
 
 
 def _extent(response: "Response") -> tuple[int, int | None]:
@@ -320,6 +373,10 @@ def _require_online() -> None:
 
 def _hub() -> str:
     return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def _is_hub(url: str) -> bool:
+    return url.startswith(f"{_hub()}/")
 
 
 def _host(url: str) -> str:

@@ -13,6 +13,8 @@ class Server(ThreadingHTTPServer):
         self.files = {}
         self.redirects = {}
         self.faults = []  # one for each request in turn: a status, "hang up", "drop" or "stall"
+        self.fault_headers = {}
+        self.refuses_tokens = False
         self.honours_range = True
         self.requests = []
         self.ended = threading.Event()
@@ -42,13 +44,15 @@ class _Handler(BaseHTTPRequestHandler):
         server, path = self.server, urlsplit(self.path).path
         server.requests.append((self.path, self.headers))
         fault = server.faults.pop(0) if server.faults else None
+        if server.refuses_tokens and "Authorization" in self.headers:
+            fault = 401
         if fault == "hang up":
             return
         if path in server.redirects:
             self._begin(302, {"Location": server.redirects[path]})
             return
         if isinstance(fault, int) or path not in server.files:
-            self._begin(fault or 404, {"Content-Length": 0})
+            self._begin(fault or 404, {"Content-Length": 0} | server.fault_headers)
             return
         data = server.files[path]
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if server.honours_range else 0

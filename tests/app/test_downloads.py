@@ -215,3 +215,68 @@ def test_the_hub_token_goes_to_the_hub_alone(server, target, monkeypatch):
     assert target.read_bytes() == DATA
     assert server.requests[0][1]["Authorization"] == "Bearer made-up"
     assert "Authorization" not in storage.requests[0][1]
+
+
+@pytest.fixture
+def hub(server, monkeypatch):
+    """The server as the hub. Gives the pauses that were taken, none of which is waited out."""
+    pauses = []
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    monkeypatch.setattr(downloads._Transfer, "_pause", lambda _, seconds, label: pauses.append(seconds))
+    return pauses
+
+
+def test_a_stale_token_does_not_stand_in_the_way_of_a_public_file(server, hub, target, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up\n")
+    server.refuses_tokens = True
+    assert get(server, target) == DATA
+
+
+def test_a_stale_token_is_named_where_one_is_needed_and_is_no_refusal(server, hub, target, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    server.faults = [401, 401]
+    with pytest.raises(DownloadFailed, match="HF_TOKEN"):
+        get(server, target)
+
+
+@pytest.mark.parametrize("headers", [{"Retry-After": 200}, {"RateLimit": '"resolvers";r=0;t=200'}])
+def test_the_hub_is_left_alone_for_as_long_as_it_asks(server, hub, target, headers):
+    server.faults, server.fault_headers = [429], headers
+    assert get(server, target) == DATA and hub == [201]
+
+
+def test_the_hubs_five_minutes_are_waited_out_but_no_more(server, hub, target):
+    server.faults = [429] * 50
+    with pytest.raises(DownloadFailed, match="too many requests"):
+        get(server, target)
+    assert 300 < sum(hub) < 400
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks", "http", "ftp"])
+def test_a_proxy_that_does_not_work_is_named(server, target, monkeypatch, scheme):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        with pytest.raises(DownloadFailed, match="ALL_PROXY"):
+            get(server, target)
+    assert not server.requests
+
+
+def test_a_socks_proxy_carries_a_download(server, target, monkeypatch):
+    def relay():
+        with listener.accept()[0] as client, socket.create_connection(server.server_address) as onward:
+            client.recv(16)  # the greeting
+            client.sendall(b"\x05\x00")
+            client.recv(64)  # the address, which can only be the server's
+            client.sendall(b"\x05\x00\x00\x01" + bytes(6))
+            onward.sendall(client.recv(4096))
+            relayed.append(onward.makefile("rb").read())
+            client.sendall(relayed[0])
+
+    relayed = []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=relay, daemon=True).start()
+        monkeypatch.setenv("http_proxy", f"socks5://127.0.0.1:{listener.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "")
+        assert get(server, target) == DATA and relayed[0].endswith(DATA)
