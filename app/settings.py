@@ -30,9 +30,17 @@ def load_settings() -> Settings:
         return Settings()
     try:
         stored = json.loads(path.read_bytes())
-        version = int(stored["format_version"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise FootnoteError(f"{path} is damaged. Mend it, or delete it to return to the defaults.") from error
+        version = int(stored.get("format_version", 1))  # a file that is typed by hand has none
+    except (ValueError, AttributeError, TypeError) as error:
+        where = (
+            f" at line {error.lineno}, column {error.colno}"
+            if isinstance(error, json.JSONDecodeError)
+            else ""
+        )
+        raise FootnoteError(
+            f"{path} is damaged{where}. "
+            'Mend it, in the form {"offline": true, "threads": 2}, or delete it to return to the defaults.'
+        ) from error
     if version > FORMAT_VERSION:
         raise FootnoteError(f"{path} was written by a newer Footnote. Update Footnote to use it.")
     return _checked(Settings(**{f.name: stored[f.name] for f in fields(Settings) if f.name in stored}))

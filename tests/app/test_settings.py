@@ -28,6 +28,18 @@ def test_a_damaged_or_newer_file_is_left_untouched(text, cause):
     assert (home() / "settings.json").read_text() == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_typed_by_hand_works(encoding):
+    (home() / "settings.json").write_bytes('{"offline": true}\r\n'.encode(encoding))
+    assert change_settings(threads=2) == Settings(offline=True, threads=2)
+
+
+def test_a_slip_of_the_hand_is_pointed_at():
+    (home() / "settings.json").write_text('{\n"offline": True}')
+    with pytest.raises(FootnoteError, match="line 2, column 12"):
+        load_settings()
+
+
 def test_a_file_is_refused_as_the_data_folder(footnote_home):
     footnote_home.write_text("mine")
     with pytest.raises(FootnoteError, match="a file is in the way"):
