@@ -1,19 +1,31 @@
 """Fetching, adding, choosing and removing models, for the terminal and the window alike."""
 
-import re
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from app import found_models
 from app.downloads import DownloadRefused, WrongFile, download, hub_file
 from app.errors import FootnoteError
+from app.found_models import FoundModel
 from app.home import home
 from app.progress import Confirm, Progress, Report, format_size
 from app.settings import change_settings, load_settings
 from models.catalog import CatalogModel, catalog, recommended
-from models.store import InstalledModel, ModelStore, check_gguf
+from models.errors import ModelError
+from models.gguf_files import check_gguf, parts_of, size_of
+from models.other_programs import title_of
+from models.scratch import sweep
+from models.store import InstalledModel, ModelStore
+
+_REFUSAL_SECONDS = 7 * 86400  # networks and tokens change, so a refusal is not for good
+
+
+class _Declined(FootnoteError):
+    """The user did not agree to a download."""
 
 
 @dataclass(frozen=True)
@@ -38,17 +50,12 @@ def state_folder() -> Path:
 
 
 def list_models() -> list[ModelInfo]:
+    sweep(store().folder)
     best, default = recommended_models()[0].name, default_model()
     infos = []
     for name in dict.fromkeys([*catalog(), *store().names()]):
         entry, model = catalog().get(name), store().find(name)
-        size = (
-            entry.size
-            if entry and not model
-            else model.path.stat().st_size
-            if model and model.path.exists()
-            else 0
-        )
+        size = size_of(model.path) if model else catalog()[name].size
         infos.append(
             ModelInfo(
                 name=name,
@@ -65,12 +72,21 @@ def list_models() -> list[ModelInfo]:
     return infos
 
 
+def find_models() -> list[FoundModel]:
+    """The models that other programs have downloaded."""
+    return found_models.find_models(store())
+
+
+def found_model(name: str) -> FoundModel | None:
+    return next((model for model in find_models() if model.name == name), None)
+
+
 def recommended_models() -> list[CatalogModel]:
-    """For this machine's memory, the best first, without those whose download was refused here."""
+    """For this machine's memory, the best first, without those whose download was lately refused."""
     import psutil
 
     suitable = recommended(psutil.virtual_memory().total)
-    return [model for model in suitable if not _refusal_mark(model.name).exists()] or suitable[-1:]
+    return [model for model in suitable if not _was_refused(model.name)] or suitable[-1:]
 
 
 def default_model() -> str | None:
@@ -85,17 +101,37 @@ def resolve_model(
     name: str, confirm: Confirm, report: Report, notify: Callable[[str], None]
 ) -> InstalledModel:
     """The model that a name or a path means, or the default. It is fetched if the user agrees."""
-    name = name or default_model() or get_recommended_model(confirm, report, notify).name
+    sweep(store().folder)
+    name = name or default_model() or _first_model(confirm, report, notify).name
     model = store().find(name)
     if model is None and name in catalog():
         model = get_model(name, confirm, report)
     if model is None:
         path = Path(name).expanduser().absolute()
         if not path.exists() and path.suffix.lower() != ".gguf":
-            raise _unknown(name)
+            if not (found := found_model(name)):
+                raise _unknown(name)
+            path = Path(found.path)
+        path = parts_of(path)[0]
         model = InstalledModel(str(path), path, in_place=True)
     check_gguf(model.path)
     return model
+
+
+def _first_model(confirm: Confirm, report: Report, notify: Callable[[str], None]) -> InstalledModel:
+    """Agreeing to everything means the download: it never picks another program's model unseen."""
+    found = next((model for model in find_models() if model.fits), None)
+    if found:
+        notify(
+            f"You have {found.name} from {found.program}, which needs no download: "
+            f"`footnote model use {found.name}`. `footnote model find` lists all such models."
+        )
+    try:
+        return get_recommended_model(confirm, report, notify)
+    except _Declined:
+        if not (found and confirm(f"Use {found.name} ({format_size(found.size)}) instead, where it is?")):
+            raise
+    return add_model(Path(found.path), found.name, report)
 
 
 def get_recommended_model(confirm: Confirm, report: Report, notify: Callable[[str], None]) -> InstalledModel:
@@ -110,34 +146,61 @@ def get_recommended_model(confirm: Confirm, report: Report, notify: Callable[[st
 
 
 def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
+    """Fetch a catalog model, unless it is installed and whole."""
     from filelock import FileLock
 
     if name not in catalog():
         raise _unknown(name)
-    entry, destination = catalog()[name], store().own_path(name)
-    if not store().find(name):
-        size = format_size(entry.download_size)
-        if entry.ready_made:
-            size = f"{format_size(entry.ready_made.file.size)}, or {size} if it must be converted here"
-        if not confirm(f"Download {name} ({size}, {entry.licence}) from huggingface.co?"):
-            raise FootnoteError(
-                f"The model {name} is not installed. Add --yes to download it ({size}), "
-                "get it on the window's Models page, or bring your own with `footnote model add FILE`."
-            )
-        with FileLock(destination.with_suffix(".lock")):
-            if not destination.exists():
-                _install(entry, destination, report)
+    entry, destination, installed = catalog()[name], store().own_path(name), store().find(name)
+    if installed:
+        try:
+            verify_model(installed)
+            return installed
+        except ModelError:
+            if not store().is_fetched(name):
+                raise
+    size, state = format_size(entry.download_size), "damaged" if installed else "not installed"
+    if entry.ready_made:
+        size = f"{format_size(entry.ready_made.file.size)}, or {size} if it must be converted here"
+    question = f"Download {name} ({size}, {entry.licence}) from huggingface.co?"
+    damaged = _last_change(destination)
+    if not confirm(f"The installed {name} is damaged. {question}" if installed else question):
+        raise _Declined(
+            f"The model {name} is {state}. Add --yes to download it ({size}), "
+            "get it on the window's Models page, or bring your own with `footnote model add FILE`."
+        )
+    with FileLock(destination.with_suffix(".lock")):
+        if _last_change(destination) in (None, damaged):  # or another instance has just fetched it
+            _install(entry, report)
     return store().find(name) or InstalledModel(name, destination)
+
+
+def verify_model(model: InstalledModel) -> None:
+    """Raises a ModelError with the remedy unless it loads and, where Footnote fetched it, is unchanged."""
+    from models.native import check_model
+
+    if not store().is_fetched(model.name):
+        check_model(model.path)
+        return
+    damaged = ModelError(f"{model.path} is damaged. Run `footnote model get {model.name}` to fetch it again.")
+    try:
+        check_model(model.path)
+    except ModelError as error:
+        raise damaged from error
+    if store().has_changed(model.name):
+        raise damaged
 
 
 def add_model(path: Path, name: str, report: Report) -> InstalledModel:
     """Use a GGUF file where it is, or convert a folder that holds a Llama or SmolLM3 checkpoint."""
     from models.native import check_model
 
-    path = path.expanduser().resolve()
+    path = path.expanduser()
+    # A file's link is kept: in the Hugging Face cache only the link has its name, and its parts beside it.
+    path = path.resolve() if path.is_dir() else parts_of(path.parent.resolve() / path.name)[0]
     name = name or name_for(path)
     destination, existing = store().own_path(name), store().find(name)
-    if existing and existing.path.resolve() == path:
+    if existing and existing.path.resolve() == path.resolve():
         return existing
     if existing and existing.path.exists():
         raise FootnoteError(
@@ -147,18 +210,22 @@ def add_model(path: Path, name: str, report: Report) -> InstalledModel:
         convert_model(path, destination, "Q8_0", report)
         store().register(name)
     else:
-        check_gguf(path)
         check_model(path)
         store().register(name, path)
     return store().find(name) or InstalledModel(name, path)
 
 
 def name_for(path: Path) -> str:
-    return re.sub(r"[^\w.+-]+", "-", path.name if path.is_dir() else path.stem).strip(".+-").lower()
+    if path.parent.name == "blobs":  # named by its hash
+        for model in find_models():
+            if Path(model.path).resolve() == path.resolve():
+                return model.name
+    return found_models.as_name(title_of(path))
 
 
 def remove_model(name: str) -> None:
     """Also drops an unfinished download. A file that the user brought stays where it is."""
+    sweep(store().folder)
     unfinished = _download_folder(name) if name in catalog() else None
     if not store().find(name) and not (unfinished and unfinished.exists()):
         raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
@@ -182,9 +249,9 @@ def fetch_files(entry: CatalogModel, folder: Path, report: Report) -> None:
     _refusal_mark(entry.name).unlink(missing_ok=True)
 
 
-def _install(entry: CatalogModel, destination: Path, report: Report) -> None:
+def _install(entry: CatalogModel, report: Report) -> None:
     folder = _download_folder(entry.name)
-    (_fetch_ready_made(entry, folder, report) or _build(entry, folder, report)).replace(destination)
+    store().move_in(entry.name, _fetch_ready_made(entry, folder, report) or _build(entry, folder, report))
     shutil.rmtree(folder)
 
 
@@ -239,7 +306,16 @@ def _refusal_mark(name: str) -> Path:
     return store().folder / f"{name}.refused"
 
 
+def _was_refused(name: str) -> bool:
+    return time.time() - (_last_change(_refusal_mark(name)) or 0) < _REFUSAL_SECONDS
+
+
+def _last_change(path: Path) -> float | None:
+    return path.stat().st_mtime if path.exists() else None
+
+
 def _unknown(name: str) -> FootnoteError:
     return FootnoteError(
-        f"There is no model named {name}. Give a .gguf file, or a name from `footnote model list`."
+        f"There is no model named {name}. Give a .gguf file, "
+        "or a name from `footnote model list` or `footnote model find`."
     )

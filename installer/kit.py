@@ -49,10 +49,7 @@ def _add_model(model: InstalledModel, data: Path) -> str:
     is_file = Path(model.name).is_absolute()
     name = model_library.name_for(model.path) if is_file else model.name
     with data_folder(data):
-        store = model_library.store()
-        shutil.copyfile(model.path, store.own_path(name))
-        if name not in catalog():
-            store.register(name, english_only=model.traits.english_only, tuned=model.traits.tuned)
+        model_library.store().copy_in(name, model)
     return name
 
 

@@ -3,7 +3,6 @@
 import json
 import logging
 import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from models.adapter import Adapter
 from models.checkpoint import StoredTensor, list_tensors
 from models.errors import ModelError
 from models.native import quantize
+from models.scratch import scratch_folder, sweep
 
 _USE_GGUF = "Download a GGUF file of this model and give that to `footnote model add`."
 # SmolLM3 has Llama's tensors, but llama.cpp must know its name: every fourth layer has no rotary positions.
@@ -45,6 +45,7 @@ def convert(
     if not tensors:
         raise ModelError(f"{checkpoint} holds no .safetensors file. {_USE_GGUF}")
     destination.parent.mkdir(parents=True, exist_ok=True)
+    sweep(destination.parent)
     # A tuned tensor is widened to float32 before it is quantized.
     widened = {
         n for n, tensor in tensors.items() if len(tensor.shape) == 1 or (adapter and adapter.changes(n))
@@ -54,8 +55,8 @@ def convert(
         raise ModelError(
             f"Preparing the model needs {needed / 1e9:.1f} GB of disk space. Free some and try again."
         )
-    with tempfile.TemporaryDirectory(dir=destination.parent, prefix="converting-") as scratch:
-        whole, quantized = Path(scratch, "whole.gguf"), Path(scratch, "quantized.gguf")
+    with scratch_folder(destination.parent) as scratch:
+        whole, quantized = scratch / "whole.gguf", scratch / "quantized.gguf"
         writer = gguf.GGUFWriter(whole, config["model_type"])
         try:
             _describe_model(writer, config, checkpoint.name)
@@ -67,7 +68,7 @@ def convert(
             ) from error
         finally:
             writer.close()
-        quantize(whole, quantized, quantization)
+        quantize(scratch, whole.name, quantized.name, quantization)
         quantized.replace(destination)
     progress(len(tensors) + 1, len(tensors) + 1)
 

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import llama_cpp
 
 from models.errors import Cancelled, ModelError
+from models.gguf_files import check_language_model
 from models.profiles import Identity
 
 _LOG_ERROR_LEVEL = 4
@@ -102,6 +103,7 @@ def identify(model: Any) -> Identity:
 
 def check_model(path: Path) -> None:
     """Refuse a file that is cut short or is no language model. The weights are mapped, not copied."""
+    check_language_model(path)
     with native_call():
         params = llama_cpp.llama_model_default_params()
         params.n_gpu_layers, params.use_extra_bufts = 0, False
@@ -112,16 +114,20 @@ def check_model(path: Path) -> None:
 def _open(path: Path, params: Any) -> Any:
     if model := llama_cpp.llama_model_load_from_file(str(path).encode(errors="surrogateescape"), params):
         return model
-    raise ModelError(f"Cannot load the model {path} ({last_error()}). Fetch it again, or choose another.")
+    remedy = (
+        "Footnote's llama.cpp does not know this kind of model, so choose another"
+        if "unknown" in "".join(_recent_errors)
+        else "Choose another, or fetch it again: `footnote model get NAME` does that for Footnote's own"
+    )
+    raise ModelError(f"Cannot load the model {path} ({last_error()}). {remedy}.")
 
 
-def quantize(source: Path, destination: Path, quantization: str) -> None:
+def quantize(folder: Path, source: str, destination: str, quantization: str) -> None:
+    """It works inside the folder: on Windows the quantizer cannot write to a path that is not ASCII."""
     params = llama_cpp.llama_model_quantize_default_params()
     params.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
     params.nthread = os.cpu_count() or 1
-    with native_call():
-        failed = llama_cpp.llama_model_quantize(
-            str(source).encode(), str(destination).encode(), ctypes.byref(params)
-        )
+    with chdir(folder), native_call():
+        failed = llama_cpp.llama_model_quantize(source.encode(), destination.encode(), ctypes.byref(params))
     if failed:
         raise ModelError(f"Quantizing failed ({last_error()}). Check the free disk space and try again.")

@@ -1,13 +1,17 @@
 """The models on this machine: GGUF files in Footnote's folder, and the user's own, used in place."""
 
+import hashlib
 import json
 import re
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from models.catalog import Traits, catalog
 from models.errors import ModelError
+from models.gguf_files import check_gguf as check_gguf
+from models.gguf_files import part_name, parts_of
 
 FORMAT_VERSION = 1
 _NAME = re.compile(r"\w[\w.+-]{0,99}")
@@ -22,7 +26,10 @@ class InstalledModel:
 
 
 class ModelStore:
-    """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. No index can fall out of step."""
+    """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. No index can fall out of step.
+
+    A copy of a model in several files lies in `NAME.parts`. `NAME.sha256` is a fetched model's checksum.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -41,11 +48,39 @@ class ModelStore:
         if name not in self.names():
             return None
         record = self._read_record(name)
-        # Only what Footnote fetched itself has no record.
-        is_fetched = name in catalog() and not record
-        traits = catalog()[name].traits if is_fetched else Traits(**record.get("traits", {}))
-        path = record.get("path")
-        return InstalledModel(name, Path(path) if path else self.folder / f"{name}.gguf", bool(path), traits)
+        traits = catalog()[name].traits if self.is_fetched(name) else Traits(**record.get("traits", {}))
+        if path := record.get("path"):
+            return InstalledModel(name, Path(path), True, traits)
+        own = min((self.folder / f"{name}.parts").glob("*.gguf"), default=self.folder / f"{name}.gguf")
+        return InstalledModel(name, own, False, traits)
+
+    def is_fetched(self, name: str) -> bool:
+        """Only what Footnote fetched itself has no record."""
+        return name in catalog() and not self._read_record(name)
+
+    def move_in(self, name: str, file: Path) -> None:
+        """Install a fetched model, in place of any earlier one, and note its checksum."""
+        self._checksum_path(name).write_text(_digest(file), encoding="ascii")
+        file.replace(self.own_path(name))
+
+    def has_changed(self, name: str) -> bool:
+        """Reads the whole file. A model without a noted checksum counts as unchanged."""
+        noted = self._checksum_path(name)
+        if not (self.is_fetched(name) and noted.exists()):
+            return False
+        return noted.read_bytes() != _digest(self.own_path(name)).encode()
+
+    def copy_in(self, name: str, model: InstalledModel) -> None:
+        """Make a model of another folder this one's own, with all its files."""
+        own, parts = self.own_path(name), parts_of(model.path)
+        if len(parts) == 1:
+            shutil.copyfile(model.path, own)
+        else:
+            own.with_suffix(".parts").mkdir(exist_ok=True)
+            for number, part in enumerate(parts, 1):
+                shutil.copyfile(part, own.with_suffix(".parts") / part_name(name, number, len(parts)))
+        if name not in catalog() or len(parts) > 1:
+            self.register(name, english_only=model.traits.english_only, tuned=model.traits.tuned)
 
     def register(self, name: str, path: Path | None = None, **traits: bool) -> None:
         """Record where a model is, if not at its own path, and its traits."""
@@ -58,7 +93,12 @@ class ModelStore:
         own, model = self.own_path(name), self.find(name)
         if model and not model.in_place:
             own.unlink(missing_ok=True)
+            shutil.rmtree(own.with_suffix(".parts"), ignore_errors=True)
         own.with_suffix(".json").unlink(missing_ok=True)
+        self._checksum_path(name).unlink(missing_ok=True)
+
+    def _checksum_path(self, name: str) -> Path:
+        return self.folder / f"{name}.sha256"
 
     def _read_record(self, name: str) -> dict[str, Any]:
         path = self.folder / f"{name}.json"
@@ -74,10 +114,6 @@ class ModelStore:
         return record
 
 
-def check_gguf(path: Path) -> None:
-    """A quick look, which needs no llama.cpp."""
-    if not path.is_file():
-        raise ModelError(f"The model file {path} is missing. Check the path, or plug in its drive.")
+def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        if file.read(4) != b"GGUF":
-            raise ModelError(f"{path} is not a GGUF model. Give a .gguf file, or run `footnote model list`.")
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -16,14 +16,15 @@ from app.cli.terminal import (
     yes_option,
 )
 from app.errors import FootnoteError
-from app.progress import format_size
+from app.found_models import FoundModel
+from app.progress import format_size, ignore
 from app.settings import change_settings
 from models.store import InstalledModel
 
 
 @click.group("model")
 def model_command() -> None:
-    """Download, add, list and remove models."""
+    """Download, find, add, list and remove models."""
 
 
 @model_command.command("get")
@@ -46,10 +47,34 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
 @yes_option
 @json_option
 def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
-    """Use your own GGUF file where it is, or convert a folder with a Llama-architecture checkpoint."""
+    """Use your own GGUF file where it is, or convert a folder with a Llama-architecture checkpoint.
+
+    PATH may also be a name from `footnote model find`.
+    """
+    if not path.expanduser().exists() and (found := model_library.found_model(str(path))):
+        path, name = Path(found.path), name or found.name
     with progress_display() as report:
         model = model_library.add_model(path, name, report)
     _announce(model, as_json)
+
+
+@model_command.command("find")
+@json_option
+def find(as_json: bool) -> None:
+    """Show the models that Ollama, LM Studio, GPT4All, Jan and Hugging Face have on this machine."""
+    models = model_library.find_models()
+    if as_json:
+        print_json([asdict(model) for model in models])
+    elif models:
+        rows = [
+            [one.name, one.program, format_size(one.size), _found_status(one), one.path] for one in models
+        ]
+        print_table(["Name", "From", "Size", "Status", "File"], rows)
+        note("`footnote model use NAME` makes one the default. Its file stays where it is.")
+    else:
+        note(
+            "No other program's models were found. `footnote model add FILE` takes a GGUF file from anywhere."
+        )
 
 
 @model_command.command("list")
@@ -68,8 +93,11 @@ def list_(as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def use(name: str, as_json: bool) -> None:
-    """Make an installed model the default."""
-    if not (model := model_library.store().find(name)):
+    """Make a model the default: an installed one, or one from `footnote model find`."""
+    model = model_library.store().find(name)
+    if not model and (found := model_library.found_model(name)):
+        model = model_library.add_model(Path(found.path), name, ignore)
+    if not model:
         raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
     change_settings(model=name)
     _announce(model, as_json)
@@ -96,6 +124,10 @@ def _status(model: model_library.ModelInfo) -> str:
             ", recommended" if model.recommended else ""
         )
     return "file missing" if not model.size else "default" if model.default else "installed"
+
+
+def _found_status(model: FoundModel) -> str:
+    return "added" if model.installed else "can be used" if model.fits else "too large for the memory"
 
 
 def _announce(model: InstalledModel, as_json: bool) -> None:

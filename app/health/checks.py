@@ -13,16 +13,21 @@ from typing import Literal
 
 from app import __version__, libraries, model_library
 from app.errors import FootnoteError, explain
+from app.found_models import MEMORY_BESIDES_THE_MODEL
 from app.history import History, locking
 from app.home import home
+from app.libraries.search_models import search_models
 from app.processor import check_processor, processor_name
 from app.progress import counted, format_size
 from app.settings import load_settings
+from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER, STATIC
 from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.shelf import quoted
+from models.gguf_files import size_of
+from models.prefix_store import is_whole
 
 _LOW_DISK_BYTES = 2e9
-_MEMORY_BESIDES_THE_MODEL = 1.5e9
 _LARGEST_DATABASE_READ = 1e9  # a whole Wikipedia would take many minutes
 _GPU_MAKERS = {"0x10de": "NVIDIA", "0x1002": "AMD", "0x8086": "Intel"}
 
@@ -45,6 +50,8 @@ def examine() -> Iterator[Check]:
     yield from _guarded("Data folder", _data_folder)
     yield from _guarded("Settings", _settings)
     yield from _guarded("Models", _models)
+    yield from _guarded("Prompt cache", _prompt_cache)
+    yield from _guarded("Search models", _search_models)
     yield from _guarded("Libraries", _libraries)
     yield from _guarded("History", _history)
 
@@ -88,7 +95,7 @@ def _memory() -> list[Check]:
 
     memory = psutil.virtual_memory()
     detail = f"{format_size(memory.total)}, of which {format_size(memory.available)} is free"
-    if memory.available < _MEMORY_BESIDES_THE_MODEL:
+    if memory.available < MEMORY_BESIDES_THE_MODEL:
         return [Check("Memory", "warning", detail, "Close other programs.")]
     return [Check("Memory", "ok", detail)]
 
@@ -132,7 +139,7 @@ def _settings() -> list[Check]:
 
 def _models() -> list[Check]:
     if not (names := model_library.store().names()):
-        remedy = "Run `footnote model get`, or `footnote model add FILE`."
+        remedy = "Run `footnote model get`, `footnote model find` or `footnote model add FILE`."
         return [Check("Models", "warning", "None is installed", remedy)]
     return [check for name in names for check in _guarded(f"Model {name}", _apart, _model, name)]
 
@@ -140,18 +147,58 @@ def _models() -> list[Check]:
 def _model(name: str) -> list[Check]:
     import psutil
 
-    from models.native import check_model
-    from models.store import check_gguf
-
     model = model_library.store().find(name)
     assert model is not None
-    check_gguf(model.path)
-    check_model(model.path)
-    size = model.path.stat().st_size
-    if size + _MEMORY_BESIDES_THE_MODEL > psutil.virtual_memory().total:
+    model_library.verify_model(model)
+    size = size_of(model.path)
+    if size + MEMORY_BESIDES_THE_MODEL > psutil.virtual_memory().total:
         detail = f"{format_size(size)} is too much for this machine's memory"
         return [Check(f"Model {name}", "warning", detail, "Choose a smaller one from `footnote model list`.")]
     return [Check(f"Model {name}", "ok", f"{format_size(size)}, loads")]
+
+
+def _prompt_cache() -> list[Check]:
+    folder = model_library.state_folder()
+    states = list(folder.glob("*.state"))
+    if damaged := sum(not is_whole(state) for state in states):
+        detail = f"{damaged} of {counted(len(states), 'saved prompt')} cannot be used: damaged or outdated"
+        return [
+            Check(
+                "Prompt cache", "warning", detail, f"Each is rebuilt when it is needed, or delete {folder}."
+            )
+        ]
+    return [Check("Prompt cache", "ok", counted(len(states), "saved prompt"))]
+
+
+def _search_models() -> list[Check]:
+    names = [
+        name for name in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER) if search_models().find(name)
+    ]
+    return [one for name in names for one in _guarded(f"Search model {name}", _apart, _search_model, name)]
+
+
+def _search_model(name: str) -> list[Check]:
+    """Damaged weights may well load, so it must also tell a related text from an unrelated one."""
+    models, query = search_models(), "When do the ships leave?"
+    texts = ["The ships leave the harbour at noon.", "Quince jelly is boiled with sugar."]
+    try:
+        if name == RERANKER:
+            scores = [reranker.logits(query, texts)] if (reranker := models.reranker()) else []
+        else:
+            embedders = filter(None, map(models.embedder, [name, name + STATIC]))
+            scores = [(one.embed(texts) @ one.embed_query(query)).tolist() for one in embedders]
+        works = all(related > unrelated for related, unrelated in scores)
+    except (KnowledgeBaseError, OSError, ValueError, EOFError, IndexError):
+        works = False
+    if works:
+        return [Check(f"Search model {name}", "ok", "Works")]
+    folder = models.find(name)
+    remedy = (
+        "Delete that folder, then run `footnote library index --yes` to fetch it again."
+        if folder and folder.is_relative_to(home())
+        else "Install Footnote again."
+    )
+    return [Check(f"Search model {name}", "problem", f"{folder} is damaged.", remedy)]
 
 
 def _libraries() -> list[Check]:

@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import psutil
@@ -10,6 +11,7 @@ from app.progress import ignore
 from app.settings import change_settings
 from models.catalog import Traits
 from models.errors import ModelError
+from tests.tiny_models import write_tiny_model
 
 
 def agree(question):
@@ -91,3 +93,34 @@ def test_missing_wrong_and_cut_files_are_refused(tiny_model_file, tmp_path):
 def test_a_name_cannot_leave_the_folder(tiny_model_file):
     with pytest.raises(ModelError, match="cannot name a model"):
         model_library.add_model(tiny_model_file, "../outside", ignore)
+
+
+def test_a_refusal_is_forgotten_after_a_while(memory):
+    memory(16)
+    mark = model_library.store().own_path("qwen3-4b").with_suffix(".refused")
+    mark.touch()
+    assert model_library.recommended_models()[0].name != "qwen3-4b"
+    os.utime(mark, (1e9, 1e9))
+    assert model_library.recommended_models()[0].name == "qwen3-4b"
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data[:-40] + bytes(40)])
+def test_a_damaged_model_is_not_called_ready_and_is_fetched_again(monkeypatch, damage):
+    monkeypatch.setattr(model_library, "download", lambda source, file, *_: write_tiny_model(file))
+    model = model_library.get_model("qwen3-4b", agree, ignore)
+    assert model_library.get_model("qwen3-4b", lambda question: False, ignore) == model
+    whole = model.path.read_bytes()
+    model.path.write_bytes(damage(whole))
+    with pytest.raises(ModelError, match="model get qwen3-4b"):
+        model_library.verify_model(model)
+    with pytest.raises(FootnoteError, match=r"is damaged.*--yes"):
+        model_library.get_model("qwen3-4b", lambda question: False, ignore)
+    assert model_library.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole
+
+
+def test_a_users_damaged_file_under_a_catalog_name_is_not_replaced(tmp_path):
+    path = write_tiny_model(tmp_path / "qwen3-4b.gguf")
+    model_library.add_model(path, "", ignore)
+    os.truncate(path, 9000)
+    with pytest.raises(ModelError, match="cut short"):
+        model_library.get_model("qwen3-4b", agree, ignore)

@@ -8,6 +8,7 @@ from app import libraries, model_library
 from app.settings import load_settings
 from installer import kit, packages, resources
 from installer.trial_data import write_model, write_zim
+from tests.tiny_models import write_tiny_model
 
 
 @pytest.fixture
@@ -67,3 +68,13 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
         assert collection.search("weave blankets")[0].title == "Varn"
     files = filter(Path.is_file, (tmp_path / "stick").rglob("*"))
     assert not [file for file in files if str(tmp_path).encode() in file.read_bytes()]
+
+
+def test_a_kit_takes_every_part_of_a_split_model(tmp_path, monkeypatch):
+    first = write_tiny_model(tmp_path / "sources" / "Split.gguf", tensors_a_part=8)
+    data = kit.gather([str(first)], [], tmp_path / "kit")
+    shutil.rmtree(first.parent)
+    monkeypatch.setenv("FOOTNOTE_HOME", str(data.rename(tmp_path / "stick")))
+    model_library.verify_model(model_library.store().find("split"))
+    model_library.remove_model("split")
+    assert not list((tmp_path / "stick").rglob("*.gguf"))

@@ -1,12 +1,19 @@
 import json
 import struct
+import subprocess
+import sys
+from pathlib import Path
 
+import llama_cpp
 import numpy as np
 import pytest
 
 from models.checkpoint import list_tensors
 from models.convert import convert
 from models.errors import ModelError
+from models.native import check_model
+from models.scratch import scratch_folder, sweep
+from tests.tiny_checkpoint import write_checkpoint
 
 
 def write_bfloat16(path, values):
@@ -45,3 +52,28 @@ def test_what_cannot_be_converted_points_to_gguf_and_leaves_nothing(tmp_path, co
     with pytest.raises(ModelError, match=f"{cause}.*GGUF"):
         convert(tmp_path, tmp_path / "out" / "m.gguf", "Q8_0")
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_the_quantizer_is_given_no_path_that_windows_would_garble(tmp_path, monkeypatch):
+    def ascii_only(source, destination, parameters):
+        return quantize(source, destination, parameters) if (source + destination).isascii() else 1
+
+    quantize, before = llama_cpp.llama_model_quantize, Path.cwd()
+    monkeypatch.setattr(llama_cpp, "llama_model_quantize", ascii_only)
+    convert(write_checkpoint(tmp_path / "checkpoint"), tmp_path / "José" / "modèle.gguf", "Q8_0")
+    check_model(tmp_path / "José" / "modèle.gguf")
+    assert Path.cwd() == before
+
+
+def test_a_killed_conversions_files_are_swept_and_a_running_ones_stay(tmp_path):
+    killed = (
+        "import os, sys, pathlib; from models.scratch import scratch_folder\n"
+        "with scratch_folder(pathlib.Path(sys.argv[1])) as folder:\n"
+        "    (folder / 'whole.gguf').touch(); os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", killed, tmp_path], check=True, cwd=Path(__file__).parents[2])
+    assert list(tmp_path.glob("*/whole.gguf"))
+    with scratch_folder(tmp_path) as running:
+        sweep(tmp_path)
+        assert [path for path in tmp_path.iterdir() if path.is_dir()] == [running]
+    assert not list(tmp_path.iterdir())

@@ -1,18 +1,17 @@
-"""The installed models, and those that can be downloaded."""
+"""The installed models, those of other programs, and those that can be downloaded."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
 from app import model_library
-from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button
-from app.desktop.pages.cards import CardsPage
+from app.desktop.pages.found_models import FoundModelsPage
 from app.model_library import ModelInfo
 from app.progress import format_size
 
 
-class ModelsPage(CardsPage):
+class ModelsPage(FoundModelsPage):
     def build(self) -> None:
         models = self.services.installed.models
         installed = [model for model in models if model.installed]
@@ -22,13 +21,14 @@ class ModelsPage(CardsPage):
             button("Add a file…", self.pick_model, glyph="file"),
         )
         offered = [model for model in models if not model.installed]
-        self.add_jobs(
-            ["add_model", "get_model"], "model", but=[Order("get_model", one.name) for one in offered]
-        )
+        self.add_model_jobs(offered, self.found)
         if installed:
             used = sum(model.size for model in installed if not model.in_place)
             self.add_section(f"Installed · {format_size(used)} in the data folder" if used else "Installed")
             self.add(*map(self._installed, installed))
+        if self.found:
+            self.add_section("Already on this machine")
+            self.add(*(self.found_offer(model, "Add") for model in self.found))
         if offered:
             self.add_section("To download")
             self.add(*map(self.model_offer, sorted(offered, key=lambda model: not model.recommended)))

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button, frame, label, logo, notice, row, stack
-from app.desktop.pages.cards import CardsPage
+from app.desktop.pages.found_models import FoundModelsPage
 from app.libraries import kiwix
 from app.progress import counted
 
 _ROOM_FOR_WHOLE_ARTICLES = 20e9
+_MOST_FOUND_MODELS = 3
 
 
-class WelcomePage(CardsPage):
+class WelcomePage(FoundModelsPage):
     def build(self) -> None:
         installed = self.services.installed
         words = stack(
@@ -45,10 +46,11 @@ class WelcomePage(CardsPage):
         offered = (
             [] if installed.default_model else [model for model in installed.models if model.recommended]
         )
-        self.add_jobs(
-            ["add_model", "get_model"], "model", but=[Order("get_model", one.name) for one in offered]
+        found = (
+            [] if installed.default_model else [one for one in self.found if one.fits][:_MOST_FOUND_MODELS]
         )
-        self.add(*map(self.model_offer, offered))
+        self.add_model_jobs(offered, found)
+        self.add(*map(self.model_offer, offered), *(self.found_offer(model, "Use") for model in found))
         if installed.default_model:
             self.add(self.card("check", installed.default_model, "Ready to answer."))
 

@@ -12,6 +12,8 @@ from app.cli import footnote
 from app.health import checks
 from app.history import History
 from installer.trial_data import write_model, write_zim
+from models.prefix_store import PrefixStore
+from tests.search_models import install_search_models
 
 
 def doctor():
@@ -98,3 +100,23 @@ def test_a_data_folder_that_cannot_be_made_is_a_problem(in_process, tmp_path, mo
 def test_a_crash_in_native_code_is_a_finding():
     [check] = checks._guarded("Backend", checks._apart, os._exit, 132)
     assert (check.status, check.detail) == ("problem", "Loading it crashed.")
+
+
+@pytest.mark.parametrize("file", ["ms-marco-MiniLM-L6-v2/model.onnx", "all-MiniLM-L6-v2/static.npy"])
+def test_a_damaged_search_model_is_named(in_process, footnote_home, file):
+    install_search_models()
+    os.truncate(footnote_home / "search-models" / file, 5000)
+    found = {check.name: check for check in checks._search_models()}
+    damaged = found.pop(f"Search model {file.partition('/')[0]}")
+    assert damaged.status == "problem" and "library index" in damaged.remedy
+    assert [check.status for check in found.values()] == ["ok"]
+
+
+def test_a_damaged_prompt_cache_is_noticed_and_never_used(tmp_path):
+    (tmp_path / "model").touch()
+    states = PrefixStore(model_library.state_folder(), tmp_path / "model", "")
+    states.save([1, 2], lambda path: path.write_bytes(b"state" * 999))
+    assert checks._prompt_cache()[0].status == "ok"
+    state = states.find([1, 2])
+    state.write_bytes(state.read_bytes().replace(b"state", b"stale", 1))
+    assert checks._prompt_cache()[0].status == "warning" and not states.find([1, 2])

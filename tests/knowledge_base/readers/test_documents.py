@@ -117,7 +117,7 @@ def test_a_folder_names_each_bad_file_and_goes_on(tmp_path):
         "fake.docx": (b"words", "damaged"),
         "secret.docx": (b"\xd0\xcf\x11\xe0....", "password"),
         "sheet.xlsx": (b"PK", "damaged"),
-            "plan.dwg": (b"AC1032", "not supported"),
+        "plan.dwg": (b"AC1032", "not supported"),
     }
     for name, (content, _) in files.items():
         (folder / name).write_bytes(content)
