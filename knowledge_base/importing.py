@@ -1,20 +1,24 @@
 """Fills a library: first the text, which is searchable at once, then the vectors. Both resume."""
 
+import hashlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
 from knowledge_base.neural.search_models import STATIC, SearchModels, embedder_for
-from knowledge_base.readers import Part, Source
-from knowledge_base.storage.database import Facts, change_facts, part_sources
+from knowledge_base.readers import Batch, Part, Skipped, Source, open_source
+from knowledge_base.readers.base import FINISHED
+from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.storage.database import Facts, change_facts, erase_stale_words, part_sources
+from knowledge_base.storage.refresh import can_resume, holds_all, plan_refresh
 from knowledge_base.storage.store import Store
 from knowledge_base.storage.vectors import Vectors
-from knowledge_base.storage.writer import Writer
+from knowledge_base.storage.writer import StoredPart, Writer
 from knowledge_base.storage.zim import Zim
 from knowledge_base.text import storable
 from knowledge_base.text.passages import Passage
@@ -40,35 +44,80 @@ class Changes:
     dropped: int = 0
 
 
-def import_text(store: Store, source: Source, path: Path, advance: Advance) -> Changes:
-    """Read what is new or changed in a source, and drop what has left it."""
+def import_text(
+    store: Store, source: Source, path: Path, advance: Advance, *, stays_complete: bool = False
+) -> Changes:
+    """Read what is new or changed in a source, and drop what has been deleted from it.
+
+    Until that is done the library counts as partly imported, unless it `stays_complete`.
+    """
     writer = Writer(store)
-    _note_source(store, writer, source, path)
     parts = {storable(part.key): part for part in source.parts()}
+    if old := _moved_from(store, writer, path, parts):
+        writer.move_source(old, str(path))
     stored = writer.parts(str(path))
-    dropped = len(stored.keys() - parts.keys())
-    for key in [
-        key for key in stored if key not in parts or parts[key].fingerprint != stored[key].fingerprint
-    ]:
-        writer.drop_part(stored.pop(key).id)
-    waiting = {key: part for key, part in parts.items() if key not in stored or not stored[key].is_finished}
+    plan = plan_refresh(parts, stored)
+    before = store.facts
+    _note_source(store, source, path, is_read=before.is_read and (stays_complete or not plan.waiting))
+    writer.note_found(plan.found)
+    writer.note_unreachable(plan.unreachable)
+    writer.drop_parts([part.id for part in plan.deleted])
+    waiting = plan.waiting
     if not store.facts.articles and source.info.kind == "documents" and len(waiting) > 2:
         # One foreign file that sorts first must not set a folder's language for good.
-        sample = list(waiting.values())[:: math.ceil(len(waiting) / _FILES_FOR_THE_LANGUAGE)]
-        batches = (batch for part in sample for batch in islice(source.read(part), 1))
-        writer.expect(item for batch in batches for item in batch.items)
+        sample = list(waiting)[:: math.ceil(len(waiting) / _FILES_FOR_THE_LANGUAGE)]
+        begun = {key: _begin(source.read(waiting[key])) for key in sample}
+        writer.expect(item for first, _ in begun.values() for batch in first for item in batch.items)
+    else:
+        begun = {}
     done, total = 0, sum(part.size for part in waiting.values())
-    for key, part in waiting.items():
-        state = stored.get(key) or writer.begin_part(str(path), part)
-        for batch in source.read(part, state.position):
-            writer.add_batch(state.id, batch, part.qualifier)
-            advance(min(done + batch.done, total - 1), total)
-        writer.finish_part(state.id)
-        done += part.size
+    try:
+        for key, part in waiting.items():
+            state = stored.get(key)
+            position = state.position if state and can_resume(state, part) else ""
+            batches = chain(*begun.pop(key)) if key in begun and not position else source.read(part, position)
+            keep = _store_document if part.is_document else _store_dump
+            for done_of_part in keep(writer, str(path), part, state, batches):
+                advance(min(done + done_of_part, total - 1), total)
+            done += part.size
+    except UnreadableFile:
+        if source.info.kind == "documents":  # a single file, and nothing of it is left to resume
+            change_facts(store.connection, is_read=before.is_read, source=before.source)
+        erase_deleted(store)
+        raise
     change_facts(store.connection, is_read=True)
+    erase_deleted(store)
     if waiting:
         advance(total, total)
-    return Changes(len(waiting), len(parts) - len(waiting), dropped)
+    return Changes(len(waiting), len(plan.found) - len(waiting.keys() & stored.keys()), len(plan.deleted))
+
+
+def is_in_step(store: Store, path: Path) -> bool:
+    """Whether importing a source again would change nothing. It needs no lock."""
+    stored = Writer(store).parts(str(path))
+    if not path.exists():
+        return all(part.is_unreachable for part in stored.values())
+    with open_source(path, may_be_empty=True) as source:
+        return plan_refresh({storable(part.key): part for part in source.parts()}, stored).is_empty
+
+
+def note_unreachable(store: Store, path: Path) -> None:
+    writer = Writer(store)
+    writer.note_unreachable(writer.parts(str(path)).values())
+
+
+def forget_parts(store: Store, part_ids: Sequence[int]) -> None:
+    """Drop files' text, whether or not the files still exist."""
+    Writer(store).drop_parts(part_ids)
+    remaining = part_sources(store.connection)
+    if store.facts.source not in remaining:
+        change_facts(store.connection, source=remaining[-1] if remaining else "")
+    erase_deleted(store)
+
+
+def erase_deleted(store: Store) -> None:
+    if store.facts.has_stale_words:
+        erase_stale_words(store.connection)
 
 
 def index_zim(store: Store, zim: Zim, models: SearchModels, advance: Advance) -> None:
@@ -129,11 +178,66 @@ def _embed_rest(
         yield done
 
 
-def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> None:
+def _begin(batches: Iterator[Batch]) -> tuple[list[Batch], Iterator[Batch]]:
+    """The first batch and the rest. A scan is too slow to read twice."""
+    return list(islice(batches, 1)), batches
+
+
+def _store_dump(
+    writer: Writer, source: str, part: Part, state: StoredPart | None, batches: Iterable[Batch]
+) -> Iterator[int]:
+    """Yields the bytes done."""
+    if state and not can_resume(state, part):
+        writer.drop_parts([state.id])
+        state = None
+    state = state or writer.begin_part(source, part)
+    for batch in batches:
+        writer.add_batch(state.id, batch)
+        yield batch.done
+    writer.finish_part(state.id)
+
+
+def _store_document(
+    writer: Writer, source: str, part: Part, state: StoredPart | None, batches: Iterable[Batch]
+) -> Iterator[int]:
+    file_hash = _hash_of(part)
+    end = Batch((), FINISHED, part.size)
+    try:
+        for batch in chain(batches, [end]):
+            state = writer.add_document_batch(source, part, state, batch, file_hash)
+            yield batch.done
+            if state.is_finished:
+                return
+    except UnreadableFile as error:
+        # A file that was added on its own has changed, so its old text must go all the same.
+        if state:
+            skipped = replace(end, items=(Skipped(part.key, error.reason),))
+            writer.add_document_batch(source, part, state, skipped, file_hash)
+        raise
+
+
+def _hash_of(part: Part) -> bytes:
+    try:
+        if part.size:  # a pipe has none, and would block
+            with part.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+    except OSError:
+        pass  # its reader says why
+    return b""
+
+
+def _moved_from(store: Store, writer: Writer, path: Path, parts: dict[str, Part]) -> str | None:
+    """The source that this one was. A mere namesake of an unplugged folder must not replace it."""
     known = part_sources(store.connection)
-    moved = [old for old in known if Path(old).name == path.name and not Path(old).exists()]
-    if moved and storable(str(path)) not in known:
-        writer.move_source(moved[0], str(path))
+    if storable(str(path)) in known:
+        return None
+    for old in known:
+        if Path(old).name == path.name and not Path(old).exists() and holds_all(parts, writer.parts(old)):
+            return old
+    return None
+
+
+def _note_source(store: Store, source: Source, path: Path, *, is_read: bool) -> None:
     facts, info = store.facts, source.info
     change_facts(
         store.connection,
@@ -143,7 +247,7 @@ def _note_source(store: Store, writer: Writer, source: Source, path: Path) -> No
         language=facts.language or info.language,
         date=info.date or facts.date,
         licence=info.licence or facts.licence,
-        is_read=False,
+        is_read=is_read,
     )
 
 

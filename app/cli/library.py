@@ -22,9 +22,11 @@ from app.errors import FootnoteError
 from app.home import home
 from app.libraries import Estimate, ImportSummary, LibraryInfo
 from app.progress import Report, counted, format_size
+from knowledge_base.readers import NothingToRead
 from knowledge_base.storage.shelf import quoted
 
 _SKIPS_SHOWN = 50
+_ARTICLES_SHOWN = 1000
 _name_option = click.option(
     "--name", metavar="NAME", help="What to call the library. Default: after the file."
 )
@@ -45,7 +47,10 @@ def add(path: Path, name: str | None, yes: bool, as_json: bool) -> None:
 
     Run it again to resume an interrupted import or to take in changes to a folder.
     """
-    estimate = libraries.estimate_import(path)
+    try:
+        estimate = libraries.estimate_import(path)
+    except NothingToRead:  # an error for a new folder, which adding it reports
+        estimate = Estimate(0, 0)
     _announce("A first import", estimate)
     with progress_display() as report:
         # A long import runs unattended, and must not stop halfway for a question.
@@ -124,6 +129,50 @@ def list_(as_json: bool) -> None:
             note(f"{library.name}: {library.problem}")
 
 
+@library_command.command("documents")
+@click.argument("name")
+@json_option
+def documents(name: str, as_json: bool) -> None:
+    """Show what a library holds, and what was skipped and why."""
+    library = libraries.library_info(name)
+    limit = -1 if as_json or library.kind == "documents" else _ARTICLES_SHOWN
+    contents = libraries.library_contents(name, limit)
+    if as_json:
+        print_json({"name": library.name, **asdict(contents)})
+        return
+    rows = [[one.title, one.file, one.date, one.remarks] for one in contents.documents]
+    print_table(["Title", "File", "Date", "Remarks"], rows)
+    if contents.skipped:
+        click.echo()
+        print_table(["Skipped", "Why"], [[one.name, one.reason] for one in contents.skipped])
+    if limit in (len(contents.documents), len(contents.skipped)):
+        note(f"These are the first {limit:,}; --json lists them all.")
+    if library.kind == "zim" and library.indexed < 1:
+        note("Of a ZIM, only the articles that have been indexed are listed.")
+    _note_unreachable(library)
+
+
+@library_command.command("forget")
+@click.argument("name")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@yes_option
+@json_option
+def forget(name: str, paths: tuple[Path, ...], yes: bool, as_json: bool) -> None:
+    """Erase the text of some files or folders from a library. The files stay.
+
+    Without a path, it erases the text that was kept of files that are out of reach.
+    """
+    library = libraries.library_info(name)
+    what = ", ".join(map(str, paths)) or f"{counted(library.unreachable_count, 'file')} out of reach"
+    if not confirmer(yes)(f"Erase the text of {what} from {library.name}?"):
+        raise FootnoteError(f"Nothing was erased. Add --yes to erase it from {library.name}.")
+    count = libraries.forget_documents(name, paths)
+    if as_json:
+        print_json({"name": library.name, "files": count})
+    else:
+        click.echo(f"Erased the text of {counted(count, 'file')} from {library.name}.")
+
+
 @library_command.command("remove")
 @click.argument("name")
 @yes_option
@@ -195,8 +244,19 @@ def _show_added(summary: ImportSummary, library: LibraryInfo, as_json: bool) -> 
                 f" Files: {summary.files_read:,} read, {summary.files_unchanged:,} unchanged, "
                 f"{summary.files_dropped:,} dropped."
             )
-        click.echo(plain(f"{library.name} is ready, with {counted(library.articles, 'article')}.{changes}"))
+        skips = f" Skipped: {len(summary.skipped):,}." if summary.skipped else ""
+        articles = counted(library.articles, "article")
+        click.echo(plain(f"{library.name} is ready, with {articles}.{skips}{changes}"))
+    _note_unreachable(library)
     _advise(library)
+
+
+def _note_unreachable(library: LibraryInfo) -> None:
+    if library.unreachable_count:
+        note(
+            f"The text of {counted(library.unreachable_count, 'file')} out of reach is kept, in case a drive "
+            f"is unplugged. To erase it: footnote library forget {quoted(library.name)}"
+        )
 
 
 def _advise(library: LibraryInfo) -> None:
@@ -220,7 +280,7 @@ def _show_list(found: list[LibraryInfo], as_json: bool) -> None:
             one.language,
             one.date,
             format_size(one.disk_bytes),
-            _state(one),
+            ", ".join([_state(one), *one.gaps]),
         ]
         for one in found
     ]

@@ -54,8 +54,12 @@ def read_command(title: str, libraries: tuple[str, ...], as_json: bool) -> None:
         versions = [collection.read(article.title, library.name) for library in collection.libraries]
     texts = [article.text] + [other.text for other in versions if other and other.title == article.title]
     text = "\n\n".join(dict.fromkeys(texts))
+    is_ocr = any(section.is_ocr for section in article.sections)
     if as_json:
-        print_json({"title": article.title, "text": text, "library": article.library})
+        facts = {"date": article.date, "folder": article.folder, "is_ocr": is_ocr}
+        print_json({"title": article.title, "text": text, "library": article.library, **facts})
     else:
         click.secho(plain(article.title), bold=True)
         click.echo("\n" + plain(text))
+        if is_ocr:
+            note("Some or all of this was read from a picture by OCR, so single characters may be wrong.")

@@ -1,5 +1,12 @@
 """Libraries, for the command line and the window alike. Every long job resumes when it is started again."""
 
+from app.libraries.contents import (
+    Contents,
+    forget_documents,
+    library_contents,
+    needs_refresh,
+    refresh_library,
+)
 from app.libraries.estimates import Estimate, estimate_import, estimate_index
 from app.libraries.manage import (
     SAMPLE,
@@ -19,6 +26,7 @@ from knowledge_base.storage.shelf import LibraryInfo
 
 __all__ = [
     "SAMPLE",
+    "Contents",
     "Estimate",
     "ImportSummary",
     "LibraryInfo",
@@ -29,11 +37,15 @@ __all__ = [
     "estimate_index",
     "export_library",
     "fetch_search_models",
+    "forget_documents",
     "get_library",
     "index_library",
+    "library_contents",
     "library_info",
     "list_libraries",
     "missing_search_models",
+    "needs_refresh",
     "open_collection",
+    "refresh_library",
     "remove_library",
 ]

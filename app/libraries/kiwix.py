@@ -22,7 +22,8 @@ _CATALOG_LANGUAGES: dict[str, str] = dict(
         """af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell
         en:eng eo:epo es:spa et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj ha:hau he:heb hi:hin
         hr:hrv ht:hat hu:hun hy:hye id:ind ig:ibo is:isl it:ita ja:jpn ka:kat kk:kaz km:khm kn:kan ko:kor
-        ku:kur la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar ms:msa my:mya ne:nep nl:nld nn:nno no:nor
+        ku:kur la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar ms:msa my:mya ne:nep nl:nld nn:nno
+        nb:nob no:nob
         pa:pan pl:pol ps:pus pt:por ro:ron ru:rus si:sin sk:slk sl:slv so:som sq:sqi sr:srp sv:swe sw:swa
         ta:tam te:tel th:tha tl:tgl tr:tur uk:ukr ur:urd uz:uzb vi:vie yo:yor zh:zho zu:zul""",
     )
@@ -43,7 +44,7 @@ class Edition:
 SUGGESTED = (
     Edition("wikipedia_en_top_mini", "The most read articles, openings only", "mini", 330_000_000),
     Edition("wikipedia_en-simple_all_nopic", "Simple English Wikipedia", "nopic", 1_100_000_000),
-    Edition("wikipedia_en_top_nopic", "The most read articles, in full", "nopic", 2_200_000_000),
+    Edition("wikipedia_en_top_nopic", "The most read articles, in full", "nopic", 2_700_000_000),
     Edition("wikipedia_en_all_mini", "All of English Wikipedia, openings only", "mini", 13_000_000_000),
     Edition("wikipedia_en_all_nopic", "All of English Wikipedia, in full", "nopic", 53_000_000_000),
 )

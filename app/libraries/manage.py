@@ -15,7 +15,7 @@ from app.libraries.estimates import estimate_index
 from app.libraries.search_models import search_models
 from app.progress import Progress, Report, ignore
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
-from knowledge_base.storage import transfer
+from knowledge_base.storage import inventory, memory, transfer
 from knowledge_base.storage.database import change_facts, connect, part_sources
 from knowledge_base.storage.shelf import LibraryInfo, Shelf, describe, facts_of, source_of
 from knowledge_base.storage.zim_files import find_zim
@@ -45,14 +45,14 @@ def list_libraries() -> list[LibraryInfo]:
 
 
 def library_info(name: str) -> LibraryInfo:
-    return describe(_folder(name))
+    return describe(folder_of(name))
 
 
 def open_collection(names: Sequence[str] = ()) -> "Collection":
     """The named libraries, or all that are available. The caller closes it."""
     from knowledge_base.collection import Collection
 
-    wanted = list(dict.fromkeys(map(_folder, names))) or _own_folders() or [_sample(with_vectors=False)]
+    wanted = list(dict.fromkeys(map(folder_of, names))) or _own_folders() or [_sample(with_vectors=False)]
     infos = {folder: describe(folder) for folder in wanted}
     usable = [folder for folder in wanted if infos[folder].available]
     if len(usable) < (len(wanted) if names else 1):
@@ -71,21 +71,21 @@ def add_library(path: Path, name: str | None = None, report: Report = ignore) ->
     name = name or _name_for(zim or path, transfer.exported_name(path) if is_export else "")
     if name.casefold() == SAMPLE:
         raise FootnoteError(f"The name {SAMPLE} belongs to the built-in sample. Choose another with --name.")
-    with _shelf().lock(name):
+    with shelf().lock(name):
         if zim:
             return _add_zim(zim, name, report)
         if is_export:
             return _add_export(path, name, report)
-        summary = _read_source(path, name, report)
-        _index(_folder(name), report)
+        summary = read_source(path, name, report)
+        build_index(folder_of(name), report)
         return replace(summary, library=library_info(name))
 
 
 def index_library(name: str, report: Report = ignore) -> LibraryInfo:
     """Build whatever is missing of a library's indexes. Vectors need the search models."""
-    folder = _folder(name)
-    with _shelf().lock(folder.name):
-        _index(_available(folder), report)
+    folder = folder_of(name)
+    with shelf().lock(folder.name):
+        build_index(_available(folder), report)
     return describe(folder)
 
 
@@ -94,26 +94,26 @@ def get_library(edition: "Edition", name: str | None = None, report: Report = ig
     from app.libraries.kiwix import download_edition
 
     name = name or edition.name
-    with _shelf().lock(name):
-        if (folder := _shelf().find(name)) and Path(facts_of(folder).source).is_absolute():
+    with shelf().lock(name):
+        if (folder := shelf().find(name)) and Path(facts_of(folder).source).is_absolute():
             raise _taken(name)
         if folder is None:
             archive = download_edition(edition, home() / "downloads", report)
-            with _shelf().staging(name) as staged, closing(connect(staged, create=True)) as connection:
+            with shelf().staging(name) as staged, closing(connect(staged, create=True)) as connection:
                 change_facts(connection, **_zim_facts(archive) | {"source": archive.name})
                 archive.replace(staged / archive.name)
-        return _index_if_small(_folder(name), report)
+        return _index_if_small(folder_of(name), report)
 
 
 def export_library(name: str, destination: Path, report: Report = ignore) -> None:
-    folder = _available(_folder(name))
+    folder = _available(folder_of(name))
     if not destination.parent.is_dir() or destination.is_dir():
         raise FootnoteError(f"Cannot write {destination}. Give the path of a file in a folder that exists.")
     if destination.exists() and not transfer.is_export(destination):
         raise FootnoteError(f"{destination} exists and is not an exported library. Choose another file name.")
-    with _shelf().lock(folder.name):
+    with shelf().lock(folder.name):
         try:
-            transfer.export(folder, destination, _reporter(report, f"Exporting {folder.name}", "bytes"))
+            transfer.export(folder, destination, reporter(report, f"Exporting {folder.name}", "bytes"))
         except OSError as error:
             # The usual advice for a full disk, to move the data folder, would not help here.
             if error.errno not in NO_ROOM:
@@ -126,36 +126,35 @@ def export_library(name: str, destination: Path, report: Report = ignore) -> Non
 
 def remove_library(name: str) -> None:
     """Delete what Footnote stores for a library. A file that the user brought stays."""
-    folder = _folder(name)
+    folder = folder_of(name)
     if folder.name == SAMPLE:
         raise FootnoteError("The sample is built in. It steps aside as soon as you add a library.")
-    with _shelf().lock(folder.name):
-        _shelf().delete(folder.name)
+    with shelf().lock(folder.name):
+        shelf().delete(folder.name)
 
 
 def discard_unfinished_transfers() -> None:
-    _shelf().sweep()
+    shelf().sweep()
 
 
-def _read_source(path: Path, name: str, report: Report) -> ImportSummary:
+def read_source(path: Path, name: str, report: Report) -> ImportSummary:
     from knowledge_base.importing import import_text
     from knowledge_base.readers import open_source
     from knowledge_base.storage.store import Store
-    from knowledge_base.storage.writer import Writer
 
-    existing = _shelf().find(name)
+    existing = shelf().find(name)
     if existing and facts_of(existing).kind == "zim":
         raise _taken(name)
-    with open_source(path) as source:
-        folder = existing or _shelf().create(name, kind=source.info.kind, source=str(path))
+    with open_source(path, may_be_empty=bool(existing and path in _sources(existing))) as source:
+        folder = existing or shelf().create(name, kind=source.info.kind, source=str(path))
         try:
             with closing(Store(folder)) as store:
-                changes = import_text(store, source, path, _reporter(report, f"Reading {name}", "bytes"))
-                skipped = tuple(Writer(store).skipped())
+                changes = import_text(store, source, path, reporter(report, f"Reading {name}", "bytes"))
+                skipped = inventory.skipped(store.connection)
         finally:
             # An empty library would only push the sample aside.
             if is_empty := not existing and not facts_of(folder).articles:
-                _shelf().delete(name)
+                shelf().delete(name)
     if is_empty:
         why = f" ({skipped[0].name}: {skipped[0].reason})" if skipped else ""
         raise FootnoteError(f"{path.name} holds no text that Footnote can read{why}. Check the path.")
@@ -164,8 +163,8 @@ def _read_source(path: Path, name: str, report: Report) -> ImportSummary:
 
 def _add_zim(path: Path, name: str, report: Report) -> ImportSummary:
     facts = _zim_facts(path)
-    if (folder := _shelf().find(name)) is None:
-        return _index_if_small(_shelf().create(name, **facts), report)
+    if (folder := shelf().find(name)) is None:
+        return _index_if_small(shelf().create(name, **facts), report)
     if facts_of(folder).zim_uuid != facts["zim_uuid"]:
         raise _taken(name)
     with closing(connect(folder)) as connection:
@@ -174,11 +173,11 @@ def _add_zim(path: Path, name: str, report: Report) -> ImportSummary:
 
 
 def _add_export(path: Path, name: str, report: Report) -> ImportSummary:
-    if (existing := _shelf().find(name)) and facts_of(existing).export_id != transfer.export_id(path):
+    if (existing := shelf().find(name)) and facts_of(existing).export_id != transfer.export_id(path):
         raise _taken(name)
     if not existing:
-        with _shelf().staging(name) as folder:
-            transfer.unpack(path, folder, _reporter(report, f"Unpacking {name}", "bytes"))
+        with shelf().staging(name) as folder:
+            transfer.unpack(path, folder, reporter(report, f"Unpacking {name}", "bytes"))
     return ImportSummary(
         library_info(name), files_read=int(not existing), files_unchanged=int(bool(existing))
     )
@@ -201,12 +200,12 @@ def _zim_facts(path: Path) -> dict[str, object]:
 
 def _index_if_small(folder: Path, report: Report) -> ImportSummary:
     if estimate_index(describe(folder)).is_brief:
-        _index(folder, report)
+        build_index(folder, report)
     return ImportSummary(describe(folder), files_read=1)
 
 
-def _index(folder: Path, report: Report) -> None:
-    from knowledge_base.importing import embed_passages, index_zim
+def build_index(folder: Path, report: Report) -> None:
+    from knowledge_base.importing import embed_passages, erase_deleted, index_zim
     from knowledge_base.storage.store import Store
     from knowledge_base.storage.zim import Zim
 
@@ -214,8 +213,9 @@ def _index(folder: Path, report: Report) -> None:
     with closing(Store(folder)) as store:
         if store.facts.kind == "zim" and not store.facts.is_read:
             zim = Zim(source_of(folder, store.facts))
-            index_zim(store, zim, models, _reporter(report, f"Indexing {folder.name}", "entries"))
-        embed_passages(store, models, _reporter(report, f"Embedding {folder.name}", "passages"))
+            index_zim(store, zim, models, reporter(report, f"Indexing {folder.name}", "entries"))
+        erase_deleted(store)
+        embed_passages(store, models, reporter(report, f"Embedding {folder.name}", "passages"))
 
 
 def _sample(*, with_vectors: bool) -> Path:
@@ -223,15 +223,15 @@ def _sample(*, with_vectors: bool) -> Path:
     folder = home() / "libraries" / SAMPLE
     stamp = folder / f"text-{zlib.crc32(_SAMPLE_ARTICLES.read_bytes())}"
     if not stamp.exists():
-        with _shelf().lock(SAMPLE, wait=True):
+        with shelf().lock(SAMPLE, wait=True):
             if not stamp.exists():
                 if folder.exists():
-                    _shelf().delete(SAMPLE)
-                _read_source(_SAMPLE_ARTICLES, SAMPLE, ignore)
+                    shelf().delete(SAMPLE)
+                read_source(_SAMPLE_ARTICLES, SAMPLE, ignore)
                 stamp.touch()
     if with_vectors and describe(folder).indexed < 1 and search_models().find(ENGLISH_EMBEDDER):
-        with _shelf().lock(SAMPLE, wait=True):
-            _index(folder, ignore)
+        with shelf().lock(SAMPLE, wait=True):
+            build_index(folder, ignore)
     return folder
 
 
@@ -248,7 +248,7 @@ def _name_for(path: Path, exported_as: str) -> str:
     for name in chain([stem], (f"{stem}-{number}" for number in count(2))):
         if name.casefold() == SAMPLE:
             continue
-        if (folder := _shelf().find(name)) is None or (exported_as and describe(folder).available):
+        if (folder := shelf().find(name)) is None or (exported_as and describe(folder).available):
             break
     return name
 
@@ -260,10 +260,14 @@ def _sources(folder: Path) -> set[Path]:
         return {Path(latest), *map(Path, part_sources(connection))}
 
 
-def _folder(name: str) -> Path:
+def folder_of(name: str) -> Path:
     if name.casefold() == SAMPLE:
         return _sample(with_vectors=False)
-    if folder := _shelf().find(name):
+    if name == memory.NAME:
+        if not memory.held():
+            raise FootnoteError("The files of a private conversation are not kept. Drop them on it again.")
+        return memory.FOLDER
+    if folder := shelf().find(name):
         return folder
     known = ", ".join(folder.name for folder in _own_folders())
     remedy = f"Choose from: {known}." if known else "Add one in the window or with `footnote library add`."
@@ -277,10 +281,10 @@ def _available(folder: Path) -> Path:
 
 
 def _own_folders() -> list[Path]:
-    return [home() / "libraries" / name for name in _shelf().names() if name != SAMPLE]
+    return [home() / "libraries" / name for name in shelf().names() if name != SAMPLE]
 
 
-def _shelf() -> Shelf:
+def shelf() -> Shelf:
     return Shelf(home() / "libraries")
 
 
@@ -288,5 +292,5 @@ def _taken(name: str) -> FootnoteError:
     return FootnoteError(f"Another library is named {name}. Remove it, or in a terminal use --name.")
 
 
-def _reporter(report: Report, label: str, unit: str) -> Callable[[int, int], None]:
+def reporter(report: Report, label: str, unit: str) -> Callable[[int, int], None]:
     return lambda done, total: report(Progress(label, done, total, unit))

@@ -8,6 +8,7 @@ from knowledge_base.articles import Article, Redirect
 
 Kind = Literal["jsonl", "mediawiki", "enterprise", "documents"]
 FINISHED = "finished"  # the position after the last batch of a part
+UNREADABLE = "unreadable"  # the fingerprint of a broken link, a locked folder or a file that will not open
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Part:
     size: int  # bytes on disk
     path: Path
     qualifier: str = ""  # tells a document from others of the same name
+    is_document: bool = False  # it is read whole, and not in batches as a dump is
+    reader: str = ""  # the edition of its format's reader
+    mount: str = ""  # where its drive is mounted
+    root: str = ""  # tells the added folder from another that later takes its path
+
+    def is_same_file(self, fingerprint: str) -> bool:
+        """Whether size and time are those of an earlier fingerprint."""
+        return self.fingerprint.split(":")[:2] == fingerprint.split(":")[:2]
 
 
 @dataclass(frozen=True)

@@ -44,12 +44,18 @@ def _items(record: jsonl.Record, name: str) -> list[Item]:
     title, html = _text(record, "name"), _field(record, "article_body", "html")
     if not title or not isinstance(html, str):
         return [Skipped(title or name, "it has no name or no HTML")]
-    article = replace(article_from_html(html, title), url=_text(record, "url"))
+    article = replace(article_from_html(html, title), url=_text(record, "url"), revision=_revision(record))
     if not article.sections:
         return [Skipped(title, "it has no text")]
     redirects = record.get("redirects")
     names = [_text(redirect, "name") for redirect in redirects] if isinstance(redirects, list) else []
     return [article, *(Redirect(name, title) for name in names if name)]
+
+
+def _revision(record: jsonl.Record) -> int:
+    """A snapshot may hold several revisions of an article, in any order."""
+    number = _field(record, "version", "identifier")
+    return number if type(number) is int and 0 < number < 1 << 63 else 0
 
 
 def _text(value: Any, *keys: str | int) -> str:

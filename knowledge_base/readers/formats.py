@@ -13,7 +13,13 @@ from knowledge_base.readers.streams import head
 from knowledge_base.readers.workers import WorkerFailed, Workers
 
 DOCUMENT_SECONDS = 120
-SUPPORTED = "a ZIM file, a MediaWiki XML dump, JSON Lines, or text, Markdown, HTML, PDF, DOCX or EPUB files"
+SUPPORTED = (
+    "documents, spreadsheets, slides, mail, PDFs, scans, web pages, text, "
+    "a ZIM file, a MediaWiki XML dump or JSON Lines"
+)
+# Raise one when its reader would make other text of the same file. A refresh then reads those files again,
+# and replaces the documents that come out differently.
+READER_EDITIONS: dict[Kind, str] = {"documents": "2", "enterprise": "2", "jsonl": "", "mediawiki": ""}
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
 _MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
 _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)

@@ -5,12 +5,17 @@ The parsers are imported late, since searching needs this package's types but no
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
+
+
+class NothingToRead(KnowledgeBaseError):
+    """A folder without a readable file. For one that was added before, that is a change like any other."""
 
 
 class Source:
@@ -53,27 +58,30 @@ class Source:
         self.close()
 
 
-def open_source(path: Path) -> Source:
+def open_source(path: Path, *, may_be_empty: bool = False) -> Source:
     """Open a dump, a document, or a folder of either. Little is read until `Source.read`."""
     from knowledge_base.readers.folders import file_part, folder_parts
-    from knowledge_base.readers.formats import SUPPORTED, info, kind_of
+    from knowledge_base.readers.formats import READER_EDITIONS, SUPPORTED, info, kind_of
 
     path = path.absolute()
     if not path.exists():
         raise KnowledgeBaseError(f"{path} does not exist. Check the path, and that its drive is plugged in.")
     if not path.is_dir():
-        return Source([file_part(path, path.name)], info(path, kind_of(path, False)), folder=None)
+        kind = kind_of(path, False)
+        part = replace(file_part(path, path.name), reader=READER_EDITIONS[kind])
+        return Source([part], info(path, kind), folder=None)
     parts = folder_parts(path)
     sizes: Counter[Kind] = Counter()
     examples: dict[Kind, Path] = {}
-    for part in parts:
+    for number, part in enumerate(parts):
         try:
             kind = kind_of(part.path, True)
         except UnreadableFile:
             continue
+        parts[number] = replace(part, reader=READER_EDITIONS[kind])
         sizes[kind] += part.size
         examples.setdefault(kind, part.path)
-    if not sizes:
-        raise KnowledgeBaseError(f"{path} holds nothing that Footnote can read. Give it {SUPPORTED}.")
-    kind = max(sizes, key=sizes.__getitem__)
-    return Source(parts, info(examples[kind], kind), folder=path)
+    if not sizes and not may_be_empty:
+        raise NothingToRead(f"{path} holds nothing that Footnote can read. Give it {SUPPORTED}.")
+    kind = max(sizes, key=sizes.__getitem__, default="documents")
+    return Source(parts, info(examples.get(kind, path), kind), folder=path)

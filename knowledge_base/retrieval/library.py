@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from knowledge_base.articles import Article
 from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.keyword_index import KeywordIndex
+from knowledge_base.storage import memory
 from knowledge_base.storage.store import Name, Store
 from knowledge_base.text.passages import Passage
 from knowledge_base.text.terms import title_key
@@ -34,7 +35,7 @@ class Library:
         if (facts := self._store.facts) != self.facts:
             self.facts = facts
             self._frequency.cache_clear()
-        return self._store.folder.is_dir()
+        return self._store.folder.is_dir() or memory.held(self._store.folder) is not None
 
     def close(self) -> None:
         self._vector_search = None

@@ -2,13 +2,16 @@
 
 import json
 import sqlite3
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.storage import memory
 
 DATABASE = "library.db"
+_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
 # Only ever appended to. Their number is the format version.
 _MIGRATIONS = (
@@ -65,9 +68,9 @@ _MIGRATIONS = (
         title TEXT NOT NULL, key TEXT NOT NULL, url TEXT NOT NULL, folder TEXT NOT NULL, date TEXT NOT NULL,
         reading_hash BLOB NOT NULL, text_hash BLOB NOT NULL, file_hash BLOB NOT NULL
     );
-    CREATE INDEX documents_part ON documents (part);
+    CREATE INDEX documents_part ON documents (part, reading_hash);
     CREATE INDEX documents_article ON documents (article);
-    CREATE INDEX documents_key ON documents (key);
+    CREATE INDEX documents_key ON documents (key, part);
     CREATE INDEX documents_text_hash ON documents (text_hash);
     CREATE INDEX documents_file_hash ON documents (file_hash);
     """,
@@ -89,6 +92,7 @@ class Facts:
     embedder: str = ""
     vectors: int = 0
     has_stale_vectors: bool = False
+    has_stale_words: bool = False  # of deleted text, in the keyword index or in the file's unused space
     zim_uuid: str = ""
     zim_articles: int = 0
     export_id: str = ""  # of the file that it was unpacked from
@@ -100,18 +104,39 @@ def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
     damaged = KnowledgeBaseError(
         f"The library {folder.name} is damaged. Remove it with `footnote library remove`, then add it again."
     )
+    if held := memory.held(folder):
+        return held.connect()
     if not create and not path.is_file():
         raise damaged
     connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
     try:
-        _migrate(connection, folder.name)
+        migrate(connection, folder.name)
         read_facts(connection)
     except BaseException as error:
         connection.close()
         if type(error) is sqlite3.DatabaseError or isinstance(error, ValueError | TypeError):
             raise damaged from error
+        if not create and getattr(error, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
+            return _connect_without_writing(path)
         raise
     return connection
+
+
+def _connect_without_writing(path: Path) -> sqlite3.Connection:
+    """SQLite puts files beside a database even to read it, unless it is told that nobody can change it."""
+    log = path.with_name(f"{path.name}-wal")
+    if not log.exists() or not log.stat().st_size:
+        address = f"{path.absolute().as_uri()}?immutable=1"
+        with suppress(sqlite3.Error):
+            connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+            connection.execute("PRAGMA trusted_schema = OFF")
+            if _version(connection) == FORMAT_VERSION:
+                return connection
+            connection.close()
+    raise KnowledgeBaseError(
+        f"The library {path.parent.name} cannot be opened, as its disk is full or read-only. "
+        "Free some space, or copy the data folder to another disk."
+    )
 
 
 def read_facts(connection: sqlite3.Connection) -> Facts:
@@ -123,12 +148,22 @@ def change_facts(connection: sqlite3.Connection, **changes: Any) -> None:
     connection.execute("UPDATE facts SET json = ?", [json.dumps(asdict(facts))])
 
 
+def erase_stale_words(connection: sqlite3.Connection) -> None:
+    """Leave nothing of deleted text. It rewrites the whole file."""
+    # The keyword index notes a deleted term beside the term, until its segments are merged.
+    connection.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+    # Rows that moved between pages leave copies behind, which `secure_delete` does not reach.
+    connection.execute("VACUUM")
+    is_blocked, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    change_facts(connection, has_stale_words=bool(is_blocked))
+
+
 def part_sources(connection: sqlite3.Connection) -> list[str]:
     """The files and folders that were added to the library."""
     return [source for (source,) in connection.execute("SELECT DISTINCT source FROM parts")]
 
 
-def _migrate(connection: sqlite3.Connection, name: str) -> None:
+def migrate(connection: sqlite3.Connection, name: str) -> None:
     version = _version(connection)
     if version > FORMAT_VERSION:
         raise KnowledgeBaseError(

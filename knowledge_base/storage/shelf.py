@@ -32,6 +32,14 @@ class LibraryInfo:
     indexed: float = 0.0  # the share that has vectors
     embedder: str = ""
     source: str = ""
+    skipped_count: int = 0  # files, pages and records that could not be read
+    unreachable_count: int = 0  # files whose text is kept although the last refresh could not get at them
+
+    @property
+    def gaps(self) -> list[str]:
+        """What has to be said beside "ready"."""
+        counts = {"skipped": self.skipped_count, "out of reach": self.unreachable_count}
+        return [f"{count:,} {what}" for what, count in counts.items() if count]
 
 
 class Shelf:
@@ -128,7 +136,11 @@ def source_of(folder: Path, facts: Facts) -> Path:
 def describe(folder: Path) -> LibraryInfo:
     size = sum(map(_size, folder.glob("*")))
     try:
-        facts = facts_of(folder)
+        with closing(connect(folder)) as connection:
+            facts = read_facts(connection)
+            skipped, unreachable = connection.execute(
+                "SELECT (SELECT count(*) FROM skipped), (SELECT count(*) FROM parts WHERE is_unreachable)"
+            ).fetchone()
     except (KnowledgeBaseError, sqlite3.Error) as error:
         return LibraryInfo(folder.name, disk_bytes=size, problem=str(error))
     source, is_zim = source_of(folder, facts), facts.kind == "zim"
@@ -150,6 +162,8 @@ def describe(folder: Path) -> LibraryInfo:
         indexed=share,
         embedder=facts.embedder,
         source=str(source) if facts.source else "",
+        skipped_count=skipped,
+        unreachable_count=unreachable,
     )
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 _PASSAGES = """
-    SELECT a.title, p.text, p.heading, p.id = a.first_passage, a.is_disambiguation, p.id
+    SELECT a.title, p.text, a.labels, p.heading, p.id = a.first_passage, a.is_disambiguation, p.id
     FROM passages p JOIN articles a ON a.id = p.article"""
 _NEIGHBOURS = 300
 
@@ -57,12 +57,20 @@ class Store:
         return [title for (title,) in self.connection.execute("SELECT title FROM articles LIMIT ?", [limit])]
 
     def names(self, keys: Iterable[str]) -> list[Name]:
+        """The title of a document's copy counts as a redirect to the document."""
+        wanted = [json.dumps(list(keys))]
         rows = self.connection.execute(
             """SELECT key, title, is_bare, article, target FROM names
             WHERE key IN (SELECT value FROM json_each(?)) ORDER BY is_bare, article IS NULL, rowid""",
-            [json.dumps(list(keys))],
+            wanted,
+        ).fetchall()
+        rows += self.connection.execute(
+            """SELECT DISTINCT d.key, d.title, 0, NULL, a.title
+            FROM documents d JOIN articles a ON a.id = d.article
+            WHERE d.key IN (SELECT value FROM json_each(?)) AND d.is_copy AND d.title != a.title""",
+            wanted,
         )
-        return [Name(*row) for row in rows]
+        return sorted((Name(*row) for row in rows), key=lambda name: name.is_bare)
 
     def keys_near(self, key: str) -> set[str]:
         """Keys that begin or end like this one. A slip in one half of a title leaves the other half whole."""
@@ -111,7 +119,9 @@ class Store:
         return int(self.connection.execute("SELECT coalesce(max(id), 0) FROM passages").fetchone()[0])
 
     def _passages(self, where: str, *parameters: int | str) -> Iterator[Passage]:
-        for title, text, heading, opens, ambiguous, id_ in self.connection.execute(
+        for title, text, labels, heading, opens, ambiguous, id_ in self.connection.execute(
             f"{_PASSAGES} {where}", parameters
         ):
-            yield Passage(title, text.strip(), heading, bool(opens), bool(ambiguous), id_)
+            # Ranking and the embedder read a passage's heading, and so see the labels.
+            context = ". ".join(filter(None, [labels, heading]))
+            yield Passage(title, text.strip(), context, bool(opens), bool(ambiguous), id_)

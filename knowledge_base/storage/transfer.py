@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.storage.database import DATABASE, change_facts, connect, read_facts
+from knowledge_base.storage.database import DATABASE, change_facts, connect, erase_stale_words, read_facts
 from knowledge_base.storage.shelf import Shelf, source_of
 from knowledge_base.storage.zim_files import zim_parts
 
@@ -103,8 +103,12 @@ def _snapshot(folder: Path, scratch: Path) -> dict[str, list[Path]]:
         # Where the files lay on this machine is nobody else's business.
         copy.execute("PRAGMA secure_delete = ON")
         copy.execute("UPDATE parts SET source = 'export ' || id WHERE source != ''")
-        copy.execute("UPDATE articles SET url = '' WHERE url LIKE 'file:%'")
+        copy.execute("UPDATE parts SET mount = '', root = '', is_unreachable = 0")
+        for table in ("articles", "documents"):
+            copy.execute(f"UPDATE {table} SET url = '' WHERE url LIKE 'file:%'")
         change_facts(copy, source="")
+        if facts.kind != "zim":  # whatever the facts say, as the first release kept no note of stale words
+            erase_stale_words(copy)
     members = {DATABASE: [scratch / DATABASE]} | {name: [folder / name] for name in shards}
     return members | ({_ARCHIVE: zim_parts(source_of(folder, facts))} if facts.kind == "zim" else {})
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.neural.bert import Floats
 from knowledge_base.neural.search_models import STATIC
+from knowledge_base.storage import memory
 from knowledge_base.storage.database import change_facts
 from knowledge_base.storage.shelf import quoted
 from knowledge_base.storage.store import Store
@@ -134,13 +135,15 @@ class Vectors:
                 listed = None if last - first + 1 == len(ids) else ids.astype("<i8").tobytes()
                 row = [first, last, len(ids), listed]
                 added = self._db.execute("INSERT INTO shards VALUES (NULL, ?, ?, ?, ?)", row)
-                _write(self._path(added.lastrowid or 0), rows)
+                self._write(self._path(added.lastrowid or 0), _serialized(rows))
             total = self._db.execute("SELECT coalesce(sum(size), 0) FROM shards").fetchone()[0]
             change_facts(self._db.conn, vectors=total)
         self._sweep()
 
     def _sweep(self) -> None:
         listed = {self._path(shard.id) for shard in self._shards()}
+        if held := memory.held(self._store.folder):
+            held.files = {path.name: held.files[path.name] for path in listed}
         for path in set(self._store.folder.glob("*.faiss")) - listed:
             # Windows keeps a file that a search has mapped; a later sweep gets it.
             with suppress(OSError):
@@ -164,7 +167,9 @@ class Vectors:
         query = "SELECT first_passage, last_passage, size, passage_ids FROM shards WHERE id = ?"
         first, last, size, listed = self._db.execute(query, [shard_id]).fetchall()[0]
         # Python opens the file: FAISS cannot open a path with non-ASCII characters on Windows.
-        mapping = np.memmap(self._path(shard_id), np.uint8, "r")
+        path = self._path(shard_id)
+        held = memory.held(path.parent)
+        mapping = np.frombuffer(held.files[path.name], np.uint8) if held else np.memmap(path, np.uint8, "r")
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))  # type: ignore[attr-defined]
         kind = bytes(mapping[:4])
         if kind not in (b"IBxF", b"IxFI"):
@@ -174,18 +179,25 @@ class Vectors:
             raise ValueError("the file does not match its row")
         return _Shard(shard_id, first, last, np.frombuffer(listed, "<i8") if listed else None, index, mapping)
 
+    def _write(self, path: Path, content: Rows) -> None:
+        if held := memory.held(path.parent):
+            held.files[path.name] = content.tobytes()
+            return
+        with path.open("wb") as file:
+            file.write(content.data)
+            file.flush()
+            os.fsync(file.fileno())
+
     def _path(self, shard_id: int) -> Path:
         return self._store.folder / f"{shard_id}.faiss"
 
 
-def _write(path: Path, rows: Rows) -> None:
+def _serialized(rows: Rows) -> Rows:
     is_binary = rows.dtype == np.uint8
     index: Any = faiss.IndexBinaryFlat(rows.shape[1] * 8) if is_binary else faiss.IndexFlatIP(rows.shape[1])
     index.add(rows)
-    with path.open("wb") as file:
-        file.write((faiss.serialize_index_binary if is_binary else faiss.serialize_index)(index).data)
-        file.flush()
-        os.fsync(file.fileno())
+    content: Rows = (faiss.serialize_index_binary if is_binary else faiss.serialize_index)(index)
+    return content
 
 
 def _cosines(query: Floats, rows: list[Rows]) -> list[float]:

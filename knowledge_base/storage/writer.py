@@ -1,15 +1,20 @@
 """Writes to a library's database. Each method is one transaction, so a crash loses or doubles nothing."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers import Batch, Item, Part, Skipped
+from knowledge_base.readers.base import FINISHED
+from knowledge_base.storage.article_rows import ArticleRows
 from knowledge_base.storage.database import change_facts
+from knowledge_base.storage.document_rows import DocumentRows
 from knowledge_base.storage.store import Store
+from knowledge_base.storage.titles import Titles
 from knowledge_base.text import storable
-from knowledge_base.text.passages import split_passages
-from knowledge_base.text.terms import bare_title, guess_language, terms, title_key
+from knowledge_base.text.terms import guess_language
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,14 @@ class StoredPart:
     fingerprint: str
     position: str = ""
     is_finished: bool = False
+    reader: str = ""
+    mount: str = ""
+    root: str = ""
+    is_unreachable: bool = False
+
+    def is_current(self, part: Part) -> bool:
+        """Whether what is stored, all or some of the part, came from this file and today's reader."""
+        return (self.fingerprint, self.reader) == (part.fingerprint, part.reader)
 
 
 class Writer:
@@ -26,6 +39,8 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
         self._language = ""
+        self._titles = Titles(store.connection)
+        self._namesake_texts: dict[str, set[int]] = {}  # for each title that dumps repeat
         # With WAL, a power cut may then cost the last batches, which are read again, but never the file.
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA cache_size = -200000")
@@ -33,147 +48,179 @@ class Writer:
         self._db.execute("PRAGMA secure_delete = ON")
 
     def parts(self, source: str) -> dict[str, StoredPart]:
-        query = "SELECT key, id, fingerprint, position, finished FROM parts WHERE source = ?"
+        query = """SELECT key, id, fingerprint, position, finished, reader, mount, root, is_unreachable
+            FROM parts WHERE source = ?"""
         return {key: StoredPart(*rest) for key, *rest in self._db.execute(query, [storable(source)])}
 
     def move_source(self, old: str, new: str) -> None:
-        self._db.execute("UPDATE parts SET source = ? WHERE source = ?", [storable(new), old])
-
-    def skipped(self) -> list[Skipped]:
-        return [Skipped(*row) for row in self._db.execute("SELECT name, reason FROM skipped ORDER BY rowid")]
+        before, after = Path(old).as_uri(), Path(new).as_uri()
+        with self._db.atomic():
+            for table in ("articles", "documents"):
+                self._db.execute(
+                    f"""UPDATE {table} SET url = ? || substr(url, ?)
+                    WHERE instr(url, ?) = 1 AND part IN (SELECT id FROM parts WHERE source = ?)""",
+                    [after, len(before) + 1, before, old],
+                )
+            self._db.execute("UPDATE parts SET source = ? WHERE source = ?", [storable(new), old])
 
     def begin_part(self, source: str, part: Part) -> StoredPart:
-        row = {"source": storable(source), "key": storable(part.key), "fingerprint": part.fingerprint}
-        return StoredPart(self._db.table("parts").insert(row).last_rowid or 0, part.fingerprint)
+        insert = "INSERT INTO parts (source, key, fingerprint, reader, mount, root) VALUES (?, ?, ?, ?, ?, ?)"
+        row = [storable(source), storable(part.key), part.fingerprint, part.reader, *_place(part)]
+        return StoredPart(self._db.execute(insert, row).lastrowid or 0, part.fingerprint)
 
     def finish_part(self, part_id: int) -> None:
         self._db.execute("UPDATE parts SET finished = 1 WHERE id = ?", [part_id])
+
+    def note_found(self, found: Iterable[tuple[StoredPart, Part]]) -> None:
+        rows = [
+            (*_place(part), stored.id)
+            for stored, part in found
+            if stored.is_unreachable or (stored.mount, stored.root) != _place(part)
+        ]
+        with self._db.atomic():
+            update = "UPDATE parts SET mount = ?, root = ?, is_unreachable = 0 WHERE id = ?"
+            self._db.conn.executemany(update, rows)
+
+    def note_unreachable(self, parts: Iterable[StoredPart]) -> None:
+        rows = [(part.id,) for part in parts if not part.is_unreachable]
+        with self._db.atomic():
+            self._db.conn.executemany("UPDATE parts SET is_unreachable = 1 WHERE id = ?", rows)
 
     def expect(self, sample: Iterable[Item]) -> None:
         """Tell a new library's language from these, and not from its first batch."""
         self._language = _language_of(sample)
 
-    def add_batch(self, part_id: int, batch: Batch, qualifier: str = "") -> None:
-        """Store the items together with the position to go on from."""
+    def add_batch(self, part_id: int, batch: Batch) -> None:
+        """Store items of a dump together with the position to go on from."""
+        with self._changing(batch.items) as rows:
+            for item in batch.items:
+                if isinstance(item, Article) and _is_text(item):
+                    self._add_record(rows, part_id, replace(item, title=storable(item.title)))
+                else:
+                    self._add_note(rows, part_id, item)
+            self._db.execute("UPDATE parts SET position = ? WHERE id = ?", [batch.position, part_id])
+
+    def add_document_batch(
+        self, source: str, part: Part, stored: StoredPart | None, batch: Batch, file_hash: bytes
+    ) -> StoredPart:
+        """Store what was read of a document. Its old text goes in the same transaction as the new comes."""
+        articles = [item for item in batch.items if isinstance(item, Article) and _is_text(item)]
+        is_last = batch.position == FINISHED
+        with self._changing(batch.items) as rows:
+            documents = DocumentRows(self._db.conn, rows, self._titles)
+            old_names: set[str] = set()
+            if stored is None:
+                stored = self.begin_part(source, part)
+            elif not stored.is_current(part):
+                if is_last and part.is_same_file(stored.fingerprint):
+                    old_names = self._names_of(stored.id)
+                if old_names and not articles:
+                    # The file has not changed, so what an earlier reader made of it beats nothing.
+                    return self._note_reading(stored.id, part, FINISHED)
+                self._drop_notes(rows, stored.id)
+                documents.doubt(stored.id)
+            documents.take(stored.id, storable(part.key), articles, (file_hash, batch.position))
+            for item in batch.items:
+                if not _is_text(item):
+                    self._add_note(rows, stored.id, item)
+            if is_last:
+                documents.drop_doubted(stored.id)
+            # Saved conversations cite the file by the title that it had.
+            for title in sorted(old_names and old_names - self._names_of(stored.id)):
+                rows.add_redirect(stored.id, title, self._title_now(stored.id))
+            return self._note_reading(stored.id, part, batch.position)
+
+    def drop_parts(self, part_ids: Sequence[int]) -> None:
+        if not part_ids:
+            return
+        self._namesake_texts.clear()
+        with self._changing(()) as rows:
+            DocumentRows(self._db.conn, rows, self._titles).drop_parts(part_ids)
+            for part_id in part_ids:
+                self._drop_notes(rows, part_id)
+                self._db.execute("DELETE FROM parts WHERE id = ?", [part_id])
+            rows.has_dropped_words = True
+
+    @contextmanager
+    def _changing(self, items: Iterable[Item]) -> Iterator[ArticleRows]:
         with self._db.atomic():
             facts = self._store.facts
             language = facts.language
             # Some dumps call themselves English whatever they hold.
             if not facts.articles and language in ("", "en"):
-                language = self._language or _language_of(batch.items) or language
-            sizes = []
-            for item in batch.items:
-                if isinstance(item, Article):
-                    sizes.append(self._add_article(part_id, item, language, qualifier))
-                elif isinstance(item, Redirect):
-                    self._add_names(part_id, storable(item.title), None, storable(item.target))
-                else:
-                    self._skip(part_id, item.name, item.reason)
-            self._db.execute("UPDATE parts SET position = ? WHERE id = ?", [batch.position, part_id])
+                language = self._language or _language_of(items) or language
+            rows = ArticleRows(self._db.conn, language)
+            yield rows
             change_facts(
                 self._db.conn,
                 language=language,
-                articles=facts.articles + sum(map(bool, sizes)),
-                passages=facts.passages + sum(sizes),
+                articles=facts.articles + rows.articles,
+                passages=facts.passages + rows.passages,
                 revision=facts.revision + 1,
+                has_stale_vectors=facts.has_stale_vectors or rows.has_dropped_passages,
+                has_stale_words=facts.has_stale_words or rows.has_dropped_words,
             )
 
-    def drop_part(self, part_id: int) -> None:
-        with self._db.atomic():
-            facts = self._store.facts
-            query = "SELECT id, title, first_passage, last_passage FROM articles WHERE part = ?"
-            articles = passages = 0
-            for _, title, first, last in self._db.execute(query, [part_id]):
-                self._drop_passages(title, first, last, facts.language)
-                articles, passages = articles + 1, passages + last - first + 1
-            for table in ("articles", "names", "skipped"):
-                self._db.execute(f"DELETE FROM {table} WHERE part = ?", [part_id])
-            self._db.execute("DELETE FROM parts WHERE id = ?", [part_id])
-            change_facts(
-                self._db.conn,
-                articles=facts.articles - articles,
-                passages=facts.passages - passages,
-                has_stale_vectors=facts.has_stale_vectors or passages > 0,
-            )
-
-    def _add_article(self, part_id: int, article: Article, language: str, qualifier: str) -> int:
-        """The number of passages stored."""
-        article = replace(article, title=storable(article.title))
-        pieces = [
-            (number, storable(section.heading), section.page, storable(text), section.is_ocr)
-            for number, section in enumerate(article.sections)
-            for text in split_passages(section.text) or [""]
-        ]
-        if not any(text.strip() for *_, text, _ in pieces):
-            self._skip(part_id, article.title, "it has no text")
-            return 0
-        if (title := self._free_title(article, qualifier)) is None:
-            return 0
-        sequence = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
-        first = (sequence[0] if sequence else 0) + 1
-        links = storable("\n".join(article.links))
-        row = (
-            part_id,
-            title,
-            storable(article.url),
-            article.is_disambiguation or title.endswith("(disambiguation)"),
-            first,
-            first + len(pieces) - 1,
+    def _note_reading(self, part_id: int, part: Part, position: str) -> StoredPart:
+        now = StoredPart(
+            part_id, part.fingerprint, position, position == FINISHED, part.reader, *_place(part)
         )
-        connection = self._db.conn
-        insert = "INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, '', '', 0)"
-        article_id = connection.execute(insert, (*row, links, storable(article.date))).lastrowid
-        connection.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(id_, article_id, *piece) for id_, piece in enumerate(pieces, first)],
+        self._db.execute(
+            """UPDATE parts SET fingerprint = ?, position = ?, finished = ?, reader = ?, mount = ?, root = ?,
+            is_unreachable = ? WHERE id = ?""",
+            [*astuple(now)[1:], part_id],
         )
-        connection.executemany(
-            "INSERT INTO passage_terms (rowid, title, body) VALUES (?, ?, ?)",
-            _term_rows(
-                title, [(id_, piece[1], piece[3]) for id_, piece in enumerate(pieces, first)], language
-            ),
-        )
-        self._add_names(part_id, title, article_id, None)
-        return len(pieces)
+        return now
 
-    def _free_title(self, article: Article, qualifier: str) -> str | None:
-        """Citations go by title, so no two articles share one. None for a record that was given twice."""
-        title, number = article.title, 1
-        query = "SELECT article FROM names WHERE key = ? AND title = ? AND article IS NOT NULL"
-        while taken := self._db.execute(query, [title_key(title), title]).fetchone():
-            if not qualifier and (other := self._store.article(taken[0])) and other.text == article.text:
-                return None
-            number += 1
-            title = f"{article.title} ({storable(qualifier) if qualifier and number == 2 else number})"
-        return title
+    def _add_record(self, rows: ArticleRows, part_id: int, article: Article) -> None:
+        if (holder := self._titles.holder(article.title)) is None:
+            rows.add(part_id, article)
+            return
+        (revision,) = self._db.execute("SELECT revision FROM articles WHERE id = ?", [holder]).fetchone()
+        if article.revision and revision:
+            if article.revision > revision:
+                # An earlier revision of a public page is not worth rewriting the whole file for.
+                had_dropped_words = rows.has_dropped_words
+                rows.drop(holder)
+                rows.has_dropped_words = had_dropped_words
+                rows.add(part_id, article)
+            return
+        if article.title not in self._namesake_texts:
+            namesakes = map(self._store.article, self._titles.namesakes(article.title))
+            self._namesake_texts[article.title] = {hash(other.text) for other in namesakes if other}
+        if (text := hash(article.text)) not in (texts := self._namesake_texts[article.title]):
+            texts.add(text)
+            rows.add(part_id, replace(article, title=self._titles.free(article.title)))
 
-    def _add_names(self, part_id: int, title: str, article_id: int | None, target: str | None) -> None:
-        full = title_key(title)
-        keys = {full, title_key(bare_title(title))} if target is None else {full}
-        self._db.conn.executemany(
-            "INSERT INTO names VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(key, key[::-1], title, key != full, article_id, target, part_id) for key in sorted(keys)],
-        )
+    def _add_note(self, rows: ArticleRows, part_id: int, item: Item) -> None:
+        if isinstance(item, Redirect):
+            rows.add_redirect(part_id, storable(item.title), storable(item.target))
+            return
+        skipped = item if isinstance(item, Skipped) else Skipped(item.title, "it has no text")
+        row = [part_id, storable(skipped.name), storable(skipped.reason)]
+        self._db.execute("INSERT INTO skipped VALUES (?, ?, ?)", row)
 
-    def _drop_passages(self, title: str, first: int, last: int, language: str) -> None:
-        where = "FROM passages WHERE id BETWEEN ? AND ?"
-        rows = self._db.execute(f"SELECT id, heading, text {where}", [first, last]).fetchall()
-        # The keyword index keeps no text, so it has to be told which terms to forget.
-        self._db.conn.executemany(
-            "INSERT INTO passage_terms (passage_terms, rowid, title, body) VALUES ('delete', ?, ?, ?)",
-            _term_rows(title, rows, language),
-        )
-        self._db.execute(f"DELETE {where}", [first, last])
+    def _drop_notes(self, rows: ArticleRows, part_id: int) -> None:
+        for rows_of_part in ("names WHERE article IS NULL AND", "skipped WHERE"):
+            if self._db.execute(f"DELETE FROM {rows_of_part} part = ?", [part_id]).rowcount:
+                rows.has_dropped_words = True
 
-    def _skip(self, part_id: int, name: str, reason: str) -> None:
-        self._db.execute("INSERT INTO skipped VALUES (?, ?, ?)", [part_id, storable(name), storable(reason)])
+    def _names_of(self, part_id: int) -> set[str]:
+        query = "SELECT title FROM names WHERE part = :id UNION SELECT title FROM documents WHERE part = :id"
+        return {title for (title,) in self._db.execute(query, {"id": part_id})}
+
+    def _title_now(self, part_id: int) -> str:
+        query = """SELECT a.title FROM documents d JOIN articles a ON a.id = d.article
+            WHERE d.part = ? ORDER BY d.id LIMIT 1"""
+        return str(self._db.execute(query, [part_id]).fetchone()[0])
 
 
-def _term_rows(title: str, passages: list[tuple[int, str, str]], language: str) -> list[tuple[int, str, str]]:
-    title_terms = " ".join(terms(title, language))
-    return [
-        (id_, title_terms, " ".join(terms(f"{heading} {text}", language))) for id_, heading, text in passages
-    ]
+def _is_text(item: Item) -> bool:
+    return isinstance(item, Article) and any(section.text.strip() for section in item.sections)
+
+
+def _place(part: Part) -> tuple[str, str]:
+    return storable(part.mount), part.root
 
 
 def _language_of(items: Iterable[Item]) -> str:

@@ -146,7 +146,7 @@ def test_a_single_bad_file_and_an_empty_folder_are_errors(tmp_path):
 def test_titles_in_a_folder_are_distinct(tmp_path):
     for name in ("a/notes.txt", "b/Notes.txt", "one.md", "two.md"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text("# Log\nCalm.")
+        (tmp_path / name).write_text(f"# Log\nCalm in {name}.")
     items = read_all(tmp_path)
     titles = [item.title for item in items if isinstance(item, Article)]
     assert titles == ["notes (a/notes.txt)", "Notes (b/Notes.txt)", "Log (one)", "Log (two)"]
