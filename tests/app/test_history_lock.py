@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pyrage
 import pytest
@@ -75,6 +76,26 @@ def test_a_damaged_file_is_told_from_a_wrong_passphrase(footnote_home):
     (footnote_home / "history.db").write_bytes(FIXTURE.read_bytes()[:50])
     with pytest.raises(FootnoteError, match="damaged"):
         locking.unlock("kestrel point")
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    screen = SimpleNamespace(isatty=lambda: True)
+    monkeypatch.setattr("app.cli.history.sys", SimpleNamespace(stdin=screen, stdout=screen))
+
+
+def test_a_terminal_asks_twice_and_shows_neither(saved, quick_key, terminal):
+    assert "differ" in invoke("history", "lock", input="sesame\nseasme\n", status=1).stderr
+    assert not locking.is_locked()
+    assert "sesame" not in invoke("history", "lock", input="sesame\nsesame\n").output
+    assert locking.is_locked()
+
+
+def test_an_export_to_a_terminal_holds_no_escape_code(terminal):
+    with History() as history:
+        history.save(run := answered("Who?", "\x1b]0;title\x07Ada\x9b2J"))
+    shown = invoke("history", "export", run.id).stdout
+    assert "Ada" in shown and not set(shown) & set("\x1b\x07\x9b")
 
 
 def test_an_empty_history_can_be_locked(quick_key):
