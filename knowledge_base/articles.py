@@ -23,6 +23,7 @@ class Article:
     is_disambiguation: bool = False
     library: str = ""  # set once the article is read from a library
     date: str = ""  # ISO, where the document states when it was written
+    unread: tuple[tuple[int, str], ...] = ()  # the pages that could not be read, each with its reason
     folder: str = ""  # where its file lies inside the added folder, such as "Clients/Birchwell"
     revision: int = 0  # of a wiki page; where a dump repeats the page, the highest is kept
 

@@ -1,35 +1,162 @@
-"""Reads the text in a picture, with the models that RapidOCR's package holds."""
+"""Reads the text in a picture, with the models that RapidOCR's package holds. Nothing is downloaded."""
 
+import cmath
+import math
+import os
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from statistics import median
 from typing import Any
 
+from knowledge_base.readers.documents.layout.page import Box, Page, Span
 from knowledge_base.readers.documents.limits import Unreadable
+
+MAX_PAGES = 1_000
+NO_TEXT = "no text was found in the picture"
+ILLEGIBLE = "text in the picture could not be made out: it may be blurred, handwritten or in another alphabet"
 
 _MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
     "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
     "Rec": "PP-OCRv6_rec_small.onnx",
 }
+_FINDING_PIXELS = 1280 * 1280  # lines are found in a small copy, and then read from the original
+_LEAST_CONFIDENCE = 0.8
+_SURE = 0.93
+_EM = 0.75  # of the height of a line's outline
+Outline = list[complex]  # a line's corners, clockwise from the top of its first letter
 
 
-def lines(picture: Any) -> list[str]:
-    return list(_engine()(picture.convert("RGB")).txts or ())
+@dataclass
+class Reading:
+    box: Box
+    spans: list[Span] = field(default_factory=list)  # as they lie once the picture is set straight
+    outlines: list[Outline] = field(default_factory=list)  # where each span is in the picture
+    is_turned: bool = False
+    problem: str = ""
+
+    def page(self, number: int) -> Page:
+        return Page(number, self.box, self.spans, is_ocr=True)
+
+
+def past_limit(most: int) -> str:
+    return f"it is a scan, and only {most:,} scanned pages of a file are read"
+
+
+def read(picture: Any) -> Reading:
+    """The lines of an RGB picture, whichever way up it is."""
+    outlines = _outlines(picture)
+    if not outlines:
+        return Reading(Box(0, 0, *picture.size))
+    outlines = _upright(picture, outlines)
+    read = [(outline, *_recognise(picture, outline)) for outline in outlines]
+    legible = [(outline, text) for outline, text, score in read if _is_legible(outline, text, score)]
+    # Specks and logos are short, so only long lines count as text that was missed.
+    missed = sum(map(_length, filter(_is_long, outlines))) - sum(
+        _length(o) for o, _ in legible if _is_long(o)
+    )
+    share = missed / sum(map(_length, outlines))
+    if share > 0.6:  # the rest is then mostly chance
+        legible = []
+    reading = _straightened(picture.size, legible)
+    reading.problem = ILLEGIBLE if share > 0.1 else ""
+    return reading
+
+
+def _outlines(picture: Any) -> list[Outline]:
+    scale = min(math.sqrt(_FINDING_PIXELS / (picture.width * picture.height)), 4000 / max(picture.size), 2)
+    size = [max(round(side * scale / 32), 1) * 32 for side in picture.size]
+    boxes = _engine()(picture.resize(size), use_det=True, use_cls=False, use_rec=False).boxes
+    across, down = picture.width / size[0], picture.height / size[1]
+    found = [[complex(x * across, y * down) for x, y in box] for box in ([] if boxes is None else boxes)]
+    return [outline for outline in found if _length(outline) > 2 and _height(outline) > 2]
+
+
+def _upright(picture: Any, outlines: list[Outline]) -> list[Outline]:
+    """The outlines, started at the corner from which the longest lines read best."""
+    is_sideways = sum(map(_height, outlines)) > sum(map(_length, outlines))
+    best: tuple[float, list[Outline]] = (-1, outlines)
+    for turn in (1, 3) if is_sideways else (0, 2):
+        turned = [outline[turn:] + outline[:turn] for outline in outlines]
+        middling = sorted(turned, key=lambda outline: abs(_length(outline) / _height(outline) - 12))[:3]
+        score = sum(_recognise(picture, outline)[1] for outline in middling) / len(middling)
+        best = max(best, (score, turned), key=lambda pair: pair[0])
+        if score > _SURE:
+            break
+    return best[1]
+
+
+def _recognise(picture: Any, outline: Outline) -> tuple[str, float]:
+    from PIL import Image
+
+    corners = [part for index in (0, 3, 2, 1) for part in (outline[index].real, outline[index].imag)]
+    size = (round(_length(outline)), round(_height(outline)))
+    line = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC, fillcolor="white")
+    line = line.resize((min(max(round(48 * size[0] / size[1]), 16), 6000), 48))
+    found = _engine()(line, use_det=False, use_cls=False, use_rec=True)
+    return (found.txts[0].strip(), float(found.scores[0])) if getattr(found, "txts", None) else ("", 0)
+
+
+def _is_legible(outline: Outline, text: str, score: float) -> bool:
+    """Letters that the model does not know are left out, so a line of them reads as a few sure characters."""
+    return (
+        bool(text)
+        and score >= _LEAST_CONFIDENCE
+        and len(text) > 0.6 * _length(outline) / _height(outline) - 2
+    )
+
+
+def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Reading:
+    heading = sum((outline[1] - outline[0]) * _length(outline) for outline, _ in lines) or 1
+    turn = cmath.rect(1, -cmath.phase(heading))
+    corners = [complex(x, y) * turn for x in (0, size[0]) for y in (0, size[1])]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    reading = Reading(Box(min(xs), min(ys), max(xs), max(ys)), is_turned=turn.real < 0.9)
+    usual = median(_height(outline) for outline, _ in lines) if lines else 0
+    for outline, text in lines:
+        centre, height = sum(outline) / 4 * turn, _height(outline)
+        # An outline's height varies with the letters in it, so small differences mean nothing.
+        em = _EM * (usual if 0.65 < height / usual < 1.35 else height)
+        reach = max(_length(outline) / 2 - 0.2 * height, 1)
+        baseline = centre.imag + 0.3 * em
+        span = Span(text, centre.real - reach, centre.real + reach, baseline, em, is_spaced=True)
+        span.order = round(baseline)
+        reading.spans.append(span)
+        reading.outlines.append(outline)
+    return reading
+
+
+def _length(outline: Outline) -> float:
+    return abs(outline[1] - outline[0])
+
+
+def _height(outline: Outline) -> float:
+    return abs(outline[3] - outline[0])
+
+
+def _is_long(outline: Outline) -> bool:
+    return _length(outline) > 4 * _height(outline)
 
 
 @cache
 def _engine() -> Any:
+    import onnxruntime
     import rapidocr
 
+    onnxruntime.disable_telemetry_events()
     folder = Path(rapidocr.__file__).parent / "models"
     # RapidOCR downloads any model whose path it is not given.
     paths = {f"{stage}.model_path": folder / name for stage, name in _MODELS.items()}
     if not all(path.is_file() for path in paths.values()):
-        raise Unreadable("the models for reading scans are missing, so Footnote must be installed again")
+        raise Unreadable("the models that read scans are missing, so Footnote must be installed again")
+    threads = os.environ.get("FOOTNOTE_THREADS", "")
     return rapidocr.RapidOCR(
         params={
             **{key: str(path) for key, path in paths.items()},
             "Global.log_level": "critical",
-            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "Global.use_preprocess_img": False,
+            "Det.limit_side_len": 32,
+            "EngineConfig.onnxruntime.intra_op_num_threads": int(threads) if threads.isdecimal() else 4,
         }
     )

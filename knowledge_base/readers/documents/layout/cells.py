@@ -1,0 +1,142 @@
+"""What tables with and without rules share: which lines make one row, and how the rows are written."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from knowledge_base.readers.documents.layout.hyphens import join_lines
+from knowledge_base.readers.documents.layout.page import Span, rows_of
+from knowledge_base.readers.documents.layout.paragraphs import side_by_side
+from knowledge_base.readers.headings import grid_lines, kind
+from knowledge_base.readers.tables import Cell
+
+Record = dict[int, list[Span]]  # a line or a row of a table, by column
+
+
+@dataclass
+class Table:
+    rows: list[list[Cell]]  # a merged cell stands at every place that it covers
+    columns: list[tuple[float, float]]
+    is_ruled: bool
+    top: float = 0
+    order: int = 0
+    is_regular: bool = True  # a form's boxes are not, and have no headings
+
+    def lines(self) -> list[str]:
+        if self.is_regular and len(self.rows) > 1 and (self.is_ruled or not self._is_loose()):
+            return grid_lines(self.rows, is_data=False)
+        filled = ([cell.text for cell in dict.fromkeys(row) if cell.text] for row in self.rows)
+        return [side_by_side(texts) for texts in filled if texts]
+
+    def continue_from(self, earlier: "Table") -> None:
+        """Take the header of a table that a page break or a subheading interrupted."""
+        header, first = earlier.rows[0], [cell for cell in self.rows[0] if cell.text]
+        places = [_overlapped(column, earlier.columns) for column in self.columns]
+        if (
+            not earlier._has_header()
+            or None in places
+            or len(set(places)) < max(len(places), len(header) - 2)
+            or all(cell.is_bold for cell in first)
+            or any(cell.text.endswith(":") for cell in first)
+            or {cell.text for cell in first} <= {cell.text for cell in header}
+            or (self._has_header() and self._is_headed_differently())
+        ):
+            return
+        names = [replace(header[place], is_bold=True, rows=1) for place in places if place is not None]
+        self.rows.insert(0, names)
+
+    def _has_header(self) -> bool:
+        first = [cell for cell in self.rows[0] if cell.text]
+        return (
+            self.is_regular
+            and len(first) > 1
+            and all(kind(cell.text) in ("text", "year") and ":" not in cell.text for cell in first)
+            and (len(first) > 2 or all(cell.is_bold for cell in first) or self._is_headed_differently())
+        )
+
+    def _is_headed_differently(self) -> bool:
+        return any(
+            kind(above.text) in ("text", "year") and kind(cell.text) in ("number", "date")
+            for row in self.rows[1:3]
+            for above, cell in zip(self.rows[0], row, strict=True)
+        )
+
+    def _is_loose(self) -> bool:
+        """Whether these are only labels, or blocks of text that happen to stand side by side."""
+        labels = sum(any(cell.text.endswith(":") for cell in row[:-1]) for row in self.rows)
+        if labels * 2 >= len(self.rows) or any(": " in cell.text for cell in self.rows[0]):
+            return True
+        return len(self.columns) == 2 and not self._has_header()
+
+
+def _overlapped(column: tuple[float, float], others: list[tuple[float, float]]) -> int | None:
+    found = [n for n, (left, right) in enumerate(others) if left < column[1] - 1 and column[0] + 1 < right]
+    return found[0] if len(found) == 1 else None
+
+
+def cell_of(spans: list[Span], rows: int = 1, columns: int = 1) -> Cell:
+    if not spans:
+        return Cell("", rows=rows, columns=columns)
+    text = join_lines([" ".join(span.text for span in row) for row in rows_of(spans)])
+    return Cell(text, rows=rows, columns=columns, is_bold=all(span.is_bold for span in spans))
+
+
+def is_figure(spans: list[Span]) -> bool:
+    return len(spans) == 1 and kind(spans[0].text) != "text"
+
+
+def merged(lines: list[Record], starts: list[bool]) -> list[Record]:
+    records: list[Record] = []
+    for line, starts_record in zip(lines, starts, strict=True):
+        if starts_record or not records:
+            records.append({})
+        for column, spans in line.items():
+            records[-1].setdefault(column, []).extend(spans)
+    return records
+
+
+def starts_by_figures(lines: list[Record]) -> list[bool]:
+    """A figure does not wrap, so one beneath another starts a row, if the line holds more than that."""
+    starts = []
+    taken: set[int] = set()
+    for line in lines:
+        figures = {column for column, spans in line.items() if is_figure(spans)}
+        starts.append(len(line) > 1 and bool(figures & taken))
+        taken = figures if starts[-1] else taken | figures
+    return starts
+
+
+def starts_by_spacing(lines: list[Record]) -> list[bool]:
+    """Which lines start a row, where no rules show it."""
+    firsts = [next(iter(line.values()))[0] for line in lines]
+    steps = [(after.baseline - before.baseline) / before.size for before, after in pairwise(firsts)]
+    # The step below the header and the odd wide one say nothing of how rows are spaced.
+    body = sorted(steps[1:])
+    row_step = body[-1 - len(body) // 8] if body else 0
+    starts = [True]
+    record = dict(lines[0])
+    for line, step in zip(lines[1:], steps, strict=True):
+        starts.append(not _wraps(record, line, step, row_step))
+        record = dict(line) if starts[-1] else line | record
+    return starts
+
+
+def _wraps(record: Record, line: Record, step: float, row_step: float) -> bool:
+    if any(is_figure(spans) and is_figure(record.get(column, [])) for column, spans in line.items()):
+        return False
+    if step < 0.9:  # cells that are centred on their row
+        return True
+    texts = [spans[0].text for spans in line.values()]
+    if step > 1.6 or texts[0].endswith(":"):
+        return False
+    is_beneath = line.keys() <= record.keys() and not any(map(is_figure, line.values()))
+    is_closer = step < 0.87 * row_step
+    is_bold = [all(spans[0].is_bold for spans in cells.values()) for cells in (record, line)]
+    if is_bold[0] and len(record) > 1:
+        return is_bold[1] and not any(map(is_figure, [*record.values(), *line.values()]))
+    if not is_beneath or is_bold[1]:
+        return False
+    if min(record) not in line:
+        return is_closer or len(line) == 1 or any(text[0].islower() for text in texts)
+    was_capital = any(record[column][0].text[0].isupper() for column in line)
+    runs_on = was_capital and all(text[0].islower() or text[0] == "(" for text in texts)
+    return runs_on or (is_closer and len(line) < len(record))
