@@ -33,7 +33,7 @@ def find_quote(quote: str, letters: list[Letter]) -> list[Box]:
         return sum(distance for distance, _ in nearest), [at for _, at in nearest]
 
     # A column's name is as rare as a row's values, but the values come later and lie close together.
-    rarest = sorted(reversed(places), key=len)[:3]
+    rarest = sorted(places[::-1], key=len)[:3]
     chosen = min(around(anchor) for starts in rarest for anchor in starts)[1]
     return [
         box for at, piece in zip(chosen, pieces, strict=True) for box in _lines(boxes[at : at + len(piece)])

@@ -94,7 +94,7 @@ def _text(function: Callable[..., int], *arguments: object) -> str:
 
 
 def drawn_marks(drawings: Drawings, pieces: list[Span]) -> list[tuple[str, Box]]:
-    """The tick boxes of a form that was printed to PDF, and bullets that are shapes. Takes ticks from `pieces`."""
+    """Bullets that are shapes, and the tick boxes of a printed form, whose ticks leave `pieces`."""
     glyphs = [piece for piece in pieces if piece.text in _TICK_GLYPHS][:400] if drawings.squares else []
     marks = []
     for square in drawings.squares:
