@@ -96,7 +96,7 @@ def test_epub(tmp_path):
 
 def test_limits_refuse(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "MAX_TEXT_BYTES", 100_000)
-    monkeypatch.setattr(documents.pdf, "MAX_PAGES", 1)
+    monkeypatch.setattr("knowledge_base.readers.documents.pdf.pages.MAX_PAGES", 1)
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     assert "larger than" in read(tmp_path / "a.txt", "a" * 100_001).reason
     assert "pages" in read(tmp_path / "a.pdf", pdf(["a"], ["b"])).reason
