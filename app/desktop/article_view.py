@@ -1,10 +1,22 @@
 """An article as plain, formatted text, with the cited sentence marked."""
 
-from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QColor, QFont, QResizeEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QTextBrowser
+from collections.abc import Sequence
 
-from app.desktop.children.reading import Paragraph, Place, Sheet
+from PySide6.QtCore import QPoint, Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextTableCellFormat,
+    QTextTableFormat,
+)
+from PySide6.QtWidgets import QTextBrowser, QTextEdit
+
+from app.desktop.children.paragraphs import Paragraph
+from app.desktop.children.reading import Match, Place, Sheet
 from app.desktop.look.theme import SERIF, theme
 from app.desktop.look.widgets import side_margin
 
@@ -20,10 +32,11 @@ class ArticleView(QTextBrowser):
         self.setAccessibleName("Article")
         self.setAcceptDrops(False)
         self.setUndoRedoEnabled(False)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sheet: Sheet | None = None
         self.focus_position = 0
-        self._written = 0
+        self._positions: list[list[int]] = []  # of each paragraph that is written, or of each of its cells
+        self._matches: Sequence[Match] = ()
+        self._current: Match | None = None
         self._links: list[Place] = []
         self._offset: int | None = None
         self._is_placed = False
@@ -40,7 +53,7 @@ class ArticleView(QTextBrowser):
     def show_sheet(self, sheet: Sheet, offset: int | None = None) -> None:
         """It opens at the sheet's focus, or where `offset` says that the reader left it."""
         self.clear()
-        self.sheet, self._written, self._links, self.focus_position = sheet, 0, [], 0
+        self.sheet, self._positions, self._links, self.focus_position = sheet, [], [], 0
         self._offset, self._is_placed = offset, False
         if sheet.previous is not None:
             self._write_link(
@@ -51,10 +64,51 @@ class ArticleView(QTextBrowser):
         self._writer.start()
         self._write_more()
 
+    def show_matches(self, matches: Sequence[Match], current: Match | None) -> None:
+        """Highlight those that lie in this part, and bring the current one into view."""
+        self._matches, self._current = matches, current
+        selections = []
+        for match in matches if self.is_whole else ():
+            if cursor := self._cursor_at(match):
+                selection = QTextEdit.ExtraSelection()
+                selection.cursor = cursor
+                selection.format.setBackground(
+                    QColor(theme().colour("accent" if match == current else "match"))
+                )
+                if match == current:
+                    selection.format.setForeground(QColor(theme().colour("on_accent")))
+                    self._bring_in(cursor)
+                selections.append(selection)
+        self.setExtraSelections(selections)
+
+    def top_paragraph(self) -> int:
+        """The number, in the article, of the first one in view."""
+        position = self.cursorForPosition(QPoint(0, 0)).position()
+        above = sum(positions[0] <= position for positions in self._positions)
+        return (self.sheet.start if self.sheet else 0) + max(above - 1, 0)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = side_margin(self.width()) - 4
         self.setViewportMargins(side, 8, side - _SCROLL_BAR_WIDTH, 0)
         super().resizeEvent(event)
+
+    def _cursor_at(self, match: Match) -> QTextCursor | None:
+        at = match.paragraph - (self.sheet.start if self.sheet else 0)
+        # The library may have changed between reading the sheet and finding in it.
+        if not (0 <= at < len(self._positions) and match.piece < len(self._positions[at])):
+            return None
+        cursor, position = QTextCursor(self.document()), self._positions[at][match.piece]
+        cursor.setPosition(position + match.span[0])
+        cursor.setPosition(position + match.span[1], QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def _bring_in(self, cursor: QTextCursor) -> None:
+        self.document().size()  # finishes the layout, so that the scroll bars know their ranges
+        box, view = self.cursorRect(cursor), self.viewport().rect()
+        if not view.contains(box):
+            down, across = self.verticalScrollBar(), self.horizontalScrollBar()
+            down.setValue(down.value() + box.top() - view.height() // 3)
+            across.setValue(across.value() + box.left() - view.width() // 2)
 
     def _recolour(self) -> None:
         if self.sheet:
@@ -63,18 +117,48 @@ class ArticleView(QTextBrowser):
     def _write_more(self) -> None:
         sheet, length = self.sheet, 0
         assert sheet
-        while self._written < len(sheet.paragraphs) and length < _CHARACTERS_AT_ONCE:
-            paragraph = sheet.paragraphs[self._written]
-            cursor = self._new_block(paragraph.is_heading)
-            if self._written == sheet.focus:
-                self.focus_position = cursor.position() + paragraph.mark[0]
-            self._write(cursor, paragraph)
-            self._written, length = self._written + 1, length + max(len(paragraph.text), 100)
-        if self._written == len(sheet.paragraphs):
+        while len(self._positions) < len(sheet.paragraphs) and length < _CHARACTERS_AT_ONCE:
+            paragraph = sheet.paragraphs[len(self._positions)]
+            if paragraph.cells:
+                positions = self._write_table(paragraph)
+            else:
+                positions = [self._write(self._new_block(paragraph.is_heading), paragraph)]
+            if len(self._positions) == sheet.focus:
+                pieces = zip(positions, paragraph.pieces, strict=True)
+                marks = (position + piece.mark[0] for position, piece in pieces if piece.mark[1])
+                self.focus_position = next(marks, positions[0])
+            self._positions.append(positions)
+            length += paragraph.weight
+        if is_written := len(self._positions) == len(sheet.paragraphs):
             self._writer.stop()
             self._write_links(sheet)
-        if self._written > sheet.focus and not self._is_placed:
+        if len(self._positions) > sheet.focus and not self._is_placed:
             self._place()
+        if is_written:
+            self.show_matches(self._matches, self._current)
+
+    def _write_table(self, table: Paragraph) -> list[int]:
+        """Returns where each cell begins."""
+        shape = QTextTableFormat()
+        shape.setBorder(1)
+        shape.setBorderCollapse(True)
+        shape.setBorderBrush(QColor(theme().colour("edge")))
+        shape.setCellPadding(5)
+        shape.setTopMargin(8)
+        shaded = QTextTableCellFormat()
+        shaded.setBackground(QColor(theme().colour("side")))
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()  # or the table would be laid out again after every cell
+        grid = cursor.insertTable(len(table.cells) // table.columns, table.columns, shape)
+        positions = []
+        for at, piece in enumerate(table.cells):
+            cell = grid.cellAt(*divmod(at, table.columns))
+            if piece.is_heading:
+                cell.setFormat(shaded)
+            positions.append(self._write(cell.firstCursorPosition(), piece, is_cell=True))
+        cursor.endEditBlock()
+        return positions
 
     def _place(self) -> None:
         bar, cursor = self.verticalScrollBar(), QTextCursor(self.document())
@@ -94,19 +178,23 @@ class ArticleView(QTextBrowser):
         block.setTopMargin(20 if is_heading else 9)
         block.setLineHeight(112, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
         block.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        if self.document().isEmpty():
+        # A table leaves an empty block behind it.
+        if self.document().isEmpty() or (cursor.atBlockStart() and cursor.block().previous().isValid()):
             cursor.setBlockFormat(block)
         else:
             cursor.insertBlock(block)
         return cursor
 
-    def _write(self, cursor: QTextCursor, paragraph: Paragraph) -> None:
-        style, (begin, end) = self._style(paragraph.is_heading), paragraph.mark
+    def _write(self, cursor: QTextCursor, paragraph: Paragraph, *, is_cell: bool = False) -> int:
+        """Returns where it begins."""
+        position, (begin, end) = cursor.position(), paragraph.mark
+        style = self._style(paragraph.is_heading, is_cell=is_cell)
         marked = QTextCharFormat(style)
         marked.setBackground(QColor(theme().colour("mark")))
         cursor.insertText(paragraph.text[:begin], style)
         cursor.insertText(paragraph.text[begin:end], marked)
         cursor.insertText(paragraph.text[end:], style)
+        return position
 
     def _write_links(self, sheet: Sheet) -> None:
         if sheet.following is not None:
@@ -132,11 +220,11 @@ class ArticleView(QTextBrowser):
     def _follow(self, address: QUrl) -> None:
         self.followed.emit(self._links[int(address.path())])
 
-    def _style(self, is_heading: bool = False) -> QTextCharFormat:
+    def _style(self, is_heading: bool = False, *, is_cell: bool = False) -> QTextCharFormat:
         style = QTextCharFormat()
-        style.setFontPointSize(theme().points * (1.2 if is_heading else 1.08))
+        style.setFontPointSize(theme().points * (0.92 if is_cell else 1.2 if is_heading else 1.08))
         if is_heading:
             style.setFontWeight(QFont.Weight.DemiBold)
-        else:
+        elif not is_cell:
             style.setFontFamilies([SERIF])
         return style

@@ -17,6 +17,8 @@ _TITLES = {
     "add_model": "Adding {}",
     "get_edition": "Downloading {}",
     "add_library": "Adding {}",
+    "refresh_library": "Refreshing {}",
+    "forget_documents": "Erasing from {}",
     "index_library": "Indexing {}",
     "export_library": "Exporting {}",
     "get_search_models": "Downloading the search models",

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from app import __version__
 from app.desktop.conversation import commands
-from app.desktop.conversation.archive import Conversation
+from app.desktop.conversation.archive import Archive, Conversation
+from app.desktop.history_lock import ask_to_lock
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Handler, label
 from app.desktop.services import Services
@@ -29,6 +30,7 @@ class Controls(Protocol):
     """What the menus can make the window do."""
 
     services: Services
+    archive: Archive
     sidebar: Sidebar
 
     @property
@@ -41,6 +43,8 @@ class Controls(Protocol):
     def show_page(self, name: str) -> None: ...
 
     def apply(self, command: commands.Command) -> None: ...
+
+    def find_text(self) -> None: ...
 
     def find_in_history(self) -> None: ...
 
@@ -64,6 +68,7 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
         _Key.Open,
     )
     file.addSeparator()
+    _item(file, "&Lock the history…", lambda: ask_to_lock(parent, window.archive))
     _item(file, "&Settings", partial(window.show_page, "settings"), "Ctrl+,").setMenuRole(
         QAction.MenuRole.PreferencesRole
     )
@@ -79,7 +84,8 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
         native = QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
         _item(edit, f"{text}\t{native}", partial(_tell_focused, slot))
     edit.addSeparator()
-    _item(edit, "&Find in the history", window.find_in_history, _Key.Find)
+    _item(edit, "&Find", window.find_text, _Key.Find)
+    _item(edit, "Find in the &history", window.find_in_history, "Ctrl+Shift+F")
 
     talk = bar.addMenu("&Conversation")
     _item(talk, "Go to the &question field", partial(window.show_page, "ask"), "Ctrl+L")

@@ -1,21 +1,23 @@
 """Searching and reading the libraries, with back and forward. It is a page, and also a side panel."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedLayout, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedLayout, QStackedWidget, QWidget
 
 from app.desktop.article_view import ArticleView
 from app.desktop.children import reading
 from app.desktop.children.reading import Place, Sheet
+from app.desktop.find_bar import FindBar
 from app.desktop.look.widgets import (
     Column,
     Handler,
     Line,
     Pressable,
+    Segments,
     attach_menu,
     button,
     clear,
@@ -28,7 +30,9 @@ from app.desktop.look.widgets import (
     row,
     side_margin,
     stack,
+    tooltip,
 )
+from app.desktop.page_view import PageView
 from app.desktop.services import Services
 from app.desktop.worker import Call
 from knowledge_base.articles import Hit
@@ -80,13 +84,25 @@ class Reader(QFrame):
         bar.setFixedHeight(48)
         self.title, self.facts = label(role="title", selectable=True), label(role="small", selectable=True)
         self._stale = notice("The quote is no longer in this article: the library has changed.", "warn")
-        self._head = stack(self.title, self.facts, self._stale, gap=4)
+        self._ocr = label("Read from a picture by OCR, so single characters may be wrong.", "small")
+        self._ocr.setProperty("tone", "warn")
+        self._mode = Segments({"page": "Page", "text": "Text"}, "text")
+        self._mode.chosen.connect(self._show_mode)
+        self._opener = button("Open the original", self._open_original, "quiet", "open")
+        self._originals = frame(row(self._mode, self._opener, None))
+        self._head = stack(self.title, self.facts, self._ocr, self._stale, self._originals, gap=4)
+        self.page = PageView(services)
         self.article = ArticleView()
+        self.finder = FindBar(services, self.article)
+        self.finder.part_wanted.connect(self._show_part)
         self.article.followed.connect(self.visit)
         self._list = Column(gap=2, top=12)
+        self._bodies = QStackedWidget()
+        self._bodies.addWidget(self.article)
+        self._bodies.addWidget(self.page)
         self._views = QStackedLayout()
         self._views.addWidget(self._list)
-        self._views.addWidget(frame(stack(frame(self._head, "bar"), self.article, gap=0)))
+        self._views.addWidget(frame(stack(frame(self._head, "bar"), self.finder, self._bodies, gap=0)))
         self.setLayout(stack(bar, self._views, gap=0))
         self.setFocusProxy(self.field)
         for key, step in ((QKeySequence.StandardKey.Back, -1), (QKeySequence.StandardKey.Forward, 1)):
@@ -111,7 +127,16 @@ class Reader(QFrame):
         """Leave no trail of a private conversation."""
         self._visits, self._at = [], -1
         self.field.clear()
+        self.page.forget()
         self._show()
+        self.finder.field.clear()
+
+    def begin_finding(self) -> bool:
+        """False if no article is open."""
+        if is_open := bool(self._views.currentIndex()):
+            self._mode.choose("text")
+            self.finder.begin()
+        return is_open
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._head.setContentsMargins(side_margin(self.width()), 16, side_margin(self.width()), 10)
@@ -137,7 +162,7 @@ class Reader(QFrame):
             self._call = Call(reading.search, (visit.target, self._libraries()), arrive, arrive)
         else:
             self._call = Call(reading.read, (visit.target,), arrive, arrive)
-        self._services.reader.submit(self._call)
+        self._services.submit_reading(self._call)
         self._show(label("Searching…" if isinstance(visit.target, str) else "Opening…", "muted"))
 
     def _arrive(self, visit: _Visit, found: Sheet | list[Hit] | str) -> None:
@@ -171,6 +196,7 @@ class Reader(QFrame):
         )
 
     def _show(self, *widgets: QWidget) -> None:
+        self.finder.dismiss()
         clear(self._list.body)
         for widget in widgets:
             self._list.body.addWidget(widget)
@@ -187,7 +213,55 @@ class Reader(QFrame):
         )
         self._contents.setEnabled(bool(sheet.contents))
         self._views.setCurrentIndex(1)
+        original = sheet.original
+        has_pages = bool(original and original.page)
+        self._ocr.setVisible(sheet.is_ocr)
+        self._originals.setVisible(bool(original))
+        self._mode.setVisible(has_pages)
+        if original:
+            self._opener.setEnabled(original.is_there)
+            self._opener.setText(
+                " Open the original" if original.is_there else " The original is out of reach"
+            )
+            self._opener.setToolTip(tooltip(str(original.path)))
+        self._bodies.setCurrentWidget(self.article)
         self.article.show_sheet(sheet, visit.offset)
+        wants_text = isinstance(visit.target, Place) and visit.target.paragraph is not None
+        self._mode.choose("page" if has_pages and not wants_text else "text")
+        self._show_mode()
+
+    def _show_mode(self) -> None:
+        sheet, target = self.article.sheet, self._visits[self._at].target
+        if self._mode.current == "page" and sheet and sheet.original and isinstance(target, Place):
+            self.finder.dismiss()
+            self._bodies.setCurrentWidget(self.page)
+            self.page.show_original(sheet.original, target.quote)
+        else:
+            self._bodies.setCurrentWidget(self.article)
+
+    def _show_part(self, place: Place) -> None:
+        """Another part of the same article, for finding. It is no step in the way back."""
+        visit = self._visits[self._at]
+        if isinstance(visit.target, Place):
+            place = replace(visit.target, paragraph=place.paragraph)
+
+        def arrive(sheet: Sheet) -> None:
+            if self._visits and visit is self._visits[self._at]:
+                visit.target = place
+                self.article.show_sheet(sheet)
+
+        if self._call:
+            self._services.reader.withdraw(self._call)
+        self._call = Call(reading.read, (place,), arrive, self._services.complain)
+        self._services.submit_reading(self._call)
+
+    def _open_original(self) -> None:
+        assert self.article.sheet and self.article.sheet.original
+        path = self.article.sheet.original.path
+        if not (path.is_file() and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):
+            self._services.complain(
+                f"No program opened {path}. Check that it is there, and open it yourself."
+            )
 
     def _list_contents(self, menu: QMenu) -> None:
         if sheet := self.article.sheet:

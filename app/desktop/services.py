@@ -8,13 +8,15 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from app import libraries
-from app.desktop.children import installed
+from app.desktop.children import installed, reading
 from app.desktop.children.installed import Installed, Order
 from app.desktop.jobs import Jobs
 from app.desktop.preferences import Preferences
+from app.desktop.watcher import Watcher
 from app.desktop.worker import Call, Worker
 from app.home import home
 from app.progress import ignore
+from knowledge_base.storage.memory import Image
 
 _MODEL_CRASH = (
     "The model's process ended unexpectedly, perhaps for lack of memory. The steps so far are kept. "
@@ -28,6 +30,8 @@ class Services(QObject):
     preferences_changed = Signal()
     notified = Signal(str, str)  # the text, and its tone: info, good or bad
     page_wanted = Signal(str)
+    reading_wanted = Signal(object)  # a Place
+    asking_wanted = Signal(object)  # pairs of a library and a title
     closing = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -42,6 +46,8 @@ class Services(QObject):
         self.jobs.listed.connect(self._remember_jobs)
         self.jobs.rested.connect(self.refresh)
         self.jobs.finished.connect(self._job_finished)
+        self.watcher = Watcher(self.jobs, lambda: self.installed, self)
+        self.private_files: Image | None = None
 
     @property
     def knows_installed(self) -> bool:
@@ -53,6 +59,21 @@ class Services(QObject):
     ) -> Call:
         """Have the records process do something short. A failure is shown above the page."""
         return self.records.submit(Call(function, arguments, then, self.complain))
+
+    def submit_reading(self, call: Call) -> None:
+        self.share_private_files(self.reader)
+        self.reader.submit(call)
+
+    def share_private_files(self, worker: Worker) -> None:
+        """Before each call that may need them, since the process may be a new one."""
+        if self.private_files:
+            worker.submit(Call(reading.hold, (self.private_files,)))
+
+    def hold_private_files(self, image: Image | None) -> None:
+        had_some, self.private_files = bool(self.private_files), image
+        for worker in (self.agent, self.reader) if had_some and not image else ():
+            if worker.pid:
+                worker.submit(Call(reading.hold, (None,)))
 
     def complain(self, message: str) -> None:
         self.notified.emit(message, "bad")
@@ -73,10 +94,13 @@ class Services(QObject):
     def add_path(self, path: Path) -> str:
         """Start adding a model or a library. Returns the page that shows the job."""
         is_model = path.suffix.lower() == ".gguf" or (path.is_dir() and any(path.glob("*.safetensors")))
-        self.jobs.start(Order("add_model" if is_model else "add_library", str(path.resolve())))
+        # A model in Hugging Face's cache is a link, which alone has its name and its siblings.
+        place = str(path.absolute() if is_model else path.resolve())
+        self.jobs.start(Order("add_model" if is_model else "add_library", place))
         return "models" if is_model else "libraries"
 
     def abandon(self, order: Order) -> None:
+        self.watcher.left_alone.add(order)
         self.jobs.drop(order)
         self.submit(installed.discard, order)
         self.refresh()
@@ -85,11 +109,13 @@ class Services(QObject):
         """Windows deletes no file that is open, so the processes that may hold it end first."""
         self.agent.release()
         self.reader.release()
+        self.watcher.worker.release()
         self.submit(function, name)
         self.refresh()
 
     def close(self) -> None:
         self.closing.emit()
+        self.watcher.close()
         self.jobs.close()
         self.agent.close()
         self.reader.close()
@@ -99,12 +125,17 @@ class Services(QObject):
         has_changed, self.installed = new != self.installed, new
         if has_changed:
             self.installed_changed.emit()
+        self.watcher.look()
 
     def _remember_jobs(self) -> None:
-        self.prefer(jobs=[list(astuple(order)) for order in self.jobs.all])
+        """Not a refresh, which the watcher starts again by itself."""
+        self.prefer(jobs=[list(astuple(order)) for order in self.jobs.all if order.kind != "refresh_library"])
 
     def _job_finished(self, order: Order, message: str) -> None:
-        self.notified.emit(message, "info" if "\n" in message else "good")
+        if order not in self.watcher.started:
+            self.notified.emit(message, "info" if "\n" in message else "good")
+        self.watcher.started.discard(order)
+        self.watcher.left_alone.discard(order)
         self.refresh()
         if order.kind == "get_search_models":
             self.submit(installed.list_installed, then=self._index_small_libraries)

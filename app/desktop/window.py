@@ -1,6 +1,7 @@
 """The main window: the sidebar, and one page at a time."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QTimer, Signal
@@ -8,6 +9,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app import model_library
+from app.desktop.children import installed
+from app.desktop.children.reading import Place
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.commands import Command
 from app.desktop.look.tab_order import move_focus
@@ -59,6 +62,8 @@ class Window(QMainWindow):
         self.moved_on.connect(add_menus(self, self))
         self.services.notified.connect(self._notify)
         self.services.page_wanted.connect(self.show_page)
+        self.services.reading_wanted.connect(self._read)
+        self.services.asking_wanted.connect(self._ask_about)
         self.services.preferences_changed.connect(self._apply_theme)
         if not self.restoreGeometry(QByteArray.fromBase64(self.services.preferences.geometry.encode())):
             room = self.screen().availableSize()
@@ -120,13 +125,20 @@ class Window(QMainWindow):
         task.choose("claim" if task.current == "question" else "question")
         self.show_page("ask")
 
+    def find_text(self) -> None:
+        """In the article in view, else in the history."""
+        if not (self._reader and self._reader.begin_finding()):
+            self.find_in_history()
+
     def find_in_history(self) -> None:
         self.sidebar.show()
         self.sidebar.search.setFocus()
         self.sidebar.search.selectAll()
 
     def escape(self) -> None:
-        if self.archive.running:
+        if self._reader and self._reader.finder.isVisible():
+            self._reader.finder.dismiss()
+        elif self.archive.running:
             self.archive.stop()
         elif self._notice_box.isVisible():
             self._notice_box.hide()
@@ -148,7 +160,14 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.add_paths(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        is_on_page = self._stack.rect().contains(self._stack.mapFrom(self, event.position().toPoint()))
+        if self.page_name == "ask" and is_on_page:
+            conversation = self.ask.conversation
+            then = partial(self._take_dropped, conversation, paths)
+            self.services.submit(installed.documents_among, paths, conversation.is_private, then=then)
+        else:
+            self.add_paths(paths)
 
     def changeEvent(self, event: QEvent) -> None:
         if (
@@ -163,6 +182,31 @@ class Window(QMainWindow):
         self.services.prefer(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()
         self.services.close()
+
+    @property
+    def _reader(self) -> Reader | None:
+        """The one in view."""
+        page = self._stack.currentWidget()
+        reader = page.reader if isinstance(page, AskPage) else page
+        return reader if isinstance(reader, Reader) and reader.isVisible() else None
+
+    def _take_dropped(self, conversation: Conversation, paths: list[Path], documents: list[Path]) -> None:
+        """Documents are asked about. The rest are libraries or models."""
+        if conversation is self.ask.conversation:
+            self.ask.composer.scope.attach(documents)
+            self.ask.setFocus()
+        self.add_paths(path for path in paths if path not in documents)
+
+    def _read(self, place: Place) -> None:
+        self.show_page("read")
+        assert self._reader
+        self._reader.visit(place)
+
+    def _ask_about(self, documents: list[tuple[str, str]]) -> None:
+        if self.ask.conversation.exchanges:
+            self.new_conversation(self.ask.conversation.is_private)
+        self.show_page("ask")
+        self.ask.composer.scope.choose({title: library for library, title in documents})
 
     def _refresh(self) -> None:
         self.services.refresh()

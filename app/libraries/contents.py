@@ -35,6 +35,15 @@ def library_contents(name: str, limit: int = -1, containing: str = "") -> Conten
         )
 
 
+def original_of(name: str, title: str) -> Path | None:
+    """The user's own file behind an article. An address inside a dump or an export never counts."""
+    from knowledge_base.readers.documents import SUFFIXES
+
+    with closing(connect(folder_of(name))) as connection:
+        path = inventory.file_of(connection, title)
+    return path if path and path.suffix.lower() in SUFFIXES else None
+
+
 def refresh_library(name: str, report: Report = ignore) -> ImportSummary:
     """Take in the changes to all that was added to a library. What cannot be reached keeps its text."""
     from knowledge_base.importing import import_text, note_unreachable

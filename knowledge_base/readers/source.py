@@ -9,9 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from knowledge_base.articles import Article, Redirect
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.text.terms import title_key
 
 
 class NothingToRead(KnowledgeBaseError):
@@ -36,7 +38,8 @@ class Source:
         if position == FINISHED:
             return
         try:
-            yield from formats.batches(part, position, self._folder is not None, self._workers)
+            for batch in formats.batches(part, position, self._folder is not None, self._workers):
+                yield _with_short_titles(batch, part) if part.is_document else batch
         except UnreadableFile as error:
             if self._folder is None:
                 raise
@@ -56,6 +59,18 @@ class Source:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _with_short_titles(batch: Batch, part: Part) -> Batch:
+    """A file's name that only repeats the title leaves it, as in "Minutes of 5 May (minutes 5 may)"."""
+    ending, items = f" ({part.path.stem})", list(batch.items)
+    for at, item in enumerate(batch.items):
+        if isinstance(item, Article) and item.title.endswith(ending):
+            title = item.title.removesuffix(ending)
+            if set(title_key(ending.replace("_", " ")).split()) <= set(title_key(title).split()):
+                items[at] = replace(item, title=title)
+                items.append(Redirect(item.title, title))
+    return replace(batch, items=tuple(items))
 
 
 def open_source(path: Path, *, may_be_empty: bool = False) -> Source:

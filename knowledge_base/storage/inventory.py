@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knowledge_base.readers.base import Skipped
 from knowledge_base.text import storable
+from knowledge_base.text.terms import title_key
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,16 @@ def parts_under(connection: sqlite3.Connection, path: Path) -> dict[int, str]:
         if is_own_source or Path(source, key).is_relative_to(wanted):
             found[id_] = fingerprint
     return found
+
+
+def file_of(connection: sqlite3.Connection, title: str) -> Path | None:
+    """The file on this machine that an article was read from."""
+    query = """SELECT p.source, p.key FROM names n JOIN parts p ON p.id = n.part
+        WHERE n.key = ? AND n.title = ? AND n.article NOT NULL"""
+    source, key = connection.execute(query, [title_key(title), title]).fetchone() or ("", "")
+    if not Path(source).is_absolute():
+        return None
+    return Path(source) if Path(source).name == key and not Path(source).is_dir() else Path(source, key)
 
 
 def unreachable_parts(connection: sqlite3.Connection) -> list[int]:

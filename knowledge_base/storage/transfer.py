@@ -20,6 +20,7 @@ _FIRST_NAME_AT = 30
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|\d+\.faiss|archive\.zim")
 _ARCHIVE = "archive.zim"
 _CHUNK_BYTES = 1 << 22
+_DETACH_PARTS = "UPDATE parts SET source = 'export ' || id WHERE source != ''"
 
 
 def is_export(path: Path) -> bool:
@@ -89,6 +90,7 @@ def unpack(path: Path, folder: Path, advance: Callable[[int, int], None]) -> Non
             f"{path.name} is damaged or was made by a newer Footnote. Update Footnote, or export it again."
         ) from error
     with closing(connection):
+        connection.execute(_DETACH_PARTS)  # so that no export, however made, points to this machine's files
         source = _ARCHIVE if read_facts(connection).kind == "zim" else str(path)
         change_facts(connection, source=source, export_id=export_id(path))
 
@@ -102,7 +104,7 @@ def _snapshot(folder: Path, scratch: Path) -> dict[str, list[Path]]:
     with closing(connect(scratch)) as copy:
         # Where the files lay on this machine is nobody else's business.
         copy.execute("PRAGMA secure_delete = ON")
-        copy.execute("UPDATE parts SET source = 'export ' || id WHERE source != ''")
+        copy.execute(_DETACH_PARTS)
         copy.execute("UPDATE parts SET mount = '', root = '', is_unreachable = 0")
         for table in ("articles", "documents"):
             copy.execute(f"UPDATE {table} SET url = '' WHERE url LIKE 'file:%'")

@@ -102,6 +102,13 @@ def test_namesakes_that_are_copies_keep_a_plain_title_and_equal_text_is_no_copy(
     assert (titles("dogs"), sorted(titles("away"))) == (["rules"], ["Ann", "Bo"])
 
 
+def test_a_file_name_that_repeats_the_title_is_left_out_of_it(tmp_path):
+    files = {"may minutes.md": "# Minutes of May\nCalm.", "june.md": "# Minutes\nWind."}
+    libraries.add_library(write(tmp_path / "docs", files))
+    found = [read(title).title for title in ("may minutes", "Minutes of May (may minutes)", "june")]
+    assert found == ["Minutes of May", "Minutes of May", "Minutes (june)"]
+
+
 def test_a_better_reader_replaces_only_what_comes_out_differently(tmp_path, monkeypatch):
     def better(path, *arguments, plain=documents.read_document):
         if path.stem == "slow":

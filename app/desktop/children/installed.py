@@ -3,7 +3,8 @@
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,10 +12,13 @@ from app import libraries, model_library
 from app.desktop.children.link import link
 from app.errors import FootnoteError
 from app.home import home
-from app.libraries import ImportSummary, LibraryInfo, kiwix
+from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiwix
 from app.model_library import ModelInfo
 from app.progress import Progress, Report, counted, ignore
 from app.settings import Settings, change_settings, load_settings
+from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.readers import NothingToRead
+from knowledge_base.storage.memory import Image
 from models.errors import Cancelled
 
 _REPORT_SECONDS = 0.1
@@ -59,6 +63,29 @@ def list_installed() -> Installed:
 
 def save_settings(changes: dict[str, object]) -> None:
     change_settings(**changes)
+
+
+def contents_of(names: Sequence[str], limit: int, containing: str) -> dict[str, Contents]:
+    return {name: libraries.library_contents(name, limit, containing) for name in names}
+
+
+def out_of_step(names: Sequence[str]) -> list[str]:
+    found = []
+    for name in names:
+        # A library may go, or a drive, while it is looked at. The next look sees what has become of it.
+        with suppress(FootnoteError, KnowledgeBaseError, OSError):
+            found += [name] * libraries.needs_refresh(name)
+    return found
+
+
+def documents_among(paths: Sequence[Path], with_folders: bool) -> list[Path]:
+    from knowledge_base.readers.documents import SUFFIXES
+
+    return [path for path in paths if (with_folders if path.is_dir() else path.suffix.lower() in SUFFIXES)]
+
+
+def attach(paths: Sequence[Path], is_private: bool, earlier: Image | None) -> attachments.Attached:
+    return attachments.attach_privately(paths, earlier) if is_private else attachments.attach(paths)
 
 
 def carry_out(order: Order) -> str:
@@ -113,7 +140,7 @@ def _get_model(order: Order, report: Report) -> str:
 
 
 def _add_model(order: Order, report: Report) -> str:
-    return f"{model_library.add_model(Path(order.subject), '', report).name} is ready."
+    return f"{model_library.add_model(Path(order.subject), order.target, report).name} is ready."
 
 
 def _get_edition(order: Order, report: Report) -> str:
@@ -122,9 +149,19 @@ def _get_edition(order: Order, report: Report) -> str:
 
 
 def _add_library(order: Order, report: Report) -> str:
-    if (estimate := libraries.estimate_import(Path(order.subject))).is_long:
-        link().send(f"A first import takes {estimate}. You can ask questions meanwhile.")
+    with suppress(NothingToRead):  # an error for a new folder, which adding it reports
+        if (estimate := libraries.estimate_import(Path(order.subject))).is_long:
+            link().send(f"A first import takes {estimate}. You can ask questions meanwhile.")
     return _added(libraries.add_library(Path(order.subject), None, report))
+
+
+def _refresh_library(order: Order, report: Report) -> str:
+    return _added(libraries.refresh_library(order.subject, report))
+
+
+def _forget_documents(order: Order, report: Report) -> str:
+    count = libraries.forget_documents(order.subject, [Path(order.target)] if order.target else [])
+    return f"Erased the text of {counted(count, 'file')} from {order.subject}."
 
 
 def _index_library(order: Order, report: Report) -> str:
@@ -147,7 +184,11 @@ def _added(summary: ImportSummary) -> str:
     lines = [f"{library.name} is ready, with {counted(library.articles, 'article')}."]
     lines += [f"Skipped {one.name}: {one.reason}" for one in skipped[:_SKIPS_NAMED]]
     if len(skipped) > _SKIPS_NAMED:
-        lines.append(f"Skipped {len(skipped) - _SKIPS_NAMED:,} more.")
+        lines.append(
+            f"Skipped {len(skipped) - _SKIPS_NAMED:,} more. The library's list of documents has them all."
+        )
+    if library.unreachable_count:
+        lines.append(f"The text of {counted(library.unreachable_count, 'file')} out of reach is kept.")
     return "\n".join(lines)
 
 
@@ -156,6 +197,8 @@ _JOBS: dict[str, Callable[[Order, Report], str]] = {
     "add_model": _add_model,
     "get_edition": _get_edition,
     "add_library": _add_library,
+    "refresh_library": _refresh_library,
+    "forget_documents": _forget_documents,
     "index_library": _index_library,
     "export_library": _export_library,
     "get_search_models": _get_search_models,

@@ -1,19 +1,24 @@
 """The process that searches and reads for the user, so that the sources stay open while the model works."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.desktop.children.paragraphs import Paragraph, paragraphs_of
 from app.errors import FootnoteError
 from knowledge_base.articles import Article, Hit, Section
+from knowledge_base.storage import memory
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
+    from knowledge_base.readers.documents.pdf.preview import PageImage
 
 # A whole book can be one article, and laying it out at once would freeze the window.
 _PART_LENGTH = 60_000
-_PARAGRAPH = re.compile(r"[^\n]{1,3000}(?=\s|$)|[^\n]{1,3000}")
+_PAGE_PIXELS = 1500
+MOST_MATCHES = 5000
 _MOST_HITS = 12
 _MOST_LINKS = 60
 _MOST_OPEN = 3  # each collection holds its own copy of the search models
@@ -35,10 +40,19 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Paragraph:
-    text: str
-    is_heading: bool = False
-    mark: tuple[int, int] = (0, 0)  # the part of the text that belongs to the quote
+class Match:
+    paragraph: int
+    piece: int  # which cell, in a table
+    span: tuple[int, int]  # in UTF-16 units, as Qt counts
+
+
+@dataclass(frozen=True)
+class Original:
+    """The user's file that an article was read from."""
+
+    path: Path
+    is_there: bool
+    page: int = 0  # the one to show; 0 where the file cannot be shown as pages
 
 
 @dataclass(frozen=True)
@@ -55,6 +69,9 @@ class Sheet:
     contents: tuple[tuple[str, int], ...]
     links: tuple[str, ...]
     has_quote: bool
+    start: int = 0  # the number of its first paragraph in the article
+    is_ocr: bool = False  # the quote, or without one any of the article, was read from a picture
+    original: Original | None = None
 
 
 def shelf_state() -> object:
@@ -62,30 +79,39 @@ def shelf_state() -> object:
     from app import libraries
 
     listed = [(one.name, one.source, one.available) for one in libraries.list_libraries()]
-    return listed, libraries.missing_search_models()
+    return listed, libraries.missing_search_models(), memory.held()
 
 
 def search(query: str, names: tuple[str, ...]) -> list[Hit]:
     return _collection(names).search(query, _MOST_HITS)
 
 
+def hold(image: memory.Image | None) -> None:
+    """Give this process the files of a private conversation, or take them away."""
+    if image:
+        memory.hold(image)
+    else:
+        memory.release()
+        _close_collections()
+
+
 def read(place: Place) -> Sheet:
-    collection = _collection((place.library,) if place.library else ())
-    if (article := collection.read(place.title, place.library)) is None:
-        raise FootnoteError(f"“{place.title}” is not in this library. Search for it instead.")
+    collection, article = _article(place)
     holders = [section for section in article.sections if place.quote and place.quote in section.text]
     cited = max(holders, key=lambda one: (one.page == place.page, one.heading == place.section), default=None)
-    paragraphs = list(_paragraphs(article, cited, place.quote))
-    marked = next((at for at, paragraph in enumerate(paragraphs) if paragraph.mark[1]), 0)
-    focus = marked if place.paragraph is None else place.paragraph
+    paragraphs = list(paragraphs_of(article, cited, place.quote))
+    marked = (at for at, paragraph in enumerate(paragraphs) if any(one.mark[1] for one in paragraph.pieces))
+    focus = next(marked, 0) if place.paragraph is None else place.paragraph
     starts = _part_starts(paragraphs)
     *before, start = [at for at in starts if at <= focus]
     following = next((at for at in starts if at > focus), None)
     info = next(one for one in collection.libraries if one.name == article.library)
+    folder = article.folder and f"Folder: {article.folder}"
+    facts = [_whereabouts(cited), f"Library: {info.name}", folder, article.date or info.date, info.licence]
     return Sheet(
         article.title,
         article.library,
-        tuple(filter(None, [_whereabouts(cited), f"Library: {info.name}", info.date, info.licence])),
+        tuple(filter(None, facts)),
         tuple(paragraphs[start:following]),
         focus - start,
         before[-1] if before else None,
@@ -93,7 +119,52 @@ def read(place: Place) -> Sheet:
         tuple((paragraph.text, at) for at, paragraph in enumerate(paragraphs) if paragraph.is_heading),
         () if following else article.links[:_MOST_LINKS],
         cited is not None,
+        start,
+        cited.is_ocr if cited else any(section.is_ocr for section in article.sections),
+        _original(article, (cited.page if cited else place.page) or 1) if info.kind != "zim" else None,
     )
+
+
+def find(place: Place, text: str) -> list[Match]:
+    """Where the text stands in the whole article, whatever its case and spacing."""
+    if not text.strip():
+        return []
+    pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    matches = (
+        Match(at, number, (_units(piece.text[: found.start()]), _units(piece.text[: found.end()])))
+        for at, paragraph in enumerate(paragraphs_of(_article(place)[1]))
+        for number, piece in enumerate(paragraph.pieces)
+        for found in pattern.finditer(piece.text)
+    )
+    return list(islice(matches, MOST_MATCHES))
+
+
+def render(path: Path, page: int, quote: str) -> "PageImage":
+    from knowledge_base.readers.documents.pdf.preview import render_page
+
+    return render_page(path, page, quote, _PAGE_PIXELS)
+
+
+def _article(place: Place) -> tuple["Collection", Article]:
+    collection = _collection((place.library,) if place.library else ())
+    if (article := collection.read(place.title, place.library)) is None:
+        raise FootnoteError(f"“{place.title}” is not in this library. Search for it instead.")
+    return collection, article
+
+
+def _original(article: Article, page: int) -> Original | None:
+    from app.libraries.contents import original_of
+
+    if not article.url.startswith("file:") or not (path := original_of(article.library, article.title)):
+        return None
+    from knowledge_base.readers.documents.images import SUFFIXES as PICTURES
+
+    has_pages = path.is_file() and path.suffix.lower() in (".pdf", *PICTURES)
+    return Original(path, path.is_file(), page if has_pages else 0)
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def _whereabouts(section: Section | None) -> str:
@@ -106,29 +177,19 @@ def _whereabouts(section: Section | None) -> str:
     return " · ".join(filter(None, parts)) or "Opening section"
 
 
-def _paragraphs(article: Article, cited: Section | None, quote: str) -> Iterator[Paragraph]:
-    page = None
-    for section in article.sections:
-        if section.page not in (None, page):
-            page = section.page
-            yield Paragraph(f"Page {page}", is_heading=True)
-        if section.heading:
-            yield Paragraph(section.heading, is_heading=True)
-        begin = section.text.index(quote) if section is cited else -len(quote)
-        for line in _PARAGRAPH.finditer(section.text):
-            first, last = max(begin, line.start()), min(begin + len(quote), line.end())
-            mark = (first - line.start(), last - line.start()) if first < last else (0, 0)
-            yield Paragraph(line[0], mark=mark)
-
-
 def _part_starts(paragraphs: list[Paragraph]) -> list[int]:
     starts, length = [0], 0
     for at, paragraph in enumerate(paragraphs):
         if length > _PART_LENGTH:
             starts.append(at)
             length = 0
-        length += max(len(paragraph.text), 100)
+        length += paragraph.weight
     return starts
+
+
+def _close_collections() -> None:
+    while _collections:
+        _collections.popitem()[1].close()
 
 
 def _collection(names: tuple[str, ...]) -> "Collection":
@@ -136,8 +197,7 @@ def _collection(names: tuple[str, ...]) -> "Collection":
     from app.libraries import open_collection
 
     if (now := shelf_state()) != _shelf or len(_collections) > _MOST_OPEN:
-        while _collections:
-            _collections.popitem()[1].close()
+        _close_collections()
         _shelf = now
     if names not in _collections:
         _collections[names] = open_collection(names)

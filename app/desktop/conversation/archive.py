@@ -20,6 +20,7 @@ class Conversation:
         self.id = ""  # that of its first run, once that is saved
         self.title = ""
         self.exchanges: list[Exchange] = []
+        self.documents: dict[str, str] = {}  # the titles that questions are confined to, with their libraries
         self.good: set[str] = set()
         self._saved: set[str] = set()
 
@@ -42,6 +43,7 @@ class Conversation:
 
     def set_running(self, exchange: Exchange) -> None:
         self.archive.set_running(self, exchange)
+        self.services.share_private_files(self.services.agent)
 
     def announce_activity(self) -> None:
         self.archive.activity.emit()
@@ -96,6 +98,9 @@ class Archive(QObject):
             listed, turns, conversation.good = loaded
             conversation.id, conversation.title = listed.id, listed.title
             conversation.exchanges = [Exchange(conversation, branches) for branches in turns]
+            last = conversation.runs[-1].request
+            library = last.libraries[0] if len(last.libraries) == 1 else ""
+            conversation.documents = dict.fromkeys(last.documents, library)
             then(conversation)
 
         if (running := self.running_conversation) and running.id == id:

@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
 from app.agent.methods import METHODS
 from app.agent.runs import Request
+from app.desktop.conversation.scope import ScopeBar
 from app.desktop.conversation.steps import TextBox
+from app.desktop.documents import choose_documents
+from app.desktop.look import dialogs
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Segments, attach_menu, button, literal, menu_item, row, stack, tooltip
 from app.desktop.services import Services
@@ -16,7 +19,7 @@ from app.tasks.registry import KINDS
 
 _PLACEHOLDERS = {"question": "Ask a question", "claim": "State a claim to check against your libraries"}
 _MOST_LINES = 6
-_WIDTH_FOR_NAMES = 660
+_WIDTH_FOR_NAMES = 690
 
 
 def step_switch(services: Services) -> QPushButton:
@@ -40,6 +43,7 @@ class Composer(QFrame):
         self._services = services
         self._libraries: tuple[str, ...] = ()  # empty: all
         self._is_running = False
+        self.scope = ScopeBar(services)
         self.field = TextBox("Question or claim")
         self.field.setProperty("role", "bare")
         self.field.submitted.connect(self.submitted)
@@ -50,6 +54,9 @@ class Composer(QFrame):
         self._shelf = attach_menu(
             button("Libraries to search", role="quiet", glyph="library"), self._list_libraries
         )
+        self._documents = attach_menu(
+            button("Documents to ask about", role="icon", glyph="file"), self._list_documents
+        )
         self._method = attach_menu(button("Method", role="quiet", glyph="method"), self._list_methods)
         self._steps = step_switch(services)
         self._send = button(
@@ -57,23 +64,29 @@ class Composer(QFrame):
         )
         self._send.setFixedSize(32, 32)
         choices = row(
-            self.task, 4, self._model, self._shelf, self._method, self._steps, None, self._send, gap=2
+            *(self.task, 4, self._model, self._shelf, self._method, self._steps),
+            *(None, self._documents, 2, self._send),
+            gap=2,
         )
-        self.setLayout(stack(self.field, choices, gap=6, margins=(12, 10, 10, 9)))
+        self.setLayout(stack(self.scope, self.field, choices, gap=6, margins=(12, 10, 10, 9)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # first, or the proxy would lose its own policy
         self.setFocusProxy(self.field)
+        self.scope.changed.connect(self._relabel)
         services.installed_changed.connect(self._relabel)
         services.preferences_changed.connect(self._relabel)
         self._relabel()
 
     @property
     def libraries(self) -> tuple[str, ...]:
+        if self.scope.documents:
+            return self.scope.libraries
         present = {library.name for library in self._services.installed.libraries}
         return tuple(name for name in self._libraries if name in present)
 
     def request(self) -> Request:
         text, model = self.field.toPlainText().strip(), self._services.installed.default_model
-        return Request(text, self.task.current, self._chosen_method, model, self.libraries, can_ask=True)
+        task, method, documents = self.task.current, self._chosen_method, tuple(self.scope.documents)
+        return Request(text, task, method, model, self.libraries, can_ask=True, documents=documents)
 
     def show_running(self, is_running: bool) -> None:
         self._is_running = is_running
@@ -108,6 +121,7 @@ class Composer(QFrame):
             chip.setText(f" {literal(shown)}" if is_roomy else "")
             chip.setToolTip(tooltip(f"{chip.accessibleName()}: {text}"))
             chip.setAccessibleDescription(text)
+        self._shelf.setEnabled(not self.scope.documents)
         self._steps.setText(" Step by step" if is_roomy else "")
         self.field.setPlaceholderText(_PLACEHOLDERS[self.task.current])
 
@@ -133,6 +147,15 @@ class Composer(QFrame):
     def _choose_library(self, name: str) -> None:
         self._libraries = tuple(sorted(set(self.libraries) ^ {name})) if name else ()
         self._relabel()
+
+    def _list_documents(self, menu: QMenu) -> None:
+        choose = partial(choose_documents, self, self._services, self.scope.documents, self.scope.choose)
+        menu_item(menu, "Choose documents from the libraries…", choose)
+        menu_item(
+            menu, "Ask about a file…", lambda: self.scope.attach(dialogs.pick_files(self, "Ask about a file"))
+        )
+        menu.addSeparator()
+        menu_item(menu, "All documents", partial(self.scope.choose, {}), not self.scope.documents)
 
     def _list_methods(self, menu: QMenu) -> None:
         for name in KINDS[self.task.current].methods:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from app.desktop.look.widgets import Handler, button, label, row, stack
@@ -15,6 +15,16 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Handler) ->
 
 def inform(parent: QWidget, title: str, body: QWidget) -> None:
     _open(parent, title, body, "")
+
+
+def browse(
+    parent: QWidget, title: str, body: QWidget, size: tuple[int, int], *tools: QWidget, verb: str = ""
+) -> QDialog:
+    """A large dialog, for a list."""
+    dialog = _open(parent, title, body, verb, *tools)
+    dialog.resize(QSize(*size).boundedTo(parent.window().size()))
+    dialog.move(parent.window().geometry().center() - dialog.rect().center())
+    return dialog
 
 
 def ask_text(parent: QWidget, title: str, text: str, verb: str, then: Callable[[str], None]) -> None:
@@ -39,11 +49,11 @@ def pick_destination(parent: QWidget, title: str, suggestion: str) -> Path | Non
     return Path(name) if name else None
 
 
-def _open(parent: QWidget, title: str, body: QWidget, verb: str) -> QDialog:
+def _open(parent: QWidget, title: str, body: QWidget, verb: str, *tools: QWidget) -> QDialog:
     dialog = QDialog(parent.window())
     dialog.setWindowTitle("Footnote")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    buttons = row(None, button("Cancel" if verb else "Close", dialog.reject))
+    buttons = row(*tools, None, button("Cancel" if verb else "Close", dialog.reject))
     if verb:
         buttons.addWidget(accept := button(verb, dialog.accept, "primary"))
     dialog.setLayout(stack(label(title, "heading"), body, 8, buttons, gap=10, margins=(22, 20, 22, 18)))

@@ -40,6 +40,7 @@ _COLOURS = {
     "bad": ("#b3312a", "#f59289"),
     "bad_wash": ("#fcebe8", "#38201f"),
     "mark": ("#ffe894", "#5e4e14"),
+    "match": ("#bfe6de", "#1f524c"),
 }
 _ROLES = {
     "ground": ("Window",),

@@ -47,6 +47,9 @@ class AskPage(ConversationPage):
         self._services = archive.services
         self.reader: Reader | None = None
         self.composer = Composer(self._services)
+        self.composer.scope.show_conversation(self.conversation)
+        self.composer.scope.attached.connect(self._submit_if_waiting)
+        self._waiting_text = ""  # sent while a file was still being read
         self.composer.submitted.connect(self._submit)
         self.composer.stopped.connect(archive.stop)
         self.composer.field.textChanged.connect(self._warm_up)
@@ -69,7 +72,9 @@ class AskPage(ConversationPage):
         if self.reader and self.conversation.is_private:
             self.reader.forget()
         self.close_sources()
+        self._waiting_text = ""
         super().show_conversation(conversation)
+        self.composer.scope.show_conversation(conversation)
 
     def close_sources(self) -> None:
         if self.reader and not self.reader.isHidden():
@@ -94,9 +99,10 @@ class AskPage(ConversationPage):
         is_private = self.conversation.is_private
         title = label("A private conversation" if is_private else "What would you like to know?", "title")
         text = label(
-            "Nothing here is written to disk. It is gone when you leave it."
+            "Nothing here is written to disk, not even a file that you drop. It is gone when you leave it."
             if is_private
-            else "Footnote reads your libraries offline, shows its reasoning, and quotes its sources.",
+            else "Footnote reads your libraries offline, shows its reasoning, and quotes its sources. "
+            "Drop a file here to ask about it.",
             "muted",
         )
         for one in (title, text):
@@ -137,7 +143,7 @@ class AskPage(ConversationPage):
         """So that the first click on a source need not wait for a process to start."""
         citations = self.conversation.runs[-1].result.citations if self.conversation.runs else ()
         if citations and self._services.reader.pid is None and not self.archive.running:
-            self._services.reader.submit(
+            self._services.submit_reading(
                 Call(reading.read, (Place(citations[0].title, citations[0].library),))
             )
 
@@ -149,6 +155,9 @@ class AskPage(ConversationPage):
             running.answer_agent(request.text)
             self.composer.field.clear()
             return
+        self._waiting_text = request.text if self.composer.scope.is_reading else ""
+        if self._waiting_text:
+            return
         try:
             check_request(request)
         except FootnoteError as error:
@@ -159,6 +168,10 @@ class AskPage(ConversationPage):
             return
         self.composer.field.clear()
         self.start(replace(request, earlier=self.conversation.turns()))
+
+    def _submit_if_waiting(self) -> None:
+        if self._waiting_text and self._waiting_text == self.composer.request().text:
+            self._submit()
 
     def _advise(self) -> None:
         clear(self._advice)

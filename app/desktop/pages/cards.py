@@ -118,11 +118,14 @@ class CardsPage(Column):
         *buttons: QWidget,
         facts: str = "",
         badge: str = "",
+        cautions: Sequence[str] = (),
         order: Order | None = None,
     ) -> QFrame:
         """While the order's job is unfinished, its progress takes the place of the buttons."""
         name = label(title, "strong", wrap=len(title) > 50)
         heading = row(name, *([label(badge, "badge", wrap=False)] if badge else []))
+        for caution in cautions:
+            heading.addWidget(label(caution, "caution", wrap=False))
         heading.addStretch(0 if name.wordWrap() else 1)
         lines = stack(heading, gap=2)
         for words, role in ((text, ""), (facts, "small")):
@@ -157,7 +160,8 @@ class CardsPage(Column):
         download = self.download_button(order, edition.name, "primary" if is_recommended else "plain")
         facts = [
             f"{'' if edition.url else 'About '}{format_size(edition.size)}",
-            f"{edition.articles:,} articles" if edition.articles else "",
+            # The catalog counts redirects too, which may be ten to an article.
+            f"{edition.articles:,} titles, with redirects" if edition.articles else "",
             edition.date,
             edition.name,
             f"only {format_size(self.services.installed.free_bytes)} is free"

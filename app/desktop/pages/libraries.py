@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QFrame, QMenu
 
 from app import libraries
 from app.desktop.children.installed import Order
+from app.desktop.documents import LibraryContents
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import attach_menu, button, label, menu_item
 from app.desktop.pages.cards import CardsPage
@@ -57,8 +57,8 @@ class LibrariesPage(CardsPage):
         installed = self.services.installed
         self.add_title(
             "Libraries",
-            "Answers come from here: ZIM files, Wikipedia dumps, PDF, Word, EPUB, HTML, Markdown and text. "
-            "You can also drop files or folders on this window.",
+            "Answers come from here: Wikipedia, and your documents, spreadsheets, slides, mail and scans. "
+            "You can also drop files or folders on this page. They are kept in step while Footnote is open.",
             button("Add files…", self.pick_library_files, glyph="file"),
             button("Add a folder…", self.pick_folder, glyph="folder"),
         )
@@ -68,11 +68,11 @@ class LibrariesPage(CardsPage):
         with_a_card = [
             *(Order("get_edition", edition.name) for edition in editions),
             *map(self._import_order, installed.libraries),
-            *(Order("index_library", name) for name in names),
+            *(Order(kind, name) for name in names for kind in ("index_library", "refresh_library")),
             *(Order("get_search_models", language) for language, _ in installed.search_offers),
         ]
         kinds = ["add_library", "get_edition", "export_library", "index_library", "get_search_models"]
-        self.add_jobs(kinds, "library", but=with_a_card)
+        self.add_jobs([*kinds, "refresh_library", "forget_documents"], "library", but=with_a_card)
         self.add_section(f"Your libraries · {format_size(used)} in the data folder")
         self.add(*map(self._library, installed.libraries))
         self.add_search_offers()
@@ -95,8 +95,12 @@ class LibrariesPage(CardsPage):
                 partial(self._list_commands, library),
             )
         ]
-        if self._import_order(library) in self.services.jobs.all:
-            order = self._import_order(library)
+        if library.available and (library.kind == "documents" or library.skipped_count):
+            buttons.insert(0, documents := button("Documents", partial(self._show_contents, library)))
+            documents.setAccessibleName(f"Documents of {library.name}")
+        reading = [self._import_order(library), Order("refresh_library", library.name)]
+        if under_way := [one for one in reading if one in self.services.jobs.all]:
+            order = under_way[0]
         elif library.available and not library.complete:
             text = "Partly imported. What is in can be searched already."
             buttons.insert(
@@ -107,8 +111,18 @@ class LibrariesPage(CardsPage):
             text = f"Ready by titles and keywords; {int(library.indexed * 100)}% indexed by meaning.{cost}"
             buttons.insert(0, button("Index", partial(self.services.jobs.start, order)))
         return self.card(
-            "library", library.name, text, *buttons, facts=facts, badge=_badge(library), order=order
+            "library",
+            library.name,
+            text,
+            *buttons,
+            facts=facts,
+            badge=_badge(library),
+            cautions=library.gaps,
+            order=order,
         )
+
+    def _show_contents(self, library: LibraryInfo) -> None:
+        LibraryContents(self, self.services, library)
 
     def _has_search_models(self, library: LibraryInfo) -> bool:
         is_english = library.language in ("", "en")
@@ -120,9 +134,11 @@ class LibrariesPage(CardsPage):
 
     def _list_commands(self, library: LibraryInfo, menu: QMenu) -> None:
         if library.kind != "zim":
-            refresh = partial(self.services.jobs.start, self._import_order(library))
-            has_files = bool(library.source) and Path(library.source).exists()
-            menu_item(menu, "Take in changes to its files", refresh).setEnabled(has_files)
+            refresh = partial(self.services.jobs.start, Order("refresh_library", library.name))
+            menu_item(menu, "Take in changes to its files", refresh).setEnabled(library.available)
+        menu_item(menu, "List its documents", partial(self._show_contents, library)).setEnabled(
+            library.available
+        )
         menu_item(menu, "Export…", partial(self._export, library)).setEnabled(library.available)
         menu.addSeparator()
         menu_item(menu, "Remove…", partial(self._remove, library))
