@@ -16,6 +16,7 @@ from app.history import History
 from app.run_json import run_from_json
 from app.settings import change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.storage import database
 from knowledge_base.storage.database import connect
 from models.errors import ModelError
 from tests.search_models import install_search_models
@@ -49,8 +50,8 @@ def check_library(name):
         assert "Ilse Marrow built it in 1871." in collection.read("kestrel point").text
 
 
-def schema(database):
-    with closing(sqlite3.connect(database)) as connection:
+def schema(path):
+    with closing(sqlite3.connect(path)) as connection:
         return {
             " ".join((sql or "").split()) for (sql,) in connection.execute("SELECT sql FROM sqlite_master")
         }
@@ -97,6 +98,53 @@ def test_an_exported_library_opens(release):
     check_library("island")
 
 
+def test_a_library_of_the_second_format_opens():
+    libraries.add_library(FIXTURES / "library-2" / "papers.footnote")
+    with libraries.open_collection() as collection:
+        assert collection.search("Gannet")[0].title == "lease"
+        lease = collection.read("lease copy")
+    assert (lease.title, lease.folder, lease.date) == ("lease", "Gannet", "2031-04-18")
+    assert [(section.page, section.is_ocr) for section in lease.sections] == [(1, False), (2, True)]
+    assert libraries.library_info("papers").gaps == ["1 skipped"]
+
+
+def test_a_document_of_the_first_release_is_read_again_under_its_old_title(release, footnote_home, tmp_path):
+    (file := tmp_path / "docs" / "island.md").parent.mkdir()
+    file.write_text("# The isle\nIts people weave rugs.")
+    fingerprint = f"{file.stat().st_size}:{file.stat().st_mtime_ns}:{file.stat().st_mode}:"
+    with closing(sqlite3.connect(footnote_home / "libraries/notes/library.db")) as old, old:
+        old.execute(
+            "UPDATE parts SET source = ?, key = ?, fingerprint = ?",
+            [str(file.parent), file.name, fingerprint],
+        )
+    assert libraries.needs_refresh("notes") and libraries.refresh_library("notes").library.articles == 1
+    with libraries.open_collection() as collection:
+        assert collection.read("Varn").text == "Its people weave rugs."
+
+
+def test_two_processes_may_migrate_a_library_at_once(release, footnote_home, monkeypatch):
+    folder = footnote_home / "libraries" / "notes"
+    with closing(connect(folder)) as connection:
+        seen = iter([1, database.FORMAT_VERSION])  # the other one finishes in between
+        monkeypatch.setattr(database, "_version", lambda _: next(seen))
+        database.migrate(connection, "notes")
+        assert not connection.in_transaction and database.read_facts(connection).articles
+
+
+def test_a_library_on_a_full_disk_is_still_read(release, footnote_home, monkeypatch):
+    def no_room(*_):
+        error = sqlite3.OperationalError("disk I/O error")
+        error.sqlite_errorcode = sqlite3.SQLITE_IOERR_SHMSIZE
+        raise error
+
+    with monkeypatch.context() as full:
+        full.setattr(database, "migrate", no_room)
+        assert "disk is full" in libraries.library_info("notes").problem
+    connect(footnote_home / "libraries" / "notes").close()
+    monkeypatch.setattr(database, "migrate", no_room)
+    check_library("notes")
+
+
 def test_migrated_databases_equal_new_ones(release, footnote_home, tmp_path):
     """This fails where a released migration was edited instead of a new one being appended."""
     for path in (footnote_home / "history.db", tmp_path / "history.db"):
@@ -138,9 +186,9 @@ def test_newer_exports_are_refused(release, tmp_path):
         zipfile.ZipFile(release / "island.footnote") as old,
         zipfile.ZipFile(tmp_path / "new.footnote", "w") as new,
     ):
-        database = make_newer(Path(old.extract("library.db", tmp_path)))
+        content = make_newer(Path(old.extract("library.db", tmp_path)))
         for name in old.namelist():
-            new.writestr(name, database if name == "library.db" else old.read(name))
+            new.writestr(name, content if name == "library.db" else old.read(name))
     with pytest.raises(KnowledgeBaseError, match="newer Footnote"):
         libraries.add_library(tmp_path / "new.footnote")
     assert [library.name for library in libraries.list_libraries()] == ["notes"]

@@ -6,17 +6,17 @@ from PySide6.QtCore import QPoint, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
+    QFontMetrics,
     QResizeEvent,
     QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
-    QTextTableCellFormat,
-    QTextTableFormat,
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
 from app.desktop.children.paragraphs import Paragraph
 from app.desktop.children.reading import Match, Place, Sheet
+from app.desktop.look.tables import cell_format, table_format
 from app.desktop.look.theme import SERIF, theme
 from app.desktop.look.widgets import side_margin
 
@@ -81,11 +81,11 @@ class ArticleView(QTextBrowser):
                 selections.append(selection)
         self.setExtraSelections(selections)
 
-    def top_paragraph(self) -> int:
-        """The number, in the article, of the first one in view."""
-        position = self.cursorForPosition(QPoint(0, 0)).position()
-        above = sum(positions[0] <= position for positions in self._positions)
-        return (self.sheet.start if self.sheet else 0) + max(above - 1, 0)
+    def is_behind(self, match: Match) -> bool:
+        """Whether the reader has scrolled past it."""
+        if cursor := self._cursor_at(match):
+            return cursor.position() < self.cursorForPosition(QPoint(12, 0)).position()
+        return bool(self.sheet and match.paragraph < self.sheet.start)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = side_margin(self.width()) - 4
@@ -139,14 +139,10 @@ class ArticleView(QTextBrowser):
 
     def _write_table(self, table: Paragraph) -> list[int]:
         """Returns where each cell begins."""
-        shape = QTextTableFormat()
-        shape.setBorder(1)
-        shape.setBorderCollapse(True)
-        shape.setBorderBrush(QColor(theme().colour("edge")))
-        shape.setCellPadding(5)
-        shape.setTopMargin(8)
-        shaded = QTextTableCellFormat()
-        shaded.setBackground(QColor(theme().colour("side")))
+        columns = [[cell.text for cell in table.cells[at :: table.columns]] for at in range(table.columns)]
+        metrics = QFontMetrics(self._style(is_heading=True, is_cell=True).font().resolve(self.font()))
+        shape = table_format(columns, metrics, self.viewport().width() - 3 * _SCROLL_BAR_WIDTH)
+        looks = {is_heading: cell_format(is_heading) for is_heading in (False, True)}
         cursor = QTextCursor(self.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()  # or the table would be laid out again after every cell
@@ -154,8 +150,7 @@ class ArticleView(QTextBrowser):
         positions = []
         for at, piece in enumerate(table.cells):
             cell = grid.cellAt(*divmod(at, table.columns))
-            if piece.is_heading:
-                cell.setFormat(shaded)
+            cell.setFormat(looks[piece.is_heading])
             positions.append(self._write(cell.firstCursorPosition(), piece, is_cell=True))
         cursor.endEditBlock()
         return positions
@@ -167,6 +162,9 @@ class ArticleView(QTextBrowser):
         wanted = bar.value() + self.cursorRect(cursor).top() - above if self.focus_position else 0
         self.document().size()  # finishes the layout, so that the scroll bar knows its range
         bar.setValue(wanted if self._offset is None else self._offset)
+        across, left = self.horizontalScrollBar(), self.cursorRect(cursor).left()
+        if cursor.currentTable() and left > self.viewport().width() * 3 // 4:
+            across.setValue(across.value() + left - self.viewport().width() // 2)
         self._is_placed = bar.value() < bar.maximum()
 
     def _leave_scrolling_to_user(self) -> None:

@@ -1,5 +1,6 @@
 """Ctrl+F in an article. The search process finds the matches, as the window holds only one part of a book."""
 
+from bisect import bisect
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -74,9 +75,8 @@ class FindBar(QFrame):
 
     def _arrive(self, call: Call, matches: list[Match]) -> None:
         if call is self._call:
-            top = self._article.top_paragraph()
             self._matches = matches
-            self._at = next((at for at, match in enumerate(matches) if match.paragraph >= top), 0)
+            self._at = bisect(matches, False, key=lambda match: not self._article.is_behind(match))
             self._step(0)
 
     def _step(self, step: int) -> None:

@@ -40,10 +40,11 @@ class PageView(QFrame):
         self._number, self._note = label(role="small", wrap=False), label(role="small")
         self._note.setContentsMargins(18, 0, 18, 6)
         tools = row(
-            *(self._previous, self._number, self._next, None, self._smaller, self._larger),
+            *(self._previous, 4, self._number, 4, self._next, None, self._smaller, self._larger),
             gap=2,
             margins=(12, 4, 12, 4),
         )
+        self.setFocusProxy(self._scroll)
         self.setLayout(stack(tools, self._note, self._scroll, gap=0))
 
     def show_original(self, original: Original, quote: str) -> None:

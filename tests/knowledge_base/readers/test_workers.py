@@ -8,7 +8,7 @@ import pytest
 
 from knowledge_base.articles import Article
 from knowledge_base.readers import Skipped, mediawiki
-from knowledge_base.readers.workers import WorkerFailed, Workers
+from knowledge_base.readers.workers import WorkerFailed, Workers, still_working
 from tests.knowledge_base.readers.samples import FOOTER, HEADER, page
 
 
@@ -28,6 +28,18 @@ def test_a_hang_or_crash_costs_one_job(workers):
     with pytest.raises(ValueError, match="invalid literal"):
         workers.call(60, int, "x")
     assert workers.call(60, int, "7") == 7
+
+
+def work_page_by_page(pages):
+    for _ in range(pages):
+        time.sleep(0.1)
+        still_working()
+    return pages
+
+
+def test_a_job_that_says_it_is_still_working_outlives_its_limit(workers):
+    workers.call(60, work_page_by_page, 0)
+    assert workers.call(2, work_page_by_page, 25) == 25
 
 
 def test_a_page_that_ends_its_worker_is_skipped_alone(tmp_path):
