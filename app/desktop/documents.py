@@ -37,7 +37,9 @@ class _Listing(QFrame):
         self.contents: dict[str, Contents] = {}
         self._filter = named(QLineEdit(placeholderText="Filter by title or file name"), "Filter")
         self._filter.textChanged.connect(self._load)
-        self.table = named(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), "List of documents")
+        self.table = named(QTreeWidget(), "List of documents")
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self._note = label("Loading…", "small")
         self.setLayout(stack(row(*beside, self._filter), self.table, self._note))
         self.setFocusProxy(self._filter)

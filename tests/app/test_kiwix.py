@@ -66,6 +66,12 @@ def test_a_name_is_resolved_whatever_its_date_or_spelling(server, name):
     assert kiwix.find_edition(name).url.endswith("simple_all_nopic_2026-05.zim.meta4")
 
 
+@pytest.mark.parametrize("code", ["nb", "no"])
+def test_norwegian_is_asked_for_as_bokmal(server, code):
+    kiwix.editions(code)
+    assert "lang=nob" in server.requests[0][0]
+
+
 def test_wrong_names_and_languages_get_a_remedy(server):
     with pytest.raises(FootnoteError, match="nearest are wikipedia_en_top_mini"):
         kiwix.find_edition("wikipedia_en_top_mimi")

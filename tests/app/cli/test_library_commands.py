@@ -33,6 +33,21 @@ def test_add_search_read_export_and_remove(tmp_path):
     assert "harbour is ready" in run("library", "add", tmp_path / "stick").stdout
 
 
+def test_documents_and_skips_are_listed_and_a_file_is_forgotten(tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    for name, text in {"tides.txt": "Noon.", "tides copy.txt": "Noon.", "void.txt": ""}.items():
+        (folder / name).write_text(text)
+    assert "with 1 article. Skipped: 1." in run("library", "add", folder).stdout
+    assert "1 skipped" in run("library", "list").stdout
+    table = " ".join(run("library", "documents", "docs").stdout.split())
+    assert "tides tides copy.txt a copy tides tides.txt Skipped Why void.txt it is empty" in table
+    assert run("library", "forget", "docs", folder / "tides.txt").exit_code == 1
+    assert "1 file" in run("library", "forget", "docs", folder / "tides.txt", "--yes").stdout
+    listed = json.loads(run("library", "documents", "docs", "--json").stdout)
+    assert [(one["title"], one["is_copy"]) for one in listed["documents"]] == [("tides copy", False)]
+    assert listed["skipped"] == [{"name": "void.txt", "reason": "it is empty"}]
+
+
 def test_an_export_that_does_not_fit_names_its_own_drive(tmp_path, monkeypatch):
     def fill(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
