@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from knowledge_base.readers import documents, enterprise, jsonl, mediawiki
+from knowledge_base.readers import documents, enterprise, jsonl, mailbox, mediawiki
 from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.readers.folders import MAX_DEPTH
@@ -34,6 +34,8 @@ def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> 
         return mediawiki.read(part.path, position, workers)
     if kind == "enterprise":
         return enterprise.read(part.path, position, workers)
+    if part.path.suffix.lower() == documents.MAILBOX:
+        return mailbox.read(part, position, workers, DOCUMENT_SECONDS)
     arguments = (part.path, part.key, part.qualifier, is_in_folder)
     try:
         items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)

@@ -55,7 +55,8 @@ def first_full_row(rows: list[list[Cell]]) -> int:
     for number, row in enumerate(sample):
         cells = _filled(row)
         is_label = len(cells) == 2 and widest > 2 and _is_preamble(row, cells, widths[number + 1 :])
-        if len(cells) > 1 and widths[number] * 2 > widest and not is_label:
+        has_corner = widest == len(row) == 2 and not row[0].text and widths[number + 1 : number + 2] == [2]
+        if has_corner or (len(cells) > 1 and widths[number] * 2 > widest and not is_label):
             return number
     return 0
 
@@ -86,9 +87,12 @@ def _starts_with_header(rows: list[list[Cell]], is_data: bool) -> bool:
     first = _filled(rows[0])
     if all(cell.is_bold for cell in first) and not all(cell.is_bold for cell in _filled(rows[1])):
         return True
-    if _resembles_body(rows):
+    weights = [[cell.is_bold for cell in row] for row in rows[:2]]
+    if _resembles_body(rows) or (weights[0] == weights[1] and len(set(weights[0])) > 1):
         return False
-    if len(first) > 2 or not rows[0][0].text or _heads_figures(rows):
+    # A label is never blank.
+    is_wide = any(len(_filled(row)) > 2 for row in rows[:2])
+    if is_wide or not (rows[0][0].text and rows[1][0].text) or _heads_figures(rows):
         return True
     # Two columns are as likely to be labels and values, and values are of mixed kinds.
     return is_data and not (len(first) == 2 and _is_mixed(rows, rows[0].index(first[1])))

@@ -8,7 +8,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from knowledge_base.articles import Article
 from knowledge_base.readers.builder import ArticleBuilder
-from knowledge_base.readers.formulas import from_latex, superscript
+from knowledge_base.readers.formulas import from_latex, subscript, superscript
+from knowledge_base.readers.headings import unmarked_table_lines
+from knowledge_base.readers.lists import BULLET, list_item, numeral
+from knowledge_base.readers.markup.mathml import to_latex
+from knowledge_base.readers.markup.notes import tie_notes
+from knowledge_base.readers.markup.rendering import show_as_rendered
+from knowledge_base.readers.notes import place_notes
 from knowledge_base.readers.tables import Cell, one_line, span, table_lines
 from knowledge_base.readers.text import tidy
 
@@ -21,6 +27,7 @@ _DISAMBIGUATION = (
 )
 _NEVER_TEXT = (
     "script, style, noscript, template, svg, iframe, object, audio, video, button, select, textarea, nav, "
+    'del, s, strike, [style*="line-through"], [role="doc-pagebreak"], '
     'rt, rp, [hidden], [role="navigation"], [style*="display:none"], [style*="display: none"]'
 )
 _PAGE_FURNITURE = 'body > footer, [role="banner"], [role="contentinfo"], [role="search"], .headerlink'
@@ -41,25 +48,38 @@ _BLOCK = re.compile(
     "p|div|section|article|main|aside|header|footer|ul|ol|li|dl|dt|dd|blockquote|pre|hr|br|details|summary"
     "|figure|figcaption|address|center|form|fieldset|table|caption|tr|td|th|h[1-6]"
 )
+_LIST_STYLES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+_LIST_STYLE = re.compile("|".join(_LIST_STYLES))
 _INFOBOX_CLASS = re.compile(r"\b(?:infobox|sinottico|taxobox)(?![-\w])|infobox_v\d")
-_KIWIX_FOOTER = re.compile(r"<!--htdig_noindex-->.*?<!--/htdig_noindex-->", re.DOTALL)
+_KIWIX_FOOTER = re.compile(r"<!--htdig_noindex-->.{0,5000}?<!--/htdig_noindex-->", re.DOTALL)
 _NOT_AN_ARTICLE = re.compile(r"[a-z][a-z+.-]*:|//|#|(?:\.?/|/wiki/)?(?:File|Category|Help|Special|Template):")
 _NAMESPACE = re.compile(r"(?:File|Category|Help|Special|Template|Wikipedia|Portal|Talk|Template talk):")
 
 
 def article_from_html(html: str, title: str = "") -> Article:
     """The page's text. Without a title, it takes its own. A page with no text has no sections."""
-    page = LexborHTMLParser(_KIWIX_FOOTER.sub("", html))
-    is_wiki = page.css_first(_WIKI) is not None
+    return articles_from_pages({"": LexborHTMLParser(_KIWIX_FOOTER.sub("", html))}, title)[0]
+
+
+def articles_from_pages(pages: dict[str, LexborHTMLParser], title: str = "") -> list[Article]:
+    """Pages that may hold each other's footnotes, by their paths."""
+    ordinary = {name: page for name, page in pages.items() if page.css_first(_WIKI) is None}
+    tie_notes(ordinary, lambda note: _article(note, "", is_wiki=False).text)
+    return [_article(page, title, is_wiki=name not in ordinary) for name, page in pages.items()]
+
+
+def _article(page: LexborHTMLParser, title: str, is_wiki: bool) -> Article:
     is_disambiguation = is_wiki and page.css_first(_DISAMBIGUATION) is not None
     title = title or _title(page, is_wiki)
     builder = ArticleBuilder(is_wiki)
     root = page.css_first("#mw-content-text") or page.css_first("main") or page.body
     if root is not None:
-        for formula in root.css(".mwe-math-element"):
+        for formula in reversed(root.css(".mwe-math-element, .katex")):
             math, image = formula.css_first("math"), formula.css_first("img")
-            latex = (math.attrs.get("alttext") if math else None) or (image and image.attrs.get("alt"))
+            latex = to_latex(math) if math else image and image.attrs.get("alt")
             formula.replace_with(from_latex(latex or ""))
+        if not is_wiki:
+            show_as_rendered(page)
         # Last to first, so that no node is removed after its ancestor.
         for node in reversed(root.css(f"{_NEVER_TEXT}, {_WIKI_FURNITURE if is_wiki else _PAGE_FURNITURE}")):
             # Mobile pages fold whole sections away until they are tapped.
@@ -86,6 +106,8 @@ class _Walker:
         self._pieces: list[str] = []
         self._emit: Callable[[str], None] = self._line
         self._is_in_cell = False
+        self._marks: dict[int, str] = {}
+        self._mark = ""  # of a list item whose first line is yet to come
 
     def read(self, root: LexborNode) -> None:
         self._children(root, 0)
@@ -97,9 +119,10 @@ class _Walker:
             self.builder.line(text)
 
     def _flush(self) -> None:
-        if self._pieces:
-            self._emit("".join(self._pieces))
-            self._pieces = []
+        text, self._pieces = "".join(self._pieces), []
+        if text.strip():
+            self._emit(list_item(self._mark, text))
+            self._mark = ""
 
     def _children(self, parent: LexborNode, depth: int) -> None:
         if depth > MAX_DEPTH:
@@ -111,8 +134,10 @@ class _Walker:
                 self._pieces.append(node.text_content or "")
             elif tag == "sup":
                 self._pieces.append(superscript(node.text()))
-            elif tag == "math" and (latex := node.attrs.get("alttext")):
-                self._pieces.append(from_latex(latex))
+            elif tag == "sub" and not self.builder.is_wiki:
+                self._pieces.append(subscript(node.text()))
+            elif tag == "math":
+                self._pieces.append(from_latex(to_latex(node)))
             elif tag == "br" and not self._is_in_cell and not self.builder.is_wiki:
                 self._flush()
             elif tag == "br" and not self._is_in_cell:
@@ -121,15 +146,20 @@ class _Walker:
                 self._flush()
                 self._block(node, tag, depth + 1)
                 self._flush()
+                self._mark = "" if tag == "li" else self._mark
             else:
                 if tag == "a" and self.builder.is_wiki:
                     self.links.append(_linked_title(node))
                 self._children(node, depth + 1)
 
     def _block(self, node: LexborNode, tag: str, depth: int) -> None:
+        if tag == "li":
+            self._mark = self._marks.pop(node.mem_id, "")
         if tag == "pre":
             for line in node.text().splitlines():
                 self._emit(line)
+        elif tag in ("ol", "ul") and not self.builder.is_wiki:
+            self._list(node, depth)
         elif self._is_in_cell and tag == "tr":
             cells = [text for cell in node.iter() if (text := self._text(cell, depth))]
             self._emit(" ".join(cells))
@@ -148,14 +178,32 @@ class _Walker:
         elif tag == "table" and not _is_layout(node):
             caption = next((self._text(c, depth) for c in node.iter() if c.tag == "caption"), "")
             rows = [[self._cell(cell, depth) for cell in row] for row in _rows(node)]
-            self.builder.table(table_lines(rows, caption))
+            self.builder.table((table_lines if self.builder.is_wiki else unmarked_table_lines)(rows, caption))
         else:
             self._children(node, depth)
+
+    def _list(self, node: LexborNode, depth: int) -> None:
+        items = [item for item in node.iter() if item.tag == "li"]
+        step = -1 if "reversed" in node.attrs else 1
+        number = _integer(node.attrs.get("start"), 1 if step > 0 else len(items))
+        named = _LIST_STYLE.search(node.attrs.get("style") or "")
+        style = _LIST_STYLES[named[0]] if named else node.attrs.get("type") or "1"
+        for item in items:
+            number = _integer(item.attrs.get("value"), number)
+            self._marks[item.mem_id] = f"{numeral(number, style)}." if node.tag == "ol" else BULLET
+            number += step
+        self._children(node, depth)
 
     def _cell(self, node: LexborNode, depth: int) -> Cell:
         is_header = node.tag == "th"
         text = " ".join(self._lines(node, depth)) if is_header else self._text(node, depth)
-        return Cell(tidy(text), is_header, span(node.attrs.get("rowspan")), span(node.attrs.get("colspan")))
+        rows, columns = span(node.attrs.get("rowspan")), span(node.attrs.get("colspan"))
+        if self.builder.is_wiki:
+            return Cell(tidy(text), is_header, rows, columns)
+        is_header = is_header or bool(
+            node.parent and node.parent.parent and node.parent.parent.tag == "thead"
+        )
+        return Cell(tidy(place_notes(text)), is_header, rows, columns, _is_bold(node))
 
     def _text(self, node: LexborNode, depth: int) -> str:
         return one_line(self._lines(node, depth))
@@ -202,6 +250,15 @@ def _rows(table: LexborNode) -> list[list[LexborNode]]:
         for row in group.iter()
         if row.tag == "tr"
     ]
+
+
+def _integer(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and re.fullmatch("-?[0-9]{1,9}", attribute) else default
+
+
+def _is_bold(cell: LexborNode) -> bool:
+    bold = cell.css_first('b, strong, [style*="bold"], [style*="weight:700"]')
+    return bold is not None and bold.text(strip=True) == cell.text(strip=True)
 
 
 def _is_layout(table: LexborNode) -> bool:

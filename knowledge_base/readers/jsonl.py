@@ -46,7 +46,9 @@ def parse_block(path: Path, block: Block, convert: Callable[[Record, str], list[
 
 def parse_record(line: bytes) -> Record | None:
     try:
-        record = json.loads(decode(line), strict=False)
+        record = json.loads(line, strict=False)
+    except UnicodeDecodeError:  # JSON is UTF-8 by definition, but not every script that writes it knows
+        return None if (mended := decode(line).encode(errors="replace")) == line else parse_record(mended)
     except (ValueError, RecursionError):
         return None
     return {key.strip().lower(): value for key, value in record.items()} if isinstance(record, dict) else None

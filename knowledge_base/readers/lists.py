@@ -10,6 +10,12 @@ _ROMAN = (
 _LARGEST_IN_LETTERS = 3999
 
 
+def list_item(mark: str, text: str) -> str:
+    """A tick box takes the place of a bullet."""
+    is_ticked = mark == BULLET and text.lstrip().startswith(tuple(TICKS.values()))
+    return text if is_ticked or not mark else f"{mark} {text}"
+
+
 def numeral(number: int, style: str) -> str:
     """The number in a style named as in HTML, by its first item: 1, a, A, i or I."""
     if style not in ("a", "A", "i", "I") or not 0 < number <= _LARGEST_IN_LETTERS:

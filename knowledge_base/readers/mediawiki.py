@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 
 from knowledge_base.articles import Redirect
 from knowledge_base.readers.base import Batch, Item, Skipped, SourceInfo
-from knowledge_base.readers.encoding import decode
 from knowledge_base.readers.errors import cut_short
 from knowledge_base.readers.streams import Block, blocks, head
 from knowledge_base.readers.text import tidy
@@ -57,7 +56,7 @@ def read(path: Path, position: str, workers: Workers) -> Iterator[Batch]:
 
 
 def _site(path: Path) -> Site:
-    header = decode(head(path).partition(b"<page>")[0])
+    header = head(path).partition(b"<page>")[0].decode(errors="replace")
     language = re.search(r"xml:lang=[\"']([\w-]+)", header)
     base = re.search(r"<base>\s*(https?://[^<\s]*/)", header)
     names = {
@@ -76,7 +75,7 @@ def _items(pages: list[bytes], site: Site) -> list[Item]:
     items = []
     for page in pages:
         try:
-            item = _item(ElementTree.fromstring(decode(page + _PAGE_END)), site)
+            item = _item(ElementTree.fromstring((page + _PAGE_END).decode(errors="replace")), site)
         except ElementTree.ParseError:
             item = Skipped(_name(page), "its XML is damaged")
         except Exception as error:  # one odd page among millions must not end a night's import
@@ -109,4 +108,4 @@ def _item(page: ElementTree.Element, site: Site) -> Item | None:
 
 def _name(page: bytes) -> str:
     title = re.search(rb"<title>([^<]{1,500})", page)
-    return tidy(html.unescape(decode(title[1]))) if title else "a page without a title"
+    return tidy(html.unescape(title[1].decode(errors="replace"))) if title else "a page without a title"

@@ -16,6 +16,10 @@ def anchored(text: str, label: str = "Note") -> str:
     return f"{_OPEN}{label}: {text}{_CLOSE}" if text else ""
 
 
+def is_only_notes(line: str) -> bool:
+    return line.startswith(_OPEN) and not _ANCHORED.sub("", line)
+
+
 def place_notes(line: str) -> str:
     """The line with each anchored note moved to the end of its sentence, so that the sentence stays whole."""
     if _OPEN not in line:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from knowledge_base.readers.base import FINISHED
-from knowledge_base.readers.encoding import wide_encoding
+from knowledge_base.readers.encoding import encoding_of
 from knowledge_base.readers.errors import UnreadableFile, cut_short
 
 BLOCK_BYTES = 1 << 20
@@ -112,7 +112,7 @@ def _content(file: BinaryIO, offset: int) -> _Chunks:
         return
     if offset == 0 and first[0][257:263] in (b"ustar\0", b"ustar "):
         yield from _tar_members(file)
-    elif offset == 0 and (encoding := wide_encoding(first[0])):
+    elif offset == 0 and (encoding := encoding_of(first[0])).startswith(("utf-16", "utf-32")):
         decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
         for chunk, _ in itertools.chain([first], chunks):
             yield decoder.decode(chunk).encode(), None

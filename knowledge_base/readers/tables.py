@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from knowledge_base.readers.notes import place_notes
 from knowledge_base.readers.text import tidy
 
 _MAX_SPAN = 100
 _MAX_HEADING_CHARACTERS = 80
+_MAX_HEADING_ROWS = 8
+_MAX_REPEATED_CHARACTERS = 300
 _JOINS_NEXT = tuple(",;:(-–—/&、")
 _JOINS_PREVIOUS = ("(", ")", ",", "（", "–", "and ")
 
@@ -30,7 +33,7 @@ def one_line(lines: Iterable[str]) -> str:
     """The lines of one cell or infobox value, joined as a list."""
     joined = ""
     for line in lines:
-        if line := tidy(line).strip("•· "):
+        if line := tidy(place_notes(line)).strip("•· "):
             is_continued = joined.endswith(_JOINS_NEXT) or line.startswith(_JOINS_PREVIOUS)
             joined += (" " if is_continued else ", ") + line if joined else line
     return joined
@@ -65,14 +68,20 @@ def row_lines(rows: list[list[Cell]], header_rows: int = 0) -> list[str]:
                 names = []
             names += [[] for _ in range(len(row) - len(names))]
             for above, cell in zip(names, row, strict=False):
-                if cell.text and cell.text not in above:
+                if cell.text and cell.text not in above and len(above) < _MAX_HEADING_ROWS:
                     above.append(cell.text)
-            headings = [" ".join(above).rstrip(": ") for above in names]
+            headings = [_heading(above) for above in names]
             unused.append("; ".join(cell.text for cell in cells))
         else:
             unused = []
             lines.append(_row_line(cells, headings))
     return lines + unused
+
+
+def _heading(names: list[str]) -> str:
+    """Every row repeats it, so its length is bounded."""
+    heading = " ".join(names).rstrip(": ")
+    return heading if len(heading) <= _MAX_REPEATED_CHARACTERS else f"{heading[:_MAX_REPEATED_CHARACTERS]}…"
 
 
 def _is_header_row(row: list[Cell], headings: list[list[str]], unused: list[str]) -> bool:
@@ -90,7 +99,11 @@ def _row_line(cells: dict[Cell, int], headings: list[str]) -> str:
         return "; ".join([first, *rest])
     values = []
     for cell, column in cells.items():
-        heading = headings[column] if column < len(headings) else ""
+        # From the first column, a wide cell is a label such as "Total", not a value of each column.
+        covered = headings[column : column + (cell.columns if column else 1)]
+        heading = (
+            covered[0] if len(covered) == 1 else _heading([", ".join(filter(None, dict.fromkeys(covered)))])
+        )
         values.append(f"{heading}: {cell.text}" if heading and heading != cell.text else cell.text)
     return "; ".join(values)
 

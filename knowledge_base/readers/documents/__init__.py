@@ -1,39 +1,75 @@
 """A user's own files, each read as one article. This runs in a worker process."""
 
+import io
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers.base import Item, Skipped
-from knowledge_base.readers.documents import converted, delimited, docx, epub, images, mail, pdf, plain
-from knowledge_base.readers.documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, Unreadable
+from knowledge_base.readers.documents import (
+    delimited,
+    epub,
+    images,
+    markdown,
+    office,
+    org,
+    pdf,
+    plain,
+    webpage,
+)
+from knowledge_base.readers.documents.limits import (
+    MAX_FILE_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_TEXT_BYTES,
+    Damaged,
+    Unreadable,
+)
+from knowledge_base.readers.documents.mail import MailReader, Message, mime, outlook
 from knowledge_base.readers.text import tidy
 
-_TEXT_READERS = {
-    **dict.fromkeys((".txt", ".text", ".rst"), plain.read_text),
-    **dict.fromkeys((".md", ".markdown"), plain.read_markdown),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), plain.read_html),
+MAILBOX = ".mbox"  # read message by message, in readers/mailbox.py
+
+
+def _read_old_office(data: bytes) -> Article:
+    """Banks and web shops export a page or a tab-separated table under the name of a .doc or an .xls."""
+    if office.is_office_file(data):
+        return office.read(data)
+    start = plain.text_of(data[:4096]).lstrip().lower()
+    if start.startswith("<") and any(tag in start for tag in ("<html", "<table", "<body")):
+        return webpage.read(data)
+    if "\t" in start:
+        return delimited.read(data)
+    raise Damaged
+
+
+_TEXT_READERS: dict[str, Callable[[bytes], Article | Message]] = {
+    **dict.fromkeys((".txt", ".text", ".rst"), plain.read),
+    **dict.fromkeys((".md", ".markdown"), markdown.read),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), webpage.read),
     **dict.fromkeys((".csv", ".tsv"), delimited.read),
+    ".org": org.read,
 }
-_READERS = _TEXT_READERS | {
-    **dict.fromkeys(
-        (".xlsx", ".xls", ".ods", ".pptx", ".ppt", ".odp", ".doc", ".odt", ".rtf"), converted.read
-    ),
-    ".docx": docx.read,
+_MAIL_READERS = {".eml": mime.read, ".msg": outlook.read}
+_READERS: dict[str, Callable[[bytes], Article | Message]] = {
+    **_TEXT_READERS,
+    **_MAIL_READERS,
+    **dict.fromkeys((".docx", ".docm", ".odt", ".rtf"), office.read),
+    **dict.fromkeys((".xlsx", ".xlsm", ".ods"), office.read),
+    **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".odp"), office.read),
+    **dict.fromkeys((".doc", ".xls"), _read_old_office),
+    ".pdf": lambda data: pdf.read_file(io.BytesIO(data)),
     ".epub": epub.read,
-    ".eml": mail.read,
-    ".mbox": mail.read_mailbox,
 }
-_PAGE_READERS = {".pdf": pdf.read, **dict.fromkeys(images.SUFFIXES, images.read)}
-SUFFIXES = frozenset({*_READERS, *_PAGE_READERS})
+SUFFIXES = frozenset({*_READERS, *images.SUFFIXES, MAILBOX})
 
 
 def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
     try:
-        article = _read(path)
+        article, skipped = _article(lambda: _read_path(path), path.suffix, key)
     except Unreadable as error:
         return [Skipped(key, str(error))]
     name = tidy(path.stem) or key
@@ -45,25 +81,67 @@ def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> l
     items: list[Item] = [replace(article, title=title, url=path.absolute().as_uri())]
     if title.casefold() != name.casefold() and qualifier in ("", name):
         items.append(Redirect(name, title))
-    return items
+    return [*items, *skipped]
 
 
-def _read(path: Path) -> Article:
-    suffix = path.suffix.lower()
-    limit = MAX_TEXT_BYTES if suffix in _TEXT_READERS else MAX_FILE_BYTES
+def read_mailbox_message(data: bytes, path: Path, key: str) -> list[Item]:
     try:
-        size = path.stat().st_size
-        if size == 0:
-            raise Unreadable("it is empty")
-        if size > limit:
-            raise Unreadable(f"it is larger than {limit // 10**6} MB, the limit for its format")
-        article = (
-            _PAGE_READERS[suffix](path) if suffix in _PAGE_READERS else _READERS[suffix](path.read_bytes())
-        )
-    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError) as error:
-        raise Unreadable(f"it is damaged, or not really {suffix[1:].upper()}") from error
+        article, skipped = _article(lambda: mime.read(data), MAILBOX, key)
+    except Unreadable as error:
+        return [Skipped(key, str(error))]
+    qualifier = ", ".join(filter(None, (tidy(path.stem), article.date)))
+    title = f"{article.title or 'No subject'} ({qualifier})"
+    return [replace(article, title=title, url=path.absolute().as_uri()), *skipped]
+
+
+def _article(read: Callable[[], Article | Message], suffix: str, key: str) -> tuple[Article, list[Skipped]]:
+    """The article, and the pages and attachments that it lacks."""
+    mail = MailReader(key, _read_bytes)
+    with _explained(suffix):
+        found = read()
+        article = mail.article(found) if isinstance(found, Message) else found
+    if not article.sections:
+        raise Unreadable("it has no text")
+    pages = [Skipped(f"{key}, page {page}", reason) for page, reason in article.unread]
+    return article, pages + mail.skipped
+
+
+def _read_path(path: Path) -> Article | Message:
+    suffix = path.suffix.lower()
+    _check(suffix, path.stat().st_size)
+    # These are read page by page, and need not fit in memory.
+    if suffix == ".pdf" or suffix in images.SUFFIXES:
+        return pdf.read(path) if suffix == ".pdf" else images.read(path)
+    return _read_bytes(suffix, path.read_bytes())
+
+
+def _read_bytes(suffix: str, data: bytes) -> Article | Message:
+    if (suffix := suffix.lower()) not in _READERS:
+        raise Unreadable("its format is not supported")
+    _check(suffix, len(data))
+    with _explained(suffix):
+        return _READERS[suffix](data)
+
+
+def _check(suffix: str, size: int) -> None:
+    if size == 0:
+        raise Unreadable("it is empty")
+    is_text, is_mail = suffix in _TEXT_READERS, suffix in _MAIL_READERS
+    if size > (limit := MAX_TEXT_BYTES if is_text else MAX_MESSAGE_BYTES if is_mail else MAX_FILE_BYTES):
+        raise Unreadable(f"it is larger than {limit // 10**6} MB, the limit for its format")
+
+
+@contextmanager
+def _explained(suffix: str) -> Iterator[None]:
+    """Turns whatever a parser raises into a reason for skipping the file."""
+    damaged = f"it is damaged, or not really {suffix[1:].upper()}"
+    try:
+        yield
+    # Both XML parsers raise a kind of SyntaxError.
+    except (Damaged, zipfile.BadZipFile, zlib.error, SyntaxError, EOFError, KeyError) as error:
+        raise Unreadable(damaged) from error
     except OSError as error:
-        raise Unreadable(f"it cannot be opened ({error.strerror or error})") from error
+        raise Unreadable(f"it cannot be opened ({error.strerror})" if error.errno else damaged) from error
     except MemoryError as error:
         raise Unreadable("reading it takes too much memory") from error
     except RecursionError as error:
@@ -74,6 +152,3 @@ def _read(path: Path) -> Article:
         raise Unreadable(
             f"it could not be read ({type(error).__name__}), so it is probably damaged"
         ) from error
-    if not article.sections:
-        raise Unreadable("it has no text")
-    return article

@@ -5,10 +5,14 @@ from contextlib import closing
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, fromstring
 
-from knowledge_base.articles import Article, Section
+from selectolax.lexbor import LexborHTMLParser
+
+from knowledge_base.articles import Article
+from knowledge_base.readers.documents.dates import stated_date
 from knowledge_base.readers.documents.limits import Archive, Unreadable
-from knowledge_base.readers.documents.plain import html_text
-from knowledge_base.readers.html import article_from_html
+from knowledge_base.readers.documents.webpage import html_text
+from knowledge_base.readers.html import articles_from_pages
+from knowledge_base.readers.markup.rendering import apply_style_sheet
 from knowledge_base.readers.text import tidy
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -26,10 +30,14 @@ def read(data: bytes) -> Article:
             locked = fromstring(archive.read(_ENCRYPTION)).iterfind(".//{*}CipherReference")
             if any(unquote(reference.get("URI", "")) in chapters for reference in locked):
                 raise Unreadable("it is encrypted (DRM)")
-        sections: list[Section] = []
-        for chapter in chapters:
-            sections += article_from_html(html_text(archive.read(chapter)), title).sections
-    return Article(title, tuple(sections))
+        pages = {chapter: LexborHTMLParser(html_text(archive.read(chapter))) for chapter in chapters}
+        sheets = {name: archive.read(name) for name in archive.names if name.endswith(".css")}
+    for chapter, page in pages.items():
+        for link in page.css("link[href]"):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(chapter), link.attrs["href"] or ""))
+            apply_style_sheet(page, sheets.get(unquote(name), b"").decode(errors="replace"))
+    sections = (section for article in articles_from_pages(pages, title) for section in article.sections)
+    return Article(title, tuple(sections), date=stated_date(package.findtext(".//{*}date", "")))
 
 
 def _chapters(package: Element, folder: str) -> list[str]:

@@ -1,7 +1,8 @@
 """Rejoins lines that were broken only to fit a page."""
 
 import re
-from itertools import pairwise
+from collections import Counter
+from itertools import groupby, pairwise
 
 from knowledge_base.readers.text import tidy
 
@@ -10,6 +11,8 @@ _LABELLED = re.compile(r"[^\W\d][\w ]{0,24}: ")
 _RULE = re.compile(r"[-=~_*#]{3,}")
 _UNSPACED_SCRIPT = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SENTENCE_ENDS = tuple(".!?:。！？：")
+_FULL_STOP = re.compile(r"[.!?।؟][\"'”’)]*(?: |$)")
+_DIGITS = re.compile(r"\d+")
 _NARROWEST, _WIDEST = 30, 160
 
 
@@ -28,11 +31,13 @@ def unwrap(text: str) -> str:
         full
     )
     pieces = []
-    for line, after in pairwise([*lines, ""]):
+    is_record = [flag for _, block in groupby(lines, bool) for flag in _record_flags(list(block))]
+    for number, (line, after) in enumerate(pairwise([*lines, ""])):
         if not line:
             continue
         continues = (
             after
+            and not is_record[number]
             and not _LIST_ITEM.match(after)
             and not (_LABELLED.match(line) and _LABELLED.match(after))
             and (
@@ -47,6 +52,16 @@ def unwrap(text: str) -> str:
         )
         pieces += [line, _joint(line, after) if continues else "\n"]
     return "".join(pieces).rstrip()
+
+
+def _record_flags(block: list[str]) -> list[bool]:
+    """Lines are records, not prose, where most begin alike or where no sentence ends among them."""
+    if len(block) < 2 or any(map(_UNSPACED_SCRIPT.match, block)):
+        return [False] * len(block)
+    openings = Counter(_DIGITS.sub("0", line.partition(" ")[0]) for line in block)
+    begin_alike = max(openings.values()) >= max(3, len(block) * 0.6)
+    has_no_sentence = not any(map(_FULL_STOP.search, block)) and not block[-1].endswith(":")
+    return [begin_alike or (has_no_sentence and (len(block) > 2 or block[0][0].islower()))] * len(block)
 
 
 def _width(line: str) -> int:

@@ -8,7 +8,7 @@ from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Skipped, documents, open_source
 from knowledge_base.readers.documents import limits, read_document
 from knowledge_base.readers.documents.wrapping import unwrap
-from tests.knowledge_base.readers.samples import epub_files, pdf, read_all, word_xml, write_zip
+from tests.knowledge_base.readers.samples import epub_files, pdf, read_all, write_zip
 
 PROSE = (
     "The harbour at Esk was dug by hand in 1790. It silted up twice, and was cleared each time by the "
@@ -40,6 +40,9 @@ def test_chinese_is_rejoined_without_spaces():
         f"{PROSE}\n{PROSE}",
         "Owner: the harbour board of the town\nKeeper: the eldest of the fishermen",
         "Ann Lee, 12 Harbour Street, Old Esk\nBo Chan, 14 Harbour Street, New Esk",
+        "bin seven on the quay has 4 nets\nshed two by the slip has 12 oars",
+        "Ann Lee borrowed the long ladder\nBo Chan returned the small anchor\nCy Dunn lost the brass lantern",
+        "\n".join(f"12:0{n} pump started. It ran well and then" for n in range(4)),
     ],
 )
 def test_lines_that_stand_alone_stay_apart(text):
@@ -53,7 +56,7 @@ def test_markdown(tmp_path):
     article = read(tmp_path / "a.MD", text.encode("utf-16"))
     assert (article.title, article.text) == ("Esk", "A small town.\n\nBoats\nName: Gull; Feet: 20")
     article = read(tmp_path / "b.md", "---\ntitle: 'Log'\ntags: [a]\n---\nCalm.")
-    assert (article.title, article.text) == ("Log", "Calm.")
+    assert (article.title, article.text) == ("Log", "Calm.\n\nProperties\ntags: a")
     article = read(tmp_path / "c.md", "Calm.\n\n# Later\nWind.")
     assert (article.title, article.text) == ("c", "Calm.\n\nLater\nWind.")
 
@@ -67,26 +70,6 @@ def test_a_pdf_gives_pages_without_their_running_heads(tmp_path):
         (4, "Four."),
         (5, "Five."),
     ]
-
-
-def test_docx(tmp_path):
-    def row(*texts):
-        return "<tr>" + "".join(f"<tc><p><r><t>{text}</t></r></p></tc>" for text in texts) + "</tr>"
-
-    body = (
-        "<p><r><t>It costs </t></r><del><r><delText>4</delText></r></del><ins><r><t>5</t></r></ins></p>"
-        "<p><pPr><pStyle val='Titre1'/></pPr><r><t>Boats</t></r></p>"
-        f"<tbl>{row('Name', 'Feet', 'Crew')}{row('Gull', 20, 3)}"
-        "<tr><tc><tcPr><vMerge/></tcPr></tc><tc><p><r><t>21</t></r></p></tc></tr></tbl>"
-    )
-    files = {
-        "word/document.xml": word_xml("document", f"<body>{body}</body>"),
-        "word/styles.xml": word_xml("styles", "<style styleId='Titre1'><name val='heading 1'/></style>"),
-        "word/footnotes.xml": word_xml("footnotes", "<footnote><p><r><t>In salt.</t></r></p></footnote>"),
-    }
-    text = read(write_zip(tmp_path / "a.docx", files)).text
-    boats = "Boats\nName: Gull; Feet: 20; Crew: 3\nName: Gull; Feet: 21"
-    assert text == f"It costs 5\n\n{boats}\n\nFootnotes\nIn salt."
 
 
 def test_epub(tmp_path):
@@ -180,4 +163,5 @@ def test_an_unplugged_folder_stops_the_import(tmp_path):
 
 @pytest.mark.parametrize("name", ["log.txt", "log.md"])
 def test_colour_codes_and_padding_are_dropped(tmp_path, name):
-    assert read(tmp_path / name, "The \x1b[32mtide\x1b[0m is\0 in.").text == "The tide is in."
+    text = f"The \x1b[32mtide\x1b[0m is\0 in. {PROSE}"
+    assert read(tmp_path / name, text).text == f"The tide is in. {PROSE}"

@@ -1,0 +1,195 @@
+"""OpenDocument text, spreadsheets and slides."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from knowledge_base.readers.documents.limits import Damaged, Unreadable
+from knowledge_base.readers.documents.office.marks import END, LOWERED, MARGINS, RAISED, SLIDE, Look, shift_of
+from knowledge_base.readers.documents.office.package import (
+    Element,
+    Package,
+    add,
+    attribute,
+    local,
+    replace_with_text,
+)
+from knowledge_base.readers.lists import TICKS
+from knowledge_base.readers.notes import anchored
+
+if TYPE_CHECKING:
+    from anydoc import Format
+
+_FORMS: "dict[str, Format]" = {"text": "odt", "spreadsheet": "ods", "presentation": "odp"}
+_PARAGRAPH = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"
+_CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
+_FAMILIES = {"span": "text", "a": "text", "p": "paragraph", "h": "paragraph", "table-cell": "table-cell"}
+_MAX_INHERITANCE = 20
+_MOST_COLUMNS = 16_384
+
+
+def mend(package: Package) -> "Format":
+    if b"encryption-data" in package.parts.get("META-INF/manifest.xml", b""):
+        raise Unreadable("it is protected by a password")
+    content, shared = package.tree("content.xml"), package.peek("styles.xml")
+    body = content.find("{*}body/*")
+    if body is None or local(body) not in _FORMS:
+        raise Damaged
+    styles = _Styles(shared.find("{*}styles"), content.find("{*}automatic-styles"))
+    for table in body.findall("{*}table") if local(body) == "spreadsheet" else ():
+        _hide_cells(table, styles)
+    for number, page in enumerate(body.findall("{*}page"), 1):
+        _number(page, number, styles)
+    controls = {attribute(control, "id"): control for control in body.iterfind(".//{*}form/*")}
+    _apply(body, Look(), styles, controls)
+    if local(body) == "text":
+        # Automatic styles of the same name differ between the two parts.
+        styles = _Styles(shared.find("{*}styles"), shared.find("{*}automatic-styles"))
+        etree.SubElement(body, _PARAGRAPH).text = MARGINS
+        for margin in shared.findall("{*}master-styles/{*}master-page/*"):
+            if local(margin).startswith(("header", "footer")) and attribute(margin, "display") != "false":
+                _apply(margin, Look(), styles, {})
+                for element in margin.iter("{*}p", "{*}span"):
+                    element.attrib.clear()
+                body.extend(margin)
+    return _FORMS[local(body)]
+
+
+def lone_sheet(package: Package) -> str:
+    tables = package.tree("content.xml").findall("{*}body/{*}spreadsheet/{*}table")
+    return attribute(tables[0], "name") if len(tables) == 1 else ""
+
+
+class _Styles:
+    def __init__(self, *lists: Element | None) -> None:
+        self._styles = {
+            (attribute(style, "family"), attribute(style, "name")): style
+            for styles in lists
+            if styles is not None
+            for style in styles.iterfind("{*}style")
+        }
+        self._found: dict[tuple[str, str], dict[str, str]] = {}
+
+    def properties(self, family: str, element: Element) -> dict[str, str]:
+        key = (family, attribute(element, "style-name"))
+        if key not in self._found:
+            found: dict[str, str] = {}
+            style = self._styles.get(key)
+            for _ in range(_MAX_INHERITANCE):
+                if style is None:
+                    break
+                found = {
+                    name.rpartition("}")[2]: value for group in style for name, value in group.items()
+                } | found
+                style = self._styles.get((family, attribute(style, "parent-style-name")))
+            self._found[key] = found
+        return self._found[key]
+
+
+def _apply(element: Element, look: Look, styles: _Styles, controls: dict[str, Element]) -> None:
+    name = local(element)
+    if name in _FAMILIES and (properties := styles.properties(_FAMILIES[name], element)):
+        look = _changed(look, properties)
+    is_text = name not in ("table-cell", "note", "note-citation", "frame")
+    if element.text and is_text:
+        element.text = look.apply(element.text)
+    for child in list(element):
+        if child.tail and is_text:
+            child.tail = look.apply(child.tail)
+        kind = local(child)
+        if kind == "annotation":
+            label = " by ".join(filter(None, ("Comment", child.findtext("{*}creator"))))
+            note = anchored(" ".join("".join(p.itertext()) for p in child.iter("{*}p")), label)
+            if name != "table-cell":
+                replace_with_text(child, note)
+            elif (last := next(reversed(element.findall("{*}p")), None)) is not None:
+                add(last, "span").text = note
+                element.remove(child)
+            else:
+                element.remove(child)
+                etree.SubElement(element, _PARAGRAPH).text = note
+        elif kind == "control":
+            replace_with_text(child, _control_value(controls.get(attribute(child, "control"))))
+        elif _is_hidden(child, kind) or (kind == "note" and (look.is_hidden or look.is_struck)):
+            replace_with_text(child)
+        else:
+            _apply(child, Look() if kind in ("note", "frame") else look, styles, controls)
+
+
+def _is_hidden(element: Element, kind: str) -> bool:
+    if kind == "section":
+        return attribute(element, "display") == "none"
+    return kind == "hidden-text" and attribute(element, "is-hidden") == "true"
+
+
+def _changed(look: Look, properties: dict[str, str]) -> Look:
+    if position := properties.get("text-position", "").partition(" ")[0]:
+        by_figure = "" if not position.strip("0.%") else LOWERED if position.startswith("-") else RAISED
+        look = replace(look, shift=shift_of(position) or by_figure)
+    if font := properties.get("font-name") or properties.get("font-family"):
+        # A font that is declared twice is named Symbol1 the second time.
+        look = replace(look, font=font if " " in font else font.rstrip("0123456789"))
+    if "display" in properties:
+        look = replace(look, is_hidden=properties["display"] == "none")
+    if "text-line-through-style" in properties:
+        look = replace(look, is_struck=properties["text-line-through-style"] != "none")
+    return look
+
+
+def _control_value(control: Element | None) -> str:
+    if control is not None and local(control) in ("checkbox", "radio"):
+        state = attribute(control, "current-state") or attribute(control, "current-selected")
+        return f" {TICKS[state in ('checked', 'true')]} {attribute(control, 'label')} "
+    return attribute(control, "current-value")
+
+
+def _hide_cells(table: Element, styles: _Styles) -> None:
+    """Rows and columns that are only filtered out or folded away stay."""
+    if styles.properties("table", table).get("display") == "false":
+        table.getparent().remove(table)
+        return
+    hidden: list[bool] = []
+    for column in table.iter("{*}table-column"):
+        hidden += [_is_collapsed(column)] * min(_repeats(column), _MOST_COLUMNS - len(hidden))
+    for row in table.iter("{*}table-row"):
+        place, is_row_hidden = 0, _is_collapsed(row)
+        for cell in row:
+            count = _repeats(cell)
+            if is_row_hidden or (place < len(hidden) and all(hidden[place : place + count])):
+                _empty(cell)
+            place += count
+    for cell in table.iter("{*}table-cell"):
+        if styles.properties("table-cell", cell).get("text-line-through-style", "none") != "none":
+            _empty(cell)
+
+
+def _empty(cell: Element) -> None:
+    """Without its text, anydoc would read a cell's value."""
+    cell[:] = []
+    for name in [name for name in cell.attrib if "value" in name]:
+        del cell.attrib[name]
+
+
+def _is_collapsed(line: Element) -> bool:
+    return attribute(line, "visibility") == "collapse" and not local(line.getparent()).endswith("-group")
+
+
+def _repeats(element: Element) -> int:
+    count = attribute(element, "number-columns-repeated")
+    return int(count) if count.isdecimal() and len(count) < 10 else 1
+
+
+def _number(page: Element, number: int, styles: _Styles) -> None:
+    """Make the slide begin with a title that carries its number."""
+    if styles.properties("drawing-page", page).get("visibility") == "hidden":
+        page.getparent().remove(page)
+        return
+    titles = (frame for frame in page if frame.get(_CLASS) == "title")
+    title = next((frame for frame in titles if frame.find("{*}text-box/{*}p") is not None), None)
+    if title is None:
+        (title := add(page, "frame")).set(_CLASS, "title")
+        etree.SubElement(add(title, "text-box"), _PARAGRAPH)
+    page.insert(0, title)
+    paragraph = title.find("{*}text-box/{*}p")
+    paragraph.text = f"{SLIDE}{number}{END}{paragraph.text or ''}"

@@ -1,0 +1,1 @@
+"""What the HTML reader does to a page before it takes the text."""
