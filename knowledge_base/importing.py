@@ -30,6 +30,7 @@ Advance = Callable[[int, int], None]
 # own documents, but nobody should wait that long for a dump.
 _MOST_TRANSFORMER_PASSAGES = {"documents": 10_000, "": 500}
 _FILES_FOR_THE_LANGUAGE = 7
+_MOST_HASHED_BYTES = 500_000_000  # so that a file past its limit is refused quickly
 _FITTING_SAMPLE = 8000
 _SECONDS_BETWEEN_SHARDS = 3
 _ZIM_ENTRIES_BETWEEN_VECTORS = 20_000
@@ -218,7 +219,7 @@ def _store_document(
 
 def _hash_of(part: Part) -> bytes:
     try:
-        if part.size:  # a pipe has none, and would block
+        if 0 < part.size <= _MOST_HASHED_BYTES:  # a pipe has no size, and would block
             with part.path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
     except OSError:

@@ -224,6 +224,7 @@ class Reader(QFrame):
                 " Open the original" if original.is_there else " The original is out of reach"
             )
             self._opener.setToolTip(tooltip(str(original.path)))
+        self.page.forget()
         self._bodies.setCurrentWidget(self.article)
         self.article.show_sheet(sheet, visit.offset)
         wants_text = isinstance(visit.target, Place) and visit.target.paragraph is not None

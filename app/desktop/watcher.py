@@ -4,6 +4,7 @@ It polls, as notifications do not come from network drives and run out in large 
 """
 
 import time
+from collections import deque
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
@@ -16,6 +17,8 @@ from app.desktop.worker import Call, Worker
 LEAST_PAUSE_SECONDS = 3.0
 _MOST_PAUSE_SECONDS = 300.0
 _PAUSE_FOR_EACH_SECOND = 50  # of looking, which so takes a fiftieth of a core
+_MOST_IN_A_ROW = 3
+_RESTLESS_SECONDS = 60
 
 
 class Watcher(QObject):
@@ -26,6 +29,7 @@ class Watcher(QObject):
         self.left_alone: set[Order] = set()  # those that the user has cancelled
         self.worker = Worker("", self)
         self._began = 0.0
+        self._streaks: dict[Order, deque[float]] = {}  # when each began, since it was last found in step
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.look)
 
@@ -47,8 +51,18 @@ class Watcher(QObject):
         self.worker.close()
 
     def _refresh(self, names: list[str]) -> None:
-        for order in (Order("refresh_library", name) for name in names):
-            if order not in self._jobs.all and order not in self.left_alone:
+        stale = [Order("refresh_library", name) for name in names]
+        self._streaks = {
+            order: starts
+            for order, starts in self._streaks.items()
+            if order in stale or order in self._jobs.all
+        }
+        for order in stale:
+            starts = self._streaks.setdefault(order, deque(maxlen=_MOST_IN_A_ROW))
+            # A file that never stops changing, such as a log, must not keep a core busy.
+            is_restless = len(starts) == _MOST_IN_A_ROW and time.monotonic() - starts[-1] < _RESTLESS_SECONDS
+            if not is_restless and order not in self._jobs.all and order not in self.left_alone:
+                starts.append(time.monotonic())
                 self.started.add(order)
                 self._jobs.start(order)
         self._rest()

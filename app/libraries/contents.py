@@ -11,7 +11,7 @@ from app.progress import Report, ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Skipped, open_source
 from knowledge_base.storage import inventory
-from knowledge_base.storage.database import connect, part_sources
+from knowledge_base.storage.database import Facts, connect, part_sources
 from knowledge_base.storage.inventory import Document
 from knowledge_base.storage.shelf import describe, quoted
 from knowledge_base.storage.store import Store
@@ -81,7 +81,12 @@ def needs_refresh(name: str) -> bool:
     with closing(Store(folder)) as store:
         sources = _sources(store)
         state = hash((store.facts, *map(signature, sources)))
-        if _in_step.get(folder) == state or all(is_in_step(store, path) for path in sources):
+        # Only at the first look, as a damaged search model would leave the vectors missing for good.
+        was_cut_short = folder not in _in_step and bool(sources) and _has_loose_ends(store.facts)
+        _in_step.setdefault(folder, 0)
+        if not was_cut_short and (
+            _in_step[folder] == state or all(is_in_step(store, one) for one in sources)
+        ):
             _in_step[folder] = state
             return False
     try:
@@ -115,6 +120,11 @@ def forget_documents(name: str, paths: Sequence[Path] = ()) -> int:
             forget_parts(store, sorted(part_ids))
         build_index(folder, ignore)
     return len(part_ids)
+
+
+def _has_loose_ends(facts: Facts) -> bool:
+    lacks_vectors = bool(facts.embedder) and facts.vectors < facts.passages
+    return facts.has_stale_words or facts.has_stale_vectors or lacks_vectors
 
 
 def _sources(store: Store) -> list[Path]:

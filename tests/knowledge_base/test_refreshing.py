@@ -146,6 +146,20 @@ def test_a_file_of_many_articles_resumes_and_keeps_those_that_it_had(tmp_path, m
     assert sql("docs", "SELECT first_passage, title FROM articles") == [(1, "auk"), (3, "skua"), (4, "eider")]
 
 
+def test_a_refresh_that_was_cut_short_is_finished_by_the_next(tmp_path):
+    def stop(progress):
+        raise KeyboardInterrupt
+
+    folder = write(tmp_path / "docs", {"note.txt": "Quokkas."})
+    libraries.add_library(folder)
+    write(folder, {"note.txt": "Only numbats."})
+    with pytest.raises(KeyboardInterrupt):
+        libraries.refresh_library("docs", stop)
+    assert libraries.library_info("docs").complete and libraries.needs_refresh("docs")
+    libraries.refresh_library("docs")
+    assert b"uokka" not in stored_bytes() and not libraries.needs_refresh("docs")
+
+
 def test_text_behind_a_broken_link_is_kept_until_it_is_forgotten(tmp_path):
     folder, stick = write(tmp_path / "docs", {"a.txt": "Ships."}), tmp_path / "stick"
     write(stick, {"deep/keeper.txt": "Quokkas.", "one.txt": "Numbats."})
