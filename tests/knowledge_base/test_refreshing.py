@@ -222,7 +222,9 @@ def test_a_single_file_that_became_unreadable_loses_its_old_text(tmp_path):
     file.write_text("")
     with pytest.raises(KnowledgeBaseError, match="empty"):
         libraries.add_library(file)
-    assert b"uokka" not in stored_bytes() and not libraries.needs_refresh("note")
+    assert b"uokka" not in stored_bytes()
+    assert libraries.refresh_library("note").library.gaps == ["1 skipped"]
+    assert not libraries.needs_refresh("note")
 
 
 @pytest.mark.parametrize("seed", range(3))
