@@ -3,6 +3,7 @@
 import cmath
 import math
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,7 @@ _FINDING_PIXELS = 1280 * 1280  # lines are found in a small copy, and then read 
 _LEAST_CONFIDENCE = 0.8
 _SURE = 0.93
 _EM = 0.75  # of the height of a line's outline
+_DEGREES = re.compile("°?[℃℉]")
 Outline = list[complex]  # a line's corners, clockwise from the top of its first letter
 
 
@@ -95,7 +97,9 @@ def _recognise(picture: Any, outline: Outline) -> tuple[str, float]:
     line = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC, fillcolor="white")
     line = line.resize((min(max(round(48 * size[0] / size[1]), 16), 6000), 48))
     found = _engine()(line, use_det=False, use_cls=False, use_rec=True)
-    return (found.txts[0].strip(), float(found.scores[0])) if getattr(found, "txts", None) else ("", 0)
+    if not getattr(found, "txts", None):
+        return "", 0
+    return _DEGREES.sub(lambda unit: "°C" if "℃" in unit[0] else "°F", found.txts[0].strip()), found.scores[0]
 
 
 def _is_legible(outline: Outline, text: str, score: float) -> bool:
@@ -121,7 +125,7 @@ def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Re
         reach = max(_length(outline) / 2 - 0.2 * height, 1)
         baseline = centre.imag + 0.3 * em
         span = Span(text, centre.real - reach, centre.real + reach, baseline, em, is_spaced=True)
-        span.order = round(baseline)
+        span.order, span.is_bold = round(baseline), text.isupper() and height > 1.15 * usual
         reading.spans.append(span)
         reading.outlines.append(outline)
     return reading

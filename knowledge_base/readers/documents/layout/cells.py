@@ -46,11 +46,13 @@ class Table:
 
     def _has_header(self) -> bool:
         first = [cell for cell in self.rows[0] if cell.text]
+        is_bold = [all(cell.is_bold for cell in row if cell.text) for row in self.rows[:2]]
+        is_set_off = is_bold in ([True], [True, False])
         return (
             self.is_regular
             and len(first) > 1
             and all(kind(cell.text) in ("text", "year") and ":" not in cell.text for cell in first)
-            and (len(first) > 2 or all(cell.is_bold for cell in first) or self._is_headed_differently())
+            and (len(first) > 2 or is_set_off or self._is_headed_differently())
         )
 
     def _is_headed_differently(self) -> bool:

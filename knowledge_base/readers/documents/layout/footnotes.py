@@ -42,14 +42,21 @@ def take_notes(
     for number, paragraph in enumerate(paragraphs):
         mark = notes[number][0] if number in notes else None
         if mark is None or not (marks[mark] or paragraph.text[0] in "¹²³⁴⁵⁶⁷⁸⁹"):
-            paragraph.text = _MARK.sub(
-                lambda found: anchored(tied[_mark(found)]) if _mark(found) in tied else found[0],
-                paragraph.text,
-            )
+            paragraph.text = _with_notes(paragraph, tied)
             kept.append(paragraph)
         elif mark not in tied:
             left.append(paragraph.text)
     return kept, left
+
+
+def _with_notes(paragraph: Paragraph, notes: dict[str, str]) -> str:
+    def note(found: re.Match[str]) -> str:
+        if (text := notes.get(_mark(found))) is None:
+            return found[0]
+        # In a table's row the note stays with its cell.
+        return anchored(text) if paragraph.size else f" [Note: {text}]"
+
+    return _MARK.sub(note, paragraph.text)
 
 
 def _mark(found: re.Match[str]) -> str:

@@ -14,6 +14,7 @@ BULLETS = "•◦▪▫■●○‣⁃∙➢➤►▶❖"
 _WORD_GAP, _JOINT_GAP, _WIDE_GAP = 0.18, 0.4, 0.8
 # A sign that belongs to what follows it, and across how wide a gap.
 _REACH = dict.fromkeys(BULLETS, 4.0) | dict.fromkeys("☐☑☒", 2.5) | dict.fromkeys("$£€¥", 10.0)
+_RAISED = frozenset("¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 _NOTE_NUMBERS = re.compile(r"\d+(?:[,–]\d+)+")
 _LONGEST_SCRIPT = 12
@@ -36,7 +37,8 @@ def _is_script(piece: Span, base: Span) -> bool:
         return False
     gap = max(piece.left - base.right, base.left - piece.right) / base.size
     if piece.size < 0.9 * base.size:
-        return -0.8 < gap < 0.7 and piece.size > 0.4 * base.size
+        opens_note = piece.text.isdigit() and piece.left < base.left and not piece.is_spaced and rise > 0.2
+        return -0.8 < gap < (1.6 if opens_note else 0.7) and piece.size > 0.4 * base.size
     return abs(piece.left - base.right) < 0.15 * base.size and rise > 0.25 and piece.size <= base.size
 
 
@@ -83,11 +85,11 @@ def _between_gaps(row: Row, down: list[Rule]) -> list[Row]:
     groups = [[row[0]]]
     right = row[0].right
     for before, piece in pairwise(row):
-        reach = _REACH.get(before.text, _WIDE_GAP) if len(groups[-1]) == 1 else _WIDE_GAP
+        usual = 2 if before.text[:1] in _RAISED and len(row) == 2 else _WIDE_GAP
+        reach = _REACH.get(before.text, usual) if len(groups[-1]) == 1 else _WIDE_GAP
         near = down[bisect_left(down, (right - 1,)) : bisect_left(down, (piece.left + 1,))]
-        if piece.left - right > reach * min(before.size, piece.size) or any(
-            rule.start < piece.middle < rule.end for rule in near
-        ):
+        is_ruled = any(rule.start < piece.middle < rule.end for rule in near)
+        if is_ruled or piece.is_filled_in or piece.left - right > reach * min(before.size, piece.size):
             groups.append([])
         groups[-1].append(piece)
         right = max(right, piece.right)
@@ -112,4 +114,5 @@ def _span(pieces: Row) -> Span:
     main = max(pieces, key=lambda piece: len(piece.text))
     is_bold = all(piece.is_bold for piece in pieces if any(map(str.isalnum, piece.text))) and main.is_bold
     kept = tuple(joints) if text == drawn else ()
-    return Span(text, pieces[0].left, right, main.baseline, main.size, is_bold, main.order, joints=kept)
+    left, is_filled_in = pieces[0].left, pieces[0].is_filled_in
+    return Span(text, left, right, main.baseline, main.size, is_bold, main.order, False, is_filled_in, kept)

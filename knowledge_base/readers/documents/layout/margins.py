@@ -9,7 +9,7 @@ from itertools import islice
 from knowledge_base.readers.documents.layout.page import Page, Row, rows_of
 
 _DEEPEST = 4  # rows from an edge
-_MARGIN = 0.16  # of the page's height
+_MARGIN, _NUMBER_MARGIN = 0.16, 0.25  # of the page's height
 _NUMBER = re.compile(r"(?<![\d.,])\d{1,5}(?![.,]?\d)")
 _PAGE_NUMBER = re.compile(
     r"\W{0,3}(?:(?:page|seite|página|pagina|sida|side|strona|p\.) ?)?(?:\d{1,5}|[ivx]{1,6})"
@@ -17,6 +17,7 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _NOTE_MARKS = tuple("¹²³⁴⁵⁶⁷⁸⁹*†")
+_ANY_PAGE = 10**6  # in place of an offset, where pages were left out and their numbers jump
 Key = tuple[str, int | None]
 
 
@@ -46,7 +47,8 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
                     break
                 gone.update(candidate.row)
                 if seen.isdisjoint(keys):
-                    kept.append([s.text for s in candidate.row if not _PAGE_NUMBER.fullmatch(s.text)])
+                    is_counted = not keys or any(len(places[key]) > 1 for key in keys)
+                    kept.append([s.text for s in candidate.row if not (is_counted and _is_page_label(s.text))])
                 seen.update(keys)
             lines = ["; ".join(texts) for texts in kept if texts]
             if is_top:
@@ -66,7 +68,8 @@ def _edge(page: Page, rows: list[Row], edge: float, body_size: float) -> list[_C
     """The rows nearest to an edge, from the outside."""
     apart = 0
     for depth, row in enumerate(rows[:_DEEPEST], 1):
-        if abs(row[0].baseline - edge) > _MARGIN * page.box.height:
+        is_number = depth == len(row) == 1 and _is_page_label(row[0].text)
+        if abs(row[0].baseline - edge) > (_NUMBER_MARGIN if is_number else _MARGIN) * page.box.height:
             break
         if depth < len(rows) and abs(rows[depth][0].baseline - row[0].baseline) > 1.9 * row[0].size:
             apart = depth
@@ -77,8 +80,20 @@ def _edge(page: Page, rows: list[Row], edge: float, body_size: float) -> list[_C
         if is_in_table or _lines_up(row, rows[depth + 1]) or row[0].text.startswith(_NOTE_MARKS):
             break
         is_prominent = not page.is_ocr and any(span.size > 1.15 * body_size for span in row)
-        candidates.append(_Candidate(row, list(_keys(row, page.number)), depth < apart, is_prominent))
+        keys = list(_keys(row, page.number))
+        if depth < apart and (named := _beside_number(row, body_size)):
+            keys.append((named, _ANY_PAGE))
+        candidates.append(_Candidate(row, keys, depth < apart, is_prominent))
     return candidates
+
+
+def _beside_number(row: Row, body_size: float) -> str:
+    """The words of a row in small type that starts or ends with what looks like a page number."""
+    words = [span for span in row if not _is_page_label(span.text)]
+    if len(words) == len(row) - 1 and any(span.size < 0.97 * body_size for span in words):
+        text = "".join(span.text for span in words)
+        return text if len(text) >= 20 else ""
+    return ""
 
 
 def _lines_up(row: Row, inner: Row) -> bool:
@@ -95,6 +110,8 @@ def _keys(row: Row, page: int) -> Iterator[Key]:
 
 def _runs(candidate: _Candidate, key: Key, pages: set[int], page: Page, count: int) -> bool:
     offset = key[1]
+    if offset == _ANY_PAGE:
+        return True
     # "Invoice 101" and "Invoice 102" also count along with the pages.
     if offset is not None and not any(_PAGE_NUMBER.fullmatch(span.text) for span in candidate.row):
         if candidate.is_prominent or not (offset == 0 or (candidate.is_apart and len(pages) > 3)):

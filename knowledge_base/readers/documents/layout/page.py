@@ -20,6 +20,7 @@ class Span:
     is_bold: bool = False
     order: int = 0  # when it was drawn, which usually follows the reading order
     is_spaced: bool = False  # a space was written before it
+    is_filled_in: bool = False  # it starts with what someone typed into a form
     # Gaps at which two crowded cells may meet: the place in the text, and the gap's two sides.
     joints: tuple[tuple[int, float, float], ...] = ()
 

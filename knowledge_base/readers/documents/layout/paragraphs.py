@@ -12,7 +12,7 @@ from knowledge_base.readers.lists import BULLET
 from knowledge_base.text import UNSPACED
 
 MARKER = re.compile(
-    r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{0,2}(?:\.\d{1,2})+\.?|\[\d{1,3}\]|[-–*]"
+    r"\(?(?:\d{1,3}|[A-Za-z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{0,2}(?:\.\d{1,2})+\.?|\[\d{1,3}\]|[-–*o]"
 )
 _ITEM = re.compile(rf"(?:{MARKER.pattern}) ")
 # A line may start inside "clause 7.2 of", "twelve (12) months" or "two days – at most".
@@ -62,7 +62,7 @@ def side_by_side(texts: list[str]) -> str:
     line = texts[0]
     for before, text in pairwise(texts):
         is_value = len(texts) == 2 and kind(before) == "text" and kind(text) != "text" and ": " not in before
-        line += (" " if before.endswith((":", "?")) else ": " if is_value else "; ") + text
+        line += (" " if before.endswith((":", "?", ".")) else ": " if is_value else "; ") + text
     return line
 
 
@@ -70,24 +70,27 @@ def paragraphs(rows: list[Row], margin: float) -> list[Paragraph]:
     """`margin` is where the column's longest line ends."""
     lines = [_line(row) for row in rows]
     leading = _leading([line for line, _ in lines])
+    stacks: list[list[Span]] = []
+    loose = {line for line, is_whole in lines if not is_whole}
+    for line, is_whole in lines:
+        if not (stacks and is_whole and stacks[-1][-1] not in loose and _is_next_line(stacks[-1][-1], line, leading)):
+            stacks.append([])
+        stacks[-1].append(line)
     is_margin_shared = sum(margin - line.right < 2 * line.size for line, _ in lines) > 2
     found: list[Paragraph] = []
     texts: list[list[str]] = []
-    for number, (line, is_whole) in enumerate(lines):
-        before, was_whole = lines[number - 1]
-        if (
-            number
-            and is_whole
-            and was_whole
-            and _is_next_line(before, line, leading)
-            and _continues(before, line, texts[-1][0], margin, is_margin_shared)
-        ):
-            texts[-1].append(line.text)
-            found[-1].is_bold &= line.is_bold
-        else:
-            texts.append([line.text])
-            found.append(Paragraph("", line.size if is_whole else 0, line.is_bold, line.baseline))
-        found[-1].ends_full = _is_long(line) and margin - line.right < 0.2 * (margin - line.left)
+    for stack in stacks:
+        # Lines that plainly wrap show their own margin, as beside a picture.
+        wraps = any(_is_long(a) and b.text[0].islower() and not starts_item(b.text) for a, b in pairwise(stack))
+        own_margin = max(line.right for line in stack) if wraps else margin
+        for number, line in enumerate(stack):
+            if number and _continues(stack[number - 1], line, texts[-1][0], own_margin, wraps or is_margin_shared):
+                texts[-1].append(line.text)
+                found[-1].is_bold &= line.is_bold
+            else:
+                texts.append([line.text])
+                found.append(Paragraph("", 0 if line in loose else line.size, line.is_bold, line.baseline))
+            found[-1].ends_full = _is_long(line) and margin - line.right < 0.2 * (margin - line.left)
     for paragraph, own in zip(found, texts, strict=True):
         paragraph.text, paragraph.lines = _BULLET.sub(f"{BULLET} ", join_lines(own)), len(own)
     return found
@@ -102,10 +105,16 @@ def _line(row: Row) -> tuple[Span, bool]:
         gaps = [0]
     # Justified text has wide spaces, but all of one width.
     is_whole = max(gaps) < _WIDEST_SPACE or (len(gaps) > 1 and max(gaps) < min(1.1 * min(gaps), 4))
-    texts = [span.text for span in row]
-    text = " ".join(texts) if is_whole else side_by_side(texts)
+    is_whole &= not any(span.is_filled_in for span in row) or row[0].right - row[0].left > 15 * row[0].size
+    text = " ".join(span.text for span in row) if is_whole else side_by_side(_labelled(row))
     is_bold = all(span.is_bold for span in row)
     return replace(row[0], text=text, right=row[-1].right, is_bold=is_bold), is_whole
+
+
+def _labelled(row: Row) -> list[str]:
+    """The row's texts, with a colon after the label of each filled field."""
+    labels = {a for a, b in pairwise(row) if b.is_filled_in and not a.is_filled_in and a.text[-1].isalnum()}
+    return [f"{span.text}:" if span in labels else span.text for span in row]
 
 
 def _leading(lines: list[Span]) -> float:
@@ -132,7 +141,7 @@ def _is_next_line(before: Span, line: Span, leading: float) -> bool:
     )
 
 
-def _continues(before: Span, line: Span, opening: str, margin: float, is_margin_shared: bool) -> bool:
+def _continues(before: Span, line: Span, opening: str, margin: float, is_wrapped: bool) -> bool:
     runs_on = breaks_sentence(before.text, line.text)
     word = line.text[0] if _UNSPACED.match(line.text) else line.text.partition(" ")[0]
     needed = (line.right - line.left) * (len(word) + 1) / len(line.text)
@@ -155,7 +164,8 @@ def _continues(before: Span, line: Span, opening: str, margin: float, is_margin_
         return False
     if ends_sentence(before.text) and line.left > before.left + 0.7 * line.size and not starts_item(opening):
         return False
-    return runs_on or is_margin_shared or before.right - before.left > 30 * before.size
+    is_wide = before.right - before.left > 30 * before.size
+    return runs_on or is_wrapped or (is_wide and not ends_sentence(before.text))
 
 
 def _is_even(before: Span, line: Span) -> bool:

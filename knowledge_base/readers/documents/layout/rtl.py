@@ -9,6 +9,7 @@ _OTHER_LETTER = re.compile("[A-Za-z\u00c0-\u052f]")
 # the stretches that run against the line.
 _FROM_THE_LEFT = re.compile(r"l(?:[^r]*[ld])?|(?<![^ ])d+(?=l)[^r]*[ld]|d+(?:pd+)*")
 _FROM_THE_RIGHT = re.compile(r"r(?:[^l]*r)?")
+_FUSED = re.compile(f"(?<=[A-Za-z])(?={LETTER.pattern})")
 _MIRRORED = str.maketrans("()[]", ")(][")
 
 
@@ -32,7 +33,8 @@ def _from_the_right(glyphs: list[str]) -> str:
     glyphs = list(glyphs)
     for run in _FROM_THE_LEFT.finditer("".join(map(_direction, glyphs))):
         glyphs[run.start() : run.end()] = reversed(glyphs[run.start() : run.end()])
-    text = "".join(reversed(glyphs))
+    # Word draws the space after a Latin word on its other side.
+    text = _FUSED.sub(" ", "".join(reversed(glyphs)))
     # Programs disagree on whether a mirrored bracket stands for its shape or its meaning.
     is_mirrored = 0 <= text.find(")") < text.find("(") or 0 <= text.find("]") < text.find("[")
     return text.translate(_MIRRORED) if is_mirrored else text

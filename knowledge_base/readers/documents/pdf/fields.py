@@ -122,7 +122,8 @@ def placed(values: list[tuple[str, Box]], pieces: list[Span], size: float) -> It
         label = min(beside, key=lambda p: max(box.left - p.right, p.left - box.right), default=None)
         right = box.left + min(box.width, max(0.5 * len(text), 1) * size)
         if label:
-            yield Span(text, box.left, right, label.baseline, label.size, order=label.order, is_spaced=True)
+            is_value = text not in (BULLET, *TICKS.values())
+            yield Span(text, box.left, right, label.baseline, label.size, False, label.order, True, is_value)
         elif text != BULLET:
             order = by_height[first - 1].order if first else 0
             yield Span(text, box.left, right, middle + 0.3 * size, size, order=order, is_spaced=True)

@@ -4,11 +4,11 @@ import math
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from ctypes import c_double, c_uint, create_string_buffer
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -16,18 +16,14 @@ import pypdfium2.raw as pdfium
 from knowledge_base.readers.documents.layout import rtl
 from knowledge_base.readers.documents.layout.page import Box, Rule, Span
 from knowledge_base.readers.documents.pdf.drawings import Drawings
+from knowledge_base.readers.documents.pdf.fonts import Font, spelt
 from knowledge_base.readers.documents.pdf.frame import Frame, direction
 
 # PDFium gives a hyphen at the end of a line as \x02, and no line break after it.
 _LINE = re.compile("[^\r\n\x02]+\x02?|\x02")
 _WORD = re.compile(r"\S+")
 _LEADER = re.compile(r"_{3,}|\.(?: ?\.){4,}|…{2,}")
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx", re.IGNORECASE)
-_UNNAMED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-_SPELLING = str.maketrans({"\x02": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-# TeX draws an accent, and then the letter beneath it.
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
-_ACCENTED = re.compile("([¨ˆ˜ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")
+_PLAIN_WORD = re.compile(r"[^\W\d][a-z]+[.,;:]?")
 _LAM_ALEF = re.compile("ل[اأإآ]|الله")
 
 
@@ -39,75 +35,77 @@ class _Style:
     is_upright: bool
     is_invisible: bool
     is_white: bool
-    font: bytes
+    font: Font
 
 
 class TextLayer:
     def __init__(self, text: Any, frame: Frame, page: Box, drawings: Drawings) -> None:
         self._text, self._frame, self._page, self._drawings = text.raw, frame, page, drawings
         self._rectangle, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-        self._fonts: dict[bytes, tuple[bytes, bool]] = {}
+        self._fonts: dict[bytes, Font] = {}
+        self._marks: list[Span] = []
         self._struck: dict[Span, Rule] = {}
-        self.characters = characters(text)
+        self._characters = characters(text)
         self.pieces: list[Span] = []
-        self.slanted: list[str] = []  # lines that run in another direction than the page
+        self.slanted: list[tuple[str, Box]] = []  # lines that run in another direction than the page
         self.recognised = 0  # characters that a scanner laid invisibly over its picture
-
-    @property
-    def is_garbled(self) -> bool:
-        """Whether the fonts fail to say which letters they draw."""
-        count = len(self.characters)
-        unnamed = len(_UNNAMED.findall(self.characters))
-        if count < 20 or unnamed * 30 < count:
-            return False
-        sample = range(0, count, count // 40 + 1)
-        unmapped = sum(pdfium.FPDFText_HasUnicodeMapError(self._text, index) == 1 for index in sample)
-        return unnamed * 2 > count or unmapped * 2 > len(sample)
+        self.is_garbled = False  # some of the text can be read only from its shapes
 
     def read(self) -> None:
-        text = _LEADER.sub(lambda leader: " " * len(leader[0]), self.characters)
+        text = _LEADER.sub(lambda leader: " " * len(leader[0]), self._characters)
         for line in _LINE.finditer(text):
             if rtl.LETTER.search(line[0]):
                 self._read_glyphs(text, line.start(), line.end())
             else:
                 self._read_words(text, line.start(), line.end())
         self._remove_struck()
-        for piece in self.pieces:
-            piece.text = _spelt(piece.text)
-        self.slanted = [_spelt(line).strip() for line in self.slanted]
+        self._attach_marks()
+        for font in self._fonts.values():
+            font.spell()
+            if font.is_garbled:
+                self.is_garbled, noise = True, set(font.pieces)
+                self.pieces = [piece for piece in self.pieces if piece not in noise]
 
     def _read_words(self, text: str, start: int, end: int) -> None:
-        last_object, style, piece, slanted = b"", None, None, ""
+        last_object, style, slanted = b"", None, []
         for word in _WORD.finditer(text, start, end):
-            for first, stop, owner in self._even_runs(word.start(), word.end()):
+            for first, stop, owner in self._even_runs(word):
                 is_same_object = owner == last_object
                 if style is None or not is_same_object:
                     style, last_object = self._style(first), owner
                 is_spaced = first > start and text[first - 1].isspace()
                 if not style.is_upright:
-                    slanted += " " * is_spaced + text[first:stop]
+                    if not style.is_invisible:
+                        slanted.append((first, " " * is_spaced + text[first:stop]))
                     continue
+                own = style.font.pieces
                 for run in self._pieces(text, first, stop, style):
                     run.is_spaced, is_spaced = is_spaced, False
-                    if piece and self._extends(piece, run, is_same_object):
-                        piece.text += " " * run.is_spaced + run.text
-                        piece.right = run.right
+                    is_next = own and own[-1] is self.pieces[-1] and own[-1].order >= start
+                    if is_next and self._extends(own[-1], run, is_same_object):
+                        own[-1].text += " " * run.is_spaced + run.text
+                        own[-1].right = run.right
                     else:
-                        self.pieces.append(piece := run)
+                        own.append(run)
+                        self.pieces.append(run)
         if slanted:
-            self.slanted.append(slanted)
+            self.slanted.append((spelt("".join(part for _, part in slanted)).strip(), self._box(slanted[0][0])))
 
-    def _even_runs(self, start: int, end: int) -> Iterator[tuple[int, int, bytes]]:
-        """A word's stretches in one type, each with the object that draws it. Most words are one."""
+    def _even_runs(self, word: re.Match[str]) -> Iterator[tuple[int, int, bytes]]:
+        """A word's stretches in one type and without gaps, each with the object that draws it."""
+        start, end = word.span()
         owner = bytes(pdfium.FPDFText_GetTextObject(self._text, start))
-        if end - start == 1 or owner == bytes(pdfium.FPDFText_GetTextObject(self._text, end - 1)):
+        # PDFium runs the figures of a crowded table together, so only plain words are taken on trust.
+        if end - start == 1 or (
+            _PLAIN_WORD.fullmatch(word[0]) and owner == bytes(pdfium.FPDFText_GetTextObject(self._text, end - 1))
+        ):
             yield start, end, owner
             return
         first, before = start, self._box(start)
         for index in range(start + 1, end):
             box = self._box(index)
             is_level = abs(box.top - before.top) + abs(box.bottom - before.bottom) < 0.1
-            if not is_level or abs(box.left - before.right) > 0.4 * box.height:
+            if not is_level or abs(box.left - before.right) > 0.33 * box.height:
                 yield first, index, owner
                 first, owner = index, bytes(pdfium.FPDFText_GetTextObject(self._text, index))
             before = box
@@ -125,12 +123,12 @@ class TextLayer:
         ]
         through = [rule for rule in through if rule.start < right and left < rule.end]
         if not through:
-            yield Span(_named(text[start:end], style.font), left, right, baseline, size, style.is_bold, start)
+            yield Span(text[start:end], left, right, baseline, size, style.is_bold, start)
             return
         for rule, group in groupby(range(start, end), lambda index: self._rule_at(index, through)):
             indices = list(group)
             left, right = self._box(indices[0]).left, self._box(indices[-1]).right
-            part = _named(text[indices[0] : indices[-1] + 1], style.font)
+            part = text[indices[0] : indices[-1] + 1]
             piece = Span(part, left, right, baseline, size, style.is_bold, indices[0])
             if rule:
                 self._struck[piece] = rule
@@ -143,7 +141,7 @@ class TextLayer:
     def _extends(self, piece: Span, run: Span, is_same_object: bool) -> bool:
         gap = (run.left - piece.right) / run.size
         return (
-            -0.3 < gap < (0.65 if is_same_object and len(piece.text) > 1 else 0.35)
+            -0.3 < gap < (0.65 if is_same_object and run.is_spaced and not self._drawings.down else 0.35)
             and abs(run.baseline - piece.baseline) < 0.05 * run.size
             and (run.size, run.is_bold) == (piece.size, piece.is_bold)
             and (is_same_object or not self._drawings.down or not run.is_spaced)
@@ -153,7 +151,7 @@ class TextLayer:
     def _read_glyphs(self, text: str, start: int, end: int) -> None:
         """One piece a glyph, since PDFium's order cannot be trusted where two directions meet."""
         drawn = [index for index in range(start, end) if not pdfium.FPDFText_IsGenerated(self._text, index)]
-        last_object, style, before = b"", None, None
+        last_object, style = b"", None
         for box, group in groupby(drawn, self._box):
             indices = list(group)
             owner = bytes(pdfium.FPDFText_GetTextObject(self._text, indices[0]))
@@ -163,15 +161,26 @@ class TextLayer:
             # PDFium reverses the letters of a ligature along with the line.
             if rtl.LETTER.match(glyph) and not _LAM_ALEF.fullmatch(glyph):
                 glyph = glyph[::-1]
-            if before and unicodedata.combining(glyph[0]):
-                before.text += glyph
-            elif self._is_seen(box.left, style, len(glyph)):
-                # Arabic letters overlap their neighbours, so only their middles are in order.
-                inset = min(box.width / 2, 0.05 * style.size)
-                before = Span(
-                    glyph, box.left + inset, box.right, style.baseline, style.size, style.is_bold, start
-                )
-                self.pieces.append(before)
+            if self._is_seen(box.left, style, len(glyph)):
+                piece = Span(glyph, box.left, box.right, style.baseline, style.size, style.is_bold, start)
+                if unicodedata.combining(glyph[0]):
+                    self._marks.append(piece)
+                else:
+                    style.font.pieces.append(piece)
+                    self.pieces.append(piece)
+
+    def _attach_marks(self) -> None:
+        """A vowel sign may be drawn at any time and any height. It belongs to the letter at its place."""
+        letters: dict[tuple[int, int], list[Span]] = defaultdict(list)
+        for piece in self.pieces if self._marks else ():
+            if rtl.LETTER.match(piece.text):
+                letters[round(piece.centre / 20), round(piece.baseline / 20)].append(piece)
+        for mark in self._marks:
+            x, y = round(mark.centre / 20), round(mark.baseline / 20)
+            near = [piece for place in product((x - 1, x, x + 1), (y - 1, y, y + 1)) for piece in letters[place][:50]]
+            distances = [math.hypot(p.centre - mark.centre, p.baseline - mark.baseline) for p in near]
+            if near:
+                near[distances.index(min(distances))].text += mark.text
 
     def _is_seen(self, x: float, style: _Style, count: int) -> bool:
         y, drawings = style.baseline - 0.3 * style.size, self._drawings
@@ -218,23 +227,24 @@ class TextLayer:
         is_filled = mode == pdfium.FPDF_TEXTRENDERMODE_FILL and pdfium.FPDFText_GetFillColor(
             text, index, *colour
         )
-        font, is_bold = self._font(pdfium.FPDFTextObj_GetFont(owner))
+        font = self._font(pdfium.FPDFTextObj_GetFont(owner), index)
         return _Style(
             size=round(size, 2),
             baseline=self._frame.point(x.value, y.value)[1],
-            is_bold=is_bold or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            is_bold=font.is_bold or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
             is_upright=direction(matrix, nominal) == self._frame,
             is_invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
             or bool(is_filled and not colour[3].value),
-            is_white=bool(is_filled) and bool(font) and min(part.value for part in colour[:3]) >= 250,
+            is_white=bool(is_filled) and bool(font.name) and min(part.value for part in colour[:3]) >= 250,
             font=font,
         )
 
-    def _font(self, font: Any) -> tuple[bytes, bool]:
+    def _font(self, font: Any, index: int) -> Font:
         if (key := bytes(font)) not in self._fonts:
             name = create_string_buffer(128)
             pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
-            self._fonts[key] = name.value, bool(_BOLD.search(name.value))
+            is_unmapped = pdfium.FPDFText_HasUnicodeMapError(self._text, index) == 1
+            self._fonts[key] = Font(name.value.decode(errors="replace"), is_unmapped)
         return self._fonts[key]
 
 
@@ -242,15 +252,3 @@ def characters(text: Any) -> str:
     """The page's characters, one for each of PDFium's indices."""
     handle, get = text.raw, pdfium.FPDFText_GetUnicode
     return "".join([chr(min(get(handle, index), 0x10FFFF)) for index in range(text.count_chars())])
-
-
-def _named(text: str, font: bytes) -> str:
-    return text
-
-
-def _spelt(text: str) -> str:
-    if text.isascii():
-        return text.replace("\x02", "-")
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELLING)
-    text = _ACCENTED.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
-    return unicodedata.normalize("NFC", text)

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from bisect import bisect_left
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -73,8 +74,7 @@ def _typed(source: Any, number: int) -> tuple[Page, Frame, bool]:
         drawings, additions = read_drawings(source, frame), fields.read_additions(source, frame)
         struck = replace(drawings, across=sorted(drawings.across + additions.strikes))
         layer = TextLayer(text, frame, box, struck)
-        if not (is_garbled := layer.is_garbled):
-            layer.read()
+        layer.read()
     pieces = layer.pieces
     typed = sum(len(piece.text) for piece in pieces)
     lines.level_scripts(pieces)
@@ -82,9 +82,21 @@ def _typed(source: Any, number: int) -> tuple[Page, Frame, bool]:
     drawn = [] if ticked else fields.drawn_marks(drawings, pieces)
     added = list(fields.placed(additions.values + drawn, pieces, usual_size(pieces) if typed else 10))
     page = Page(number, box, pieces + added, drawings.across, drawings.down)
-    page.feet = [*layer.slanted, *additions.comments]
+    for line, start in layer.slanted:
+        x, y = start.left + start.width / 2, start.top + start.height / 2
+        if _is_in_narrow_cell(x, y, drawings):
+            page.spans.append(Span(line, x - 0.5, x + 0.5, y, start.width or 1, is_bold=True, is_spaced=True))
+        else:
+            page.feet.append(line)
+    page.feet += additions.comments
     page.is_ocr = layer.recognised * 2 > typed
-    return page, frame, is_garbled or (not page.is_ocr and _may_be_scan(page, drawings, typed))
+    return page, frame, layer.is_garbled or (not page.is_ocr and _may_be_scan(page, drawings, typed))
+
+
+def _is_in_narrow_cell(x: float, y: float, drawings: Drawings) -> bool:
+    """Whether text on its side is a column's heading."""
+    near = drawings.down[bisect_left(drawings.down, (x - 60,)) : bisect_left(drawings.down, (x + 60,))]
+    return len({rule.position < x for rule in near if rule.start < y < rule.end}) == 2
 
 
 def _may_be_scan(page: Page, drawings: Drawings, typed: int) -> bool:

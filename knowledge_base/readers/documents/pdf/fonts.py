@@ -1,0 +1,64 @@
+"""A font of a page, and what its characters really are."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from knowledge_base.readers.documents.layout.page import Span
+from knowledge_base.readers.documents.office.symbols import in_font
+from knowledge_base.readers.lists import BULLET
+
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi|-bd|cmbx|sfbx", re.IGNORECASE)
+_SYMBOLS = re.compile(r"symbol|wingdings|webdings", re.IGNORECASE)
+_UNNAMED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_PRIVATE = re.compile("[\uf020-\uf0ff]+")
+_SPELLING = str.maketrans({"\x02": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# TeX draws an accent, and then the letter beneath it.
+_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
+_ACCENTED = re.compile("([¨ˆ˜ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")
+_FEWEST_TO_JUDGE = 20
+
+
+@dataclass(eq=False)
+class Font:
+    name: str
+    is_unmapped: bool  # it does not say which letter its first character is, so PDFium guessed
+    pieces: list[Span] = field(default_factory=list)
+    is_bold: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_bold = bool(_BOLD.search(self.name))
+
+    def spell(self) -> None:
+        is_one_sign = self.is_unmapped and len(self.pieces) > 1 and len({p.text for p in self.pieces}) == 1
+        for piece in self.pieces:
+            if is_one_sign and len(piece.text) == 1 and not piece.is_spaced and not _SYMBOLS.search(self.name):
+                piece.text = BULLET
+            else:
+                piece.text = spelt(self._symbols(piece.text))
+
+    @property
+    def is_garbled(self) -> bool:
+        """Whether it draws words, but what it calls their letters is noise."""
+        text = "".join(piece.text for piece in self.pieces).replace(" ", "")
+        if len(text) < max(_FEWEST_TO_JUDGE, 2 * len(self.pieces)):
+            return False
+        unnamed = len(_UNNAMED.findall(text)) / len(text)
+        is_noise = unnamed > 0.08 or sum(map(str.isalnum, text)) < 0.6 * len(text)
+        return unnamed > 0.5 or (self.is_unmapped and is_noise)
+
+    def _symbols(self, text: str) -> str:
+        if not (family := _SYMBOLS.search(self.name)):
+            return text
+        name = family[0] + (f" {digit[1]}" if (digit := re.search(r"dings\W?([23])", self.name)) else "")
+        if "dings" in name:  # these have no letters, whatever the PDF says
+            return in_font(text, name)
+        return _PRIVATE.sub(lambda found: in_font(found[0], name), text)
+
+
+def spelt(text: str) -> str:
+    if text.isascii():
+        return text.replace("\x02", "-")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELLING)
+    text = _ACCENTED.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+    return unicodedata.normalize("NFC", text)
