@@ -27,6 +27,7 @@ class ZimLibrary(Library):
     def __init__(self, folder: Path, models: SearchModels) -> None:
         super().__init__(folder, models)
         self._zim = Zim(source_of(folder, self.facts))
+        self._has_pdfs = self._zim.pdf_count > 0
         self._count = lru_cache(20_000)(self._zim.count)
         self._whole = lru_cache(64)(self._zim.article)
         self._opening = lru_cache(256)(self._zim.opening)
@@ -42,17 +43,20 @@ class ZimLibrary(Library):
     def frequencies(self, spellings: dict[str, str]) -> dict[str, int]:
         if not self._zim.has_text_index:
             return super().frequencies(spellings)
+        # The archive's index seldom covers its PDFs.
+        own = super().frequencies(spellings) if self._has_pdfs else {}
         with self._reading():
-            return {term: self._count(word) for term, word in spellings.items()}
+            return {term: max(self._count(word), own.get(term, 0)) for term, word in spellings.items()}
 
     def matching(self, spellings: dict[str, str], frequencies: dict[str, int], limit: int) -> list[Passage]:
         found = super().matching(spellings, super().frequencies(spellings), limit)
         if self.facts.is_read and not self._zim.has_text_index:
             return found
         deadline = time.monotonic() + _SEARCH_SECONDS
-        present = sorted((term for term in spellings if frequencies[term]), key=frequencies.__getitem__)
         budget = _MARKUP_BYTES
         with self._reading():
+            present = [term for term in spellings if frequencies[term] and self._is_in_pages(spellings[term])]
+            present.sort(key=frequencies.__getitem__)
             for page in self._relaxed_search([spellings[term] for term in present], deadline):
                 if found and time.monotonic() > deadline:
                     break
@@ -118,7 +122,10 @@ class ZimLibrary(Library):
     def article(self, title: str) -> Article | None:
         with self._reading():
             page = self._zim.find(title)
-            return self._whole(page) if page else None
+            return self._whole(page) if page else super().article(title)  # a PDF is stored whole
+
+    def _is_in_pages(self, word: str) -> bool:
+        return not (self._has_pdfs and self._zim.has_text_index) or self._count(word) > 0
 
     def _relaxed_search(self, rarest_first: list[str], deadline: float) -> list[str]:
         """The archive wants every word to match, so subsets of the rarest are tried, and each one votes."""

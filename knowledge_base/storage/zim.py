@@ -1,9 +1,11 @@
 """A Kiwix archive, read in place. libzim lives here."""
 
 import html
+import io
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from knowledge_base.articles import Article, Redirect
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Batch, Item, Skipped
 from knowledge_base.readers.html import article_from_html
+from knowledge_base.readers.workers import WorkerFailed, Workers
 from knowledge_base.text import words
 from knowledge_base.text.passages import split_passages
 
@@ -31,10 +34,20 @@ _LANGUAGES = dict(
 # Kiwix stores a redirect to a section as a tiny page that refreshes.
 _REFRESH = re.compile(rb"""http-equiv=["']?refresh["']?[^>]*?url='?([^"#>]+)""", re.IGNORECASE)
 _LONGEST_REFRESH_PAGE = 1500
+# A wiki's lists of pages, which Kiwix stores beside the articles.
+_CATEGORY = re.compile(
+    "(?:[AU]/)?(?:_categories_partials_|(?:Category|Kategorie|Kategoria|Kategori|Kategória|Catégorie|Categoría"
+    "|Categoria|Categorie|Luokka|Thể_loại|Категория|Категорія|Катэгорыя|Категорија|Κατηγορία|קטגוריה|تصنيف"
+    "|رده|श्रेणी|분류):)"
+)
 _FIRST_HEADING = re.compile(r"</p>.*?(?=<h2\b)", re.DOTALL)
 _BATCH_ENTRIES = 250
 _CLUSTER_CACHE_BYTES = 128_000_000
 _MOST_REDIRECTS = 5
+_SAMPLED_ENTRIES = 400
+_PDF_SECONDS = 120
+_MAX_PDF_BYTES = 200_000_000
+_MOST_SCANNED_PAGES = 20  # of one PDF: an archive may hold thousands of scanned books
 
 
 class Zim:
@@ -68,9 +81,26 @@ class Zim:
 
     @property
     def article_count(self) -> int:
-        """The archive's own count may include redirects; its tally of pages does not."""
-        tally = re.search(r"text/html=(\d+)", self.metadata("Counter"))
-        return min(int(tally[1]), self._archive.article_count) if tally else int(self._archive.article_count)
+        """Pages and PDFs. An estimate where many pages are only redirects or categories."""
+        pages = min(self._tally("text/html") or self._archive.article_count, self._archive.article_count)
+        return int(round(pages * self._share_of_articles()) + self.pdf_count)
+
+    @property
+    def pdf_count(self) -> int:
+        return self._tally("application/pdf")
+
+    def _tally(self, kind: str) -> int:
+        return sum(map(int, re.findall(rf"{kind}(?:; ?charset=[\w-]+)?=(\d+)", self.metadata("Counter"))))
+
+    def _share_of_articles(self) -> float:
+        step = self.entry_count // _SAMPLED_ENTRIES + 1
+        try:
+            entries = map(self._archive._get_entry_by_id, range(0, self.entry_count, step))
+            pages = [entry for entry in entries if not entry.is_redirect and _is_html(entry)]
+            articles = sum(self._redirect_target(e) is None and not _CATEGORY.match(e.path) for e in pages)
+        except RuntimeError:  # indexing reports each damaged entry
+            return 1
+        return articles / len(pages) if articles else 1
 
     def metadata(self, name: str) -> str:
         if name not in self._archive.metadata_keys:
@@ -79,8 +109,9 @@ class Zim:
 
     def find(self, title: str) -> str | None:
         """The page with exactly this title, or the one that it redirects to."""
-        if self._archive.has_entry_by_title(title):
-            return self.resolve(self._archive.get_entry_by_title(title).path)
+        # The entry of that title may be a PDF that has a page of the same name.
+        if self._archive.has_entry_by_title(title) and (page := self.resolve(self._archive.get_entry_by_title(title).path)):
+            return page
         return self.resolve(title.replace(" ", "_"))
 
     def resolve(self, page: str) -> str | None:
@@ -90,7 +121,7 @@ class Zim:
                 return None
             entry = self._archive.get_entry_by_path(page)
             if (target := self._redirect_target(entry)) is None:
-                return str(entry.path) if _is_html(entry) else None
+                return str(entry.path) if _is_html(entry) and not _CATEGORY.match(entry.path) else None
             page = target
         return None
 
@@ -134,27 +165,53 @@ class Zim:
         return list(self._suggester.suggest(plain).getResults(0, limit)) if plain else []
 
     def batches(self, start: int) -> Iterator[Batch]:
-        """Redirects and openings; whole articles where the archive has no text index of its own."""
-        for first in range(start, self.entry_count, _BATCH_ENTRIES):
-            end = min(first + _BATCH_ENTRIES, self.entry_count)
-            yield Batch(tuple(filter(None, map(self._item, range(first, end)))), str(end), end)
+        """Redirects, openings and whole PDFs; whole articles where the archive has no text index of its own."""
+        items: list[Item] = []
+        with closing(Workers()) as workers:
+            for number in range(start, self.entry_count):
+                found = self._items(number, workers)
+                items += found
+                # A PDF is slow to read, so each ends its batch.
+                is_pdf = any(isinstance(item, Article) and item.sections[:1] and item.sections[0].page for item in found)
+                if is_pdf or (number + 1) % _BATCH_ENTRIES == 0 or number + 1 == self.entry_count:
+                    yield Batch(tuple(items), str(number + 1), number + 1)
+                    items = []
 
-    def _item(self, number: int) -> Item | None:
+    def _items(self, number: int, workers: Workers) -> list[Item]:
         name = f"entry {number}"
         try:
             entry = self._archive._get_entry_by_id(number)
             name = entry.title
+            if not entry.is_redirect and entry.get_item().mimetype.startswith("application/pdf"):
+                return self._pdf_items(entry, workers)
             if not self._archive.has_new_namespace_scheme and not entry.path.startswith("A/"):
-                return None
+                return []
             if (page := self.resolve(entry.path)) is None:
-                return None
+                return []
             if page != entry.path:
-                return Redirect(entry.title, self.title(page))
-            return self.opening(page) if self.has_text_index else self.article(page)
+                return [Redirect(entry.title, self.title(page))]
+            return [self.opening(page) if self.has_text_index else self.article(page)]
         except (RuntimeError, KnowledgeBaseError) as error:
             if not self.path.exists():
                 raise KnowledgeBaseError(f"{self.path} is gone. Plug its drive in and try again.") from error
-            return Skipped(name, f"it cannot be read ({error})")
+            return [Skipped(name, f"it cannot be read ({error})")]
+
+    def _pdf_items(self, entry: Any, workers: Workers) -> list[Item]:
+        if entry.get_item().size > _MAX_PDF_BYTES:
+            return [Skipped(entry.path, f"it is larger than {_MAX_PDF_BYTES // 10**6} MB")]
+        try:
+            read = workers.call(_PDF_SECONDS, _read_pdf, bytes(entry.get_item().content))
+        except WorkerFailed as error:
+            read = str(error)
+        if isinstance(read, str):
+            return [Skipped(entry.path, read)]
+        # An entry without a title gives its path for one.
+        title = posixpath.basename(entry.path) if entry.title == entry.path else entry.title
+        title = re.sub(r"(?i)\.pdf$", "", title) or entry.path
+        return [
+            replace(read, title=f"{title} (PDF)" if self.find(title) else title),
+            *(Skipped(f"{entry.path}, page {number}", reason) for number, reason in read.unread),
+        ]
 
     def _redirect_target(self, entry: Any) -> str | None:
         if entry.is_redirect:
@@ -165,6 +222,19 @@ class Zim:
             return None
         target = unquote(html.unescape(refresh[1].decode(errors="replace")).removesuffix("'"))
         return posixpath.normpath(posixpath.join(posixpath.dirname(entry.path), target))
+
+
+def _read_pdf(data: bytes) -> Article | str:
+    """The article, or the reason for skipping it. This runs in a worker process."""
+    from knowledge_base.readers.documents import pdf
+    from knowledge_base.readers.documents.limits import Unreadable
+
+    try:
+        return pdf.read_file(io.BytesIO(data), _MOST_SCANNED_PAGES)
+    except Unreadable as error:
+        return str(error)
+    except Exception as error:  # parsers fail on damaged files in more ways than they document
+        return f"it could not be read ({type(error).__name__}), so it is probably damaged"
 
 
 def _is_html(entry: Any) -> bool:
