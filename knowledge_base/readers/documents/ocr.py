@@ -26,6 +26,8 @@ _FINDING_PIXELS = 1280 * 1280  # lines are found in a small copy, and then read 
 _LEAST_CONFIDENCE = 0.8
 _SURE = 0.93
 _EM = 0.75  # of the height of a line's outline
+_GREEK = re.compile("[\u0370-\u03ff]")
+_DIVIDER = re.compile(r"[\W_]{5,}")
 _DEGREES = re.compile("°?[℃℉]")
 Outline = list[complex]  # a line's corners, clockwise from the top of its first letter
 
@@ -55,10 +57,12 @@ def read(picture: Any) -> Reading:
     read = [(outline, *_recognise(picture, outline)) for outline in outlines]
     legible = [(outline, text) for outline, text, score in read if _is_legible(outline, text, score)]
     # Specks and logos are short, so only long lines count as text that was missed.
+    # A row of stars or dashes on a receipt is read with confidence, and is no loss.
+    outlines = [o for o, text, score in read if not (score > _SURE and _DIVIDER.fullmatch(text))]
     missed = sum(map(_length, filter(_is_long, outlines))) - sum(
         _length(o) for o, _ in legible if _is_long(o)
     )
-    share = missed / sum(map(_length, outlines))
+    share = missed / (sum(map(_length, outlines)) or 1)
     if share > 0.6:  # the rest is then mostly chance
         legible = []
     reading = _straightened(picture.size, legible)
@@ -104,11 +108,12 @@ def _recognise(picture: Any, outline: Outline) -> tuple[str, float]:
 
 def _is_legible(outline: Outline, text: str, score: float) -> bool:
     """Letters that the model does not know are left out, so a line of them reads as a few sure characters."""
-    return (
-        bool(text)
-        and score >= _LEAST_CONFIDENCE
-        and len(text) > 0.6 * _length(outline) / _height(outline) - 2
-    )
+    letters = sum(map(str.isalnum, text))
+    is_sparse = len(text) < 0.6 * _length(outline) / _height(outline) - 2
+    is_mostly_signs = _is_long(outline) and letters * 2 < len(text.replace(" ", "").replace(".", "")) + 1
+    # It knows the Greek letters of formulas, but not all that the language needs.
+    is_greek = len(_GREEK.findall(text)) > max(letters / 3, 3)
+    return bool(text) and score >= _LEAST_CONFIDENCE and not (is_sparse or is_mostly_signs or is_greek)
 
 
 def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Reading:

@@ -89,6 +89,7 @@ def test_a_subheading_does_not_end_a_table():
     assert read_lines(page) == [
         "Sales; 2024: 410; 2025: 455",
         "Grants; 2024: 20; 2025: 25",
+        "Costs",
         "Wages; 2024: 300; 2025: 320",
         "Fuel; 2024: 41; 2025: 39",
     ]

@@ -38,6 +38,11 @@ def test_raised_and_lowered_figures_stay_so():
     assert read_lines(page) == ["It holds 2 x 10⁻⁶ g of H₂O per m³.", "Due on the 3rd, at 10⁵ Pa."]
 
 
+def test_an_exponent_in_two_fonts_is_one():
+    page = runs(50, 100, "It is 10", ("-", 7, 4, "Symbol"), ("6", 7, 4), " or 2", ("n", 7, 4, "Bold"), ("+1", 7, 4))
+    assert read_lines(page) == ["It is 10⁻⁶ or 2^(n+1)"]
+
+
 def test_symbols_are_what_they_show():
     [line] = read_lines(runs(50, 100, "Add 50 ", ("m", 10, 0, "Symbol"), "g ", ("\xb1", 10, 0, "Symbol"), " 2."))
     assert line.replace("μ", "µ") == "Add 50 µg ± 2."

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from knowledge_base.readers.documents.layout import cells
 from knowledge_base.readers.documents.layout.cells import Record, Table
+from knowledge_base.readers.documents.layout.lines import BULLETS
 from knowledge_base.readers.documents.layout.page import Row, Rule, Span, is_ruled_between
 from knowledge_base.readers.documents.layout.paragraphs import MARKER
 from knowledge_base.readers.tables import Cell
@@ -53,7 +54,8 @@ def _end_of_run(rows: list[Row], start: int) -> int:
         if len(row) == 1:
             is_first_column = row[0].left < model[0].right
             is_heading = is_first_column and row[0].is_bold and not before[0].is_bold
-            if is_apart or is_heading or (is_first_column and not is_aligned):
+            is_prose = is_first_column and (not is_aligned or number - end > 1 or row[0].text[0] in BULLETS)
+            if is_apart or is_heading or is_prose:
                 break
             is_tight = step < 1.6 and (not is_first_column or row[0].text[0].islower() or step < 0.87 * usual)
             if end == number and is_tight:

@@ -9,6 +9,7 @@ from knowledge_base.readers.documents.layout.paragraphs import side_by_side
 from knowledge_base.readers.headings import grid_lines, kind
 from knowledge_base.readers.tables import Cell
 
+_LOWEST_HEADER = 55  # rows
 Record = dict[int, list[Span]]  # a line or a row of a table, by column
 
 
@@ -20,12 +21,26 @@ class Table:
     top: float = 0
     order: int = 0
     is_regular: bool = True  # a form's boxes are not, and have no headings
+    is_continued: bool = False  # its header is that of an earlier table
 
     def lines(self) -> list[str]:
-        if self.is_regular and len(self.rows) > 1 and (self.is_ruled or not self._is_loose()):
-            return grid_lines(self.rows, is_data=False)
-        filled = ([cell.text for cell in dict.fromkeys(row) if cell.text] for row in self.rows)
-        return [side_by_side(texts) for texts in filled if texts]
+        if not (self.is_regular and len(self.rows) > 1 and (self.is_ruled or not self._is_loose())):
+            return _unheaded(self.rows)
+        end = len(self.rows)
+        while end > 2 and self._is_total(self.rows[end - 1]):
+            end -= 1
+        lines = grid_lines(self.rows[:end], is_data=False)
+        # The heading of an empty column is in no row, and may not have been a heading at all.
+        written = "\n".join(lines)
+        own = self.rows[self.is_continued : min(end, _LOWEST_HEADER)]
+        lost = [row for row in own if any(cell.text.rstrip(": ") not in written for cell in row)]
+        return _unheaded(lost) + lines + _unheaded(self.rows[end:])
+
+    def _is_total(self, row: list[Cell]) -> bool:
+        """Whether the row is a label and a sum, and the label merely stands under a column of figures."""
+        filled = [column for column, cell in enumerate(row) if cell.text]
+        kinds = [kind(row[column].text) for column in filled] + [kind(self.rows[1][filled[0]].text)]
+        return kinds == ["text", "number", "number"]
 
     def continue_from(self, earlier: "Table") -> None:
         """Take the header of a table that a page break or a subheading interrupted."""
@@ -43,11 +58,12 @@ class Table:
             return
         names = [replace(header[place], is_bold=True, rows=1) for place in places if place is not None]
         self.rows.insert(0, names)
+        self.is_continued = True
 
     def _has_header(self) -> bool:
         first = [cell for cell in self.rows[0] if cell.text]
         is_bold = [all(cell.is_bold for cell in row if cell.text) for row in self.rows[:2]]
-        is_set_off = is_bold in ([True], [True, False])
+        is_set_off = is_bold in ([True], [True, False]) and not any(map(str.isdigit, first[-1].text))
         return (
             self.is_regular
             and len(first) > 1
@@ -68,6 +84,11 @@ class Table:
         if labels * 2 >= len(self.rows) or any(": " in cell.text for cell in self.rows[0]):
             return True
         return len(self.columns) == 2 and not self._has_header()
+
+
+def _unheaded(rows: list[list[Cell]]) -> list[str]:
+    filled = ([cell.text for cell in dict.fromkeys(row) if cell.text] for row in rows)
+    return [side_by_side(texts) for texts in filled if texts]
 
 
 def _overlapped(column: tuple[float, float], others: list[tuple[float, float]]) -> int | None:
@@ -130,7 +151,7 @@ def _wraps(record: Record, line: Record, step: float, row_step: float) -> bool:
     texts = [spans[0].text for spans in line.values()]
     if step > 1.6 or texts[0].endswith(":"):
         return False
-    is_beneath = line.keys() <= record.keys() and not any(map(is_figure, line.values()))
+    is_beneath = line.keys() <= record.keys() and (len(line) == 1 or not any(map(is_figure, line.values())))
     is_closer = step < 0.87 * row_step
     is_bold = [all(spans[0].is_bold for spans in cells.values()) for cells in (record, line)]
     if is_bold[0] and len(record) > 1:

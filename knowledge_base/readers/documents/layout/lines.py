@@ -17,18 +17,36 @@ _REACH = dict.fromkeys(BULLETS, 4.0) | dict.fromkeys("☐☑☒", 2.5) | dict.fr
 _RAISED = frozenset("¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 _NOTE_NUMBERS = re.compile(r"\d+(?:[,–]\d+)+")
+_SUM = re.compile(r"\w ?[-+−/=] ?\w")
 _LONGEST_SCRIPT = 12
 
 
 def level_scripts(pieces: list[Span]) -> None:
     """Put raised and lowered pieces on their neighbour's line, spelt so that 10⁴ does not become 104."""
-    for before, after in pairwise(pieces):
+    _join_short_neighbours(pieces)
+    for before, after in pairwise(piece for piece in pieces if piece.text):
         if _is_script(after, before):
             _level(after, before)
         elif _is_script(before, after) and before.baseline < after.baseline:
             _level(before, after)
         elif _is_dropped_capital(before, after):
             before.baseline, before.size, before.right = after.baseline, after.size, after.left
+
+
+def _join_short_neighbours(pieces: list[Span]) -> None:
+    """An exponent may be drawn in several fonts: its sign in one, and its digits in another."""
+    start = None
+    for before, piece in pairwise(pieces):
+        if (
+            start
+            and piece.size == start.size
+            and abs(piece.baseline - start.baseline) < 0.1
+            and abs(piece.left - start.right) < 0.3 * piece.size
+            and len(start.text + piece.text) <= _LONGEST_SCRIPT
+        ):
+            start.text, start.right, piece.text = start.text + piece.text, piece.right, ""
+        else:
+            start = piece if _is_script(piece, before) else None
 
 
 def _is_script(piece: Span, base: Span) -> bool:
@@ -44,12 +62,19 @@ def _is_script(piece: Span, base: Span) -> bool:
 
 def _level(piece: Span, base: Span) -> None:
     if piece.baseline > base.baseline:
-        piece.text = piece.text.translate(_LOWERED)
+        is_lettered = any(map(str.isalpha, piece.text))
+        piece.text = f"_{_bracketed(piece.text)}" if is_lettered else piece.text.translate(_LOWERED)
+    elif _SUM.search(piece.text):
+        piece.text = f"^({piece.text})"
     elif _NOTE_NUMBERS.fullmatch(piece.text):
         piece.text = re.sub(r"\d+", lambda number: superscript(number[0]), piece.text)
     else:
         piece.text = superscript(re.sub("^–", "-", piece.text))
     piece.baseline, piece.size, piece.is_bold = base.baseline, base.size, base.is_bold
+
+
+def _bracketed(text: str) -> str:
+    return f"({text})" if _SUM.search(text) else text
 
 
 def _is_dropped_capital(letter: Span, rest: Span) -> bool:

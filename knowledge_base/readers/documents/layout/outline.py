@@ -15,7 +15,7 @@ _MOST_STACKED = 3
 _NUMBERED = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.? ")
 # A heading cannot be quoted, so a bold line that states something stays text.
 _STATEMENT = re.compile(
-    r"[.,;!。]$|: .*\d|[$£€¥%@☐☒]|\d[.,]\d{2,3}\b|\d{3,}-|^[•(]|^(?:Table|Figure|Fig\.) \d"
+    r"[.,;!。]$|: .*\d|[$£€¥%@☐☒¹²³]|\d[.,]\d{2,3}\b|\d{3,}-|^[•(]|^(?:Table|Figure|Fig\.) \d"
 )
 _WORD = re.compile(r"[^\W\d]{2}")
 Rank = tuple[int, int, bool]  # the smaller, the higher the heading

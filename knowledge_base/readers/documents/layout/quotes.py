@@ -32,9 +32,9 @@ def find_quote(quote: str, letters: list[Letter]) -> list[Box]:
         nearest = [min((_distance(boxes[anchor], boxes[at]), at) for at in starts) for starts in places]
         return sum(distance for distance, _ in nearest), [at for _, at in nearest]
 
-    # A column's name is as rare as a row's values, but the values come later and lie close together.
-    rarest = sorted(places[::-1], key=len)[:3]
-    chosen = min(around(anchor) for starts in rarest for anchor in starts)[1]
+    # A column's name is as rare as the value that tells a row from others, but stands higher.
+    rarest = min(places, key=lambda starts: (len(starts), -boxes[starts[0]].top))
+    chosen = min(map(around, rarest))[1]
     return [
         box for at, piece in zip(chosen, pieces, strict=True) for box in _lines(boxes[at : at + len(piece)])
     ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from knowledge_base.readers.documents.layout.page import Span
 from knowledge_base.readers.documents.office.symbols import in_font
 from knowledge_base.readers.lists import BULLET
+from knowledge_base.readers.text import tidy
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi|-bd|cmbx|sfbx", re.IGNORECASE)
 _SYMBOLS = re.compile(r"symbol|wingdings|webdings", re.IGNORECASE)
@@ -16,6 +17,10 @@ _SPELLING = str.maketrans({"\x02": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "
 # TeX draws an accent, and then the letter beneath it.
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
 _ACCENTED = re.compile("([¨ˆ˜ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")
+# TeX's bitmap fonts keep ligatures and the dash of a range among the control codes.
+_TEX_CODES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x15", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ–", strict=True))
+_TEX_CODE = re.compile("[\x0b\x0c\x0e\x0f\x1b-\x1f](?:(?=[a-z])|(?<=[a-z]{2}.))|\x15(?<=[0-9].)")
+_UNKNOWN_SIGN = re.compile("(?<=[0-9])[\x00\x01\x03-\x08\x0e-\x1f](?=[0-9])")
 _FEWEST_TO_JUDGE = 20
 
 
@@ -32,7 +37,7 @@ class Font:
     def spell(self) -> None:
         is_one_sign = self.is_unmapped and len(self.pieces) > 1 and len({p.text for p in self.pieces}) == 1
         for piece in self.pieces:
-            if is_one_sign and len(piece.text) == 1 and not piece.is_spaced and not _SYMBOLS.search(self.name):
+            if is_one_sign and len(tidy(piece.text)) == 1 and not piece.is_spaced and not _SYMBOLS.search(self.name):
                 piece.text = BULLET
             else:
                 piece.text = spelt(self._symbols(piece.text))
@@ -56,7 +61,12 @@ class Font:
         return _PRIVATE.sub(lambda found: in_font(found[0], name), text)
 
 
+def with_tex_codes(text: str) -> str:
+    return _TEX_CODE.sub(lambda code: _TEX_CODES[code[0]], text)
+
+
 def spelt(text: str) -> str:
+    text = _UNKNOWN_SIGN.sub("\ufffd", text)  # dropping it would make one figure of two
     if text.isascii():
         return text.replace("\x02", "-")
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_SPELLING)

@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 from knowledge_base.readers.documents.layout import rtl
 from knowledge_base.readers.documents.layout.page import Box, Rule, Span
 from knowledge_base.readers.documents.pdf.drawings import Drawings
-from knowledge_base.readers.documents.pdf.fonts import Font, spelt
+from knowledge_base.readers.documents.pdf.fonts import Font, spelt, with_tex_codes
 from knowledge_base.readers.documents.pdf.frame import Frame, direction
 
 # PDFium gives a hyphen at the end of a line as \x02, and no line break after it.
@@ -24,6 +24,7 @@ _LINE = re.compile("[^\r\n\x02]+\x02?|\x02")
 _WORD = re.compile(r"\S+")
 _LEADER = re.compile(r"_{3,}|\.(?: ?\.){4,}|…{2,}")
 _PLAIN_WORD = re.compile(r"[^\W\d][a-z]+[.,;:]?")
+_LONGEST_PIECE = 1_000
 _LAM_ALEF = re.compile("ل[اأإآ]|الله")
 
 
@@ -68,8 +69,9 @@ class TextLayer:
 
     def _read_words(self, text: str, start: int, end: int) -> None:
         last_object, style, slanted = b"", None, []
+        only_object = self._owner(start) if self._owner(start) == self._owner(end - 1) else b""
         for word in _WORD.finditer(text, start, end):
-            for first, stop, owner in self._even_runs(word):
+            for first, stop, owner in self._even_runs(word, only_object):
                 is_same_object = owner == last_object
                 if style is None or not is_same_object:
                     style, last_object = self._style(first), owner
@@ -91,14 +93,12 @@ class TextLayer:
         if slanted:
             self.slanted.append((spelt("".join(part for _, part in slanted)).strip(), self._box(slanted[0][0])))
 
-    def _even_runs(self, word: re.Match[str]) -> Iterator[tuple[int, int, bytes]]:
+    def _even_runs(self, word: re.Match[str], only_object: bytes) -> Iterator[tuple[int, int, bytes]]:
         """A word's stretches in one type and without gaps, each with the object that draws it."""
         start, end = word.span()
-        owner = bytes(pdfium.FPDFText_GetTextObject(self._text, start))
+        owner = only_object or self._owner(start)
         # PDFium runs the figures of a crowded table together, so only plain words are taken on trust.
-        if end - start == 1 or (
-            _PLAIN_WORD.fullmatch(word[0]) and owner == bytes(pdfium.FPDFText_GetTextObject(self._text, end - 1))
-        ):
+        if end - start == 1 or (_PLAIN_WORD.fullmatch(word[0]) and (only_object or owner == self._owner(end - 1))):
             yield start, end, owner
             return
         first, before = start, self._box(start)
@@ -107,7 +107,7 @@ class TextLayer:
             is_level = abs(box.top - before.top) + abs(box.bottom - before.bottom) < 0.1
             if not is_level or abs(box.left - before.right) > 0.33 * box.height:
                 yield first, index, owner
-                first, owner = index, bytes(pdfium.FPDFText_GetTextObject(self._text, index))
+                first, owner = index, self._owner(index)
             before = box
         yield first, end, owner
 
@@ -145,6 +145,7 @@ class TextLayer:
             and abs(run.baseline - piece.baseline) < 0.05 * run.size
             and (run.size, run.is_bold) == (piece.size, piece.is_bold)
             and (is_same_object or not self._drawings.down or not run.is_spaced)
+            and len(piece.text) < _LONGEST_PIECE
             and self._struck.get(run) == self._struck.get(piece)
         )
 
@@ -154,7 +155,7 @@ class TextLayer:
         last_object, style = b"", None
         for box, group in groupby(drawn, self._box):
             indices = list(group)
-            owner = bytes(pdfium.FPDFText_GetTextObject(self._text, indices[0]))
+            owner = self._owner(indices[0])
             if style is None or owner != last_object:
                 style, last_object = self._style(indices[0]), owner
             glyph = "".join(text[index] for index in indices)
@@ -205,6 +206,11 @@ class TextLayer:
             if covered[rule] > 0.8 * (rule.end - rule.start):
                 piece.text = ""
 
+    def _owner(self, index: int) -> bytes:
+        """The address of the object that draws a character. Empty for a space that PDFium made up."""
+        found = pdfium.FPDFText_GetTextObject(self._text, index)
+        return bytes(found) if found else b""
+
     def _box(self, index: int) -> Box:
         found = self._rectangle
         pdfium.FPDFText_GetLooseCharBox(self._text, index, found)
@@ -250,5 +256,9 @@ class TextLayer:
 
 def characters(text: Any) -> str:
     """The page's characters, one for each of PDFium's indices."""
-    handle, get = text.raw, pdfium.FPDFText_GetUnicode
-    return "".join([chr(min(get(handle, index), 0x10FFFF)) for index in range(text.count_chars())])
+    count = text.count_chars()
+    whole: str = text.get_text_range(errors="surrogatepass") if count > 0 else ""
+    # The quick way leaves out control codes, and then its indices are off.
+    if len(whole) != count:
+        whole = "".join([chr(min(pdfium.FPDFText_GetUnicode(text.raw, n), 0x10FFFF)) for n in range(count)])
+    return with_tex_codes(whole.replace("\ufffe", "\x02"))
