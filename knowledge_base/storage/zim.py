@@ -110,7 +110,9 @@ class Zim:
     def find(self, title: str) -> str | None:
         """The page with exactly this title, or the one that it redirects to."""
         # The entry of that title may be a PDF that has a page of the same name.
-        if self._archive.has_entry_by_title(title) and (page := self.resolve(self._archive.get_entry_by_title(title).path)):
+        if self._archive.has_entry_by_title(title) and (
+            page := self.resolve(self._archive.get_entry_by_title(title).path)
+        ):
             return page
         return self.resolve(title.replace(" ", "_"))
 
@@ -165,14 +167,17 @@ class Zim:
         return list(self._suggester.suggest(plain).getResults(0, limit)) if plain else []
 
     def batches(self, start: int) -> Iterator[Batch]:
-        """Redirects, openings and whole PDFs; whole articles where the archive has no text index of its own."""
+        """Redirects, PDFs and openings; whole articles where the archive has no text index of its own."""
         items: list[Item] = []
         with closing(Workers()) as workers:
             for number in range(start, self.entry_count):
                 found = self._items(number, workers)
                 items += found
                 # A PDF is slow to read, so each ends its batch.
-                is_pdf = any(isinstance(item, Article) and item.sections[:1] and item.sections[0].page for item in found)
+                is_pdf = any(
+                    isinstance(item, Article) and item.sections[:1] and item.sections[0].page
+                    for item in found
+                )
                 if is_pdf or (number + 1) % _BATCH_ENTRIES == 0 or number + 1 == self.entry_count:
                     yield Batch(tuple(items), str(number + 1), number + 1)
                     items = []

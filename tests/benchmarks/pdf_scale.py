@@ -46,7 +46,8 @@ def measure(path):
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(
         f"{article.sections[-1].page:,} pages, {len(article.text):,} characters: "
-        f"{time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU), {peak / 1e6:.0f} MB"
+        f"{time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU), "
+        f"{peak / 1e6:.0f} MB"
     )
 
 

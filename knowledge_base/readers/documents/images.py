@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from knowledge_base.articles import Article
 from knowledge_base.readers.documents import layout, ocr
@@ -24,8 +24,13 @@ _TOO_LARGE = f"it has more than {MAX_PIXELS // 10**6} million pixels"
 
 
 def read(path: Path) -> Article:
+    with path.open("rb") as stream:
+        return read_file(stream)
+
+
+def read_file(stream: IO[bytes]) -> Article:
     pages, unread = [], []
-    with opened(path) as (file, count):
+    with opened(stream) as (file, count):
         for number in range(1, count + 1):
             still_working()
             reading = ocr.read(picture(file, number))
@@ -42,11 +47,11 @@ def read(path: Path) -> Article:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[tuple[Any, int]]:
+def opened(stream: IO[bytes]) -> Iterator[tuple[Any, int]]:
     """The file and its number of pages. Only a TIFF has several."""
     from PIL import Image
 
-    with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(stream, formats=_FORMATS) as file:
                 count = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
@@ -56,7 +61,7 @@ def opened(path: Path) -> Iterator[tuple[Any, int]]:
         except Image.DecompressionBombError as error:
             raise Unreadable(_TOO_LARGE) from error
         except (OSError, SyntaxError) as error:
-            raise Unreadable(f"it is damaged, or not really {path.suffix[1:].upper()}") from error
+            raise Unreadable("it is damaged, or not really a picture") from error
 
 
 def picture(file: Any, number: int) -> Any:

@@ -37,7 +37,11 @@ def test_a_blank_cell_moves_nothing(rules, is_drawn_by_column):
 
 @pytest.mark.parametrize(
     "rules",
-    ["", lattice((45, 145, 295, 495), (88, 105, 135, 177)), "".join(rule(45, y, 495, y) for y in (105, 135, 177))],
+    [
+        "",
+        lattice((45, 145, 295, 495), (88, 105, 135, 177)),
+        "".join(rule(45, y, 495, y) for y in (105, 135, 177)),
+    ],
     ids=["none", "all", "only across"],
 )
 def test_wrapped_cells_stay_in_their_row(rules):
@@ -49,7 +53,8 @@ def test_wrapped_cells_stay_in_their_row(rules):
     assert read_lines(page + rules) == [
         "Light: Red; Meaning: The tank is empty or its float has stuck; "
         "What to do: Fill the tank and tap the side of it twice",
-        "Light: Amber; Meaning: The filter has been in use for more than 90 days; What to do: Change the filter",
+        "Light: Amber; Meaning: The filter has been in use for more than 90 days; "
+        "What to do: Change the filter",
     ]
 
 

@@ -33,18 +33,24 @@ MARKET = (
 
 
 def test_raised_and_lowered_figures_stay_so():
-    page = runs(50, 100, "It holds 2 x 10", ("-6", 7, 4), " g of H", ("2", 7, -2), "O per m", ("3", 7, 4), ".")
+    page = runs(
+        50, 100, "It holds 2 x 10", ("-6", 7, 4), " g of H", ("2", 7, -2), "O per m", ("3", 7, 4), "."
+    )
     page += runs(50, 140, "Due on the 3", ("rd", 7, 4), ", at 10", ("5", 10, 4), " Pa.")
     assert read_lines(page) == ["It holds 2 x 10⁻⁶ g of H₂O per m³.", "Due on the 3rd, at 10⁵ Pa."]
 
 
 def test_an_exponent_in_two_fonts_is_one():
-    page = runs(50, 100, "It is 10", ("-", 7, 4, "Symbol"), ("6", 7, 4), " or 2", ("n", 7, 4, "Bold"), ("+1", 7, 4))
+    page = runs(
+        50, 100, "It is 10", ("-", 7, 4, "Symbol"), ("6", 7, 4), " or 2", ("n", 7, 4, "Bold"), ("+1", 7, 4)
+    )
     assert read_lines(page) == ["It is 10⁻⁶ or 2^(n+1)"]
 
 
 def test_symbols_are_what_they_show():
-    [line] = read_lines(runs(50, 100, "Add 50 ", ("m", 10, 0, "Symbol"), "g ", ("\xb1", 10, 0, "Symbol"), " 2."))
+    [line] = read_lines(
+        runs(50, 100, "Add 50 ", ("m", 10, 0, "Symbol"), "g ", ("\xb1", 10, 0, "Symbol"), " 2.")
+    )
     assert line.replace("μ", "µ") == "Add 50 µg ± 2."
 
 
@@ -94,7 +100,9 @@ def test_a_hyphen_at_the_end_of_a_line(end, start, joined):
 @pytest.mark.parametrize("is_drawn_by_row", [False, True])
 def test_columns_are_read_one_after_the_other(is_drawn_by_row):
     left, right = textwrap.wrap(FERRY, 45), textwrap.wrap(MARKET, 45)
-    by_row = "".join(row(100 + 12 * n, (50, 300), *pair) for n, pair in enumerate(zip(left, right, strict=True)))
+    by_row = "".join(
+        row(100 + 12 * n, (50, 300), *pair) for n, pair in enumerate(zip(left, right, strict=True))
+    )
     body = by_row if is_drawn_by_row else lines(50, 100, *left) + lines(300, 100, *right)
     title = "News from the harbour and the town, for everyone who lives here"
     assert read_lines(text(50, 60, title, 14) + body) == [title, FERRY, MARKET]
@@ -121,18 +129,28 @@ def test_running_text_is_kept_once_and_a_sentence_crosses_the_page_break():
 
 
 def test_a_number_that_counts_along_with_the_pages_is_not_a_page_number():
-    pages = [text(50, 50, f"Invoice {n}") + text(50, 200, f"{7 * n} crates were sent.") for n in range(101, 106)]
-    assert [line for line in read_lines(*pages) if "Invoice" in line] == [f"Invoice {n}" for n in range(101, 106)]
+    pages = [
+        text(50, 50, f"Invoice {n}") + text(50, 200, f"{7 * n} crates were sent.") for n in range(101, 106)
+    ]
+    assert [line for line in read_lines(*pages) if "Invoice" in line] == [
+        f"Invoice {n}" for n in range(101, 106)
+    ]
 
 
 def test_headings_name_their_sections_on_every_page():
     first = text(50, 60, "Boat rules", 20) + text(50, 100, "1 Moorings", 14)
-    first += text(50, 130, "1.1 Fees", font="Bold") + text(50, 150, "Fees are paid to the harbour office in May.")
+    first += text(50, 130, "1.1 Fees", font="Bold") + text(
+        50, 150, "Fees are paid to the harbour office in May."
+    )
     first += text(50, 180, "Total due: 40.00", font="Bold") + text(50, 200, "Late fees are doubled.")
     second = text(50, 100, "Nobody is exempt.") + text(50, 140, "2 Fuel", 14) + text(50, 160, "None is sold.")
     assert [(s.page, s.heading, s.text) for s in read(first, second).sections] == [
         (1, "", "Boat rules"),
-        (1, "1 Moorings: 1.1 Fees", "Fees are paid to the harbour office in May.\nTotal due: 40.00\nLate fees are doubled."),
+        (
+            1,
+            "1 Moorings: 1.1 Fees",
+            "Fees are paid to the harbour office in May.\nTotal due: 40.00\nLate fees are doubled.",
+        ),
         (2, "1 Moorings: 1.1 Fees", "Nobody is exempt."),
         (2, "2 Fuel", "None is sold."),
     ]
@@ -161,7 +179,11 @@ def test_arabic_is_in_reading_order_with_its_ligatures_and_figures():
 
 @pytest.mark.parametrize("rotate", [0, 90])
 def test_a_page_on_its_side(rotate):
-    page = sideways(100, 700, "The first line.") + sideways(130, 700, "The second line.") + text(50, 800, "Stamp")
+    page = (
+        sideways(100, 700, "The first line.")
+        + sideways(130, 700, "The second line.")
+        + text(50, 800, "Stamp")
+    )
     assert read_lines(page, rotate=rotate) == ["The first line.", "The second line.", "Stamp"]
 
 

@@ -49,7 +49,9 @@ def test_scans_past_the_limit_are_reported():
 
 @pytest.mark.parametrize("angle", [4, 90, 180, 270])
 def test_a_photograph_is_read_whichever_way_up_it_is(tmp_path, angle):
-    turned = picture(RENT, KEYS, size=(400, 110)).rotate(angle, Image.Resampling.BICUBIC, True, fillcolor="white")
+    turned = picture(RENT, KEYS, size=(400, 110)).rotate(
+        angle, Image.Resampling.BICUBIC, True, fillcolor="white"
+    )
     assert images.read(saved(tmp_path / "photo.jpg", turned)).text.split() == f"{RENT} {KEYS}".split()
 
 
@@ -79,7 +81,7 @@ def test_pictures_that_cannot_be_read_say_why(tmp_path, monkeypatch):
         images.read(saved(tmp_path / "sun.png", sun))
     (tmp_path / "cut.png").write_bytes((tmp_path / "sun.png").read_bytes()[:100])
     for path in (tmp_path / "cut.png", saved(tmp_path / "other.png", sun, format="EPS")):
-        with pytest.raises(Unreadable, match="damaged, or not really PNG"):
+        with pytest.raises(Unreadable, match="damaged, or not really a picture"):
             images.read(path)
     monkeypatch.setattr(images, "MAX_PIXELS", 1000)
     with pytest.raises(Unreadable, match="million pixels"):
@@ -115,7 +117,9 @@ def test_a_table_s_row_is_marked_and_not_its_neighbour(tmp_path):
 
 
 def test_a_quote_is_marked_on_a_turned_page(tmp_path):
-    (path := tmp_path / "wide.pdf").write_bytes(document(text(300, 100, RENT) + text(300, 200, KEYS), rotate=90))
+    (path := tmp_path / "wide.pdf").write_bytes(
+        document(text(300, 100, RENT) + text(300, 200, KEYS), rotate=90)
+    )
     assert marked(render_page(path, 1, KEYS, width=842), (645, 340), (745, 340)) == [True, False]
 
 

@@ -26,7 +26,7 @@ def take_notes(
         found = _NOTE.match(paragraph.text) if paragraph.size else None
         is_raised = found is not None and not found[1].isascii()
         if found and ((is_small and (is_low or is_raised)) or (is_last and is_raised)):
-            notes[number] = (superscript(found[1]), paragraph.text[found.end() :])
+            notes[number] = (found[1] if is_raised else superscript(found[1]), paragraph.text[found.end() :])
         elif not is_small:
             is_last = False
     if not notes:

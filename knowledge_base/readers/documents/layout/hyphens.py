@@ -8,8 +8,8 @@ from itertools import pairwise
 from knowledge_base.text import UNSPACED
 from knowledge_base.text.filler_words import word_set
 
-# Stands for a line's last hyphen until the whole document is known. Unicode keeps it for a program's own use.
-UNDECIDED = "\ufdd2"
+# Stands for a line's last hyphen until the whole document is known. It is for private use.
+UNDECIDED = "\U0010fffd"
 _BROKEN = re.compile(f"(?<![\\w-])([\\w-]+){UNDECIDED}(?=(\\w+)(-?))")
 _WORD = re.compile(f"[\\w{UNDECIDED}-]+")
 _UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")

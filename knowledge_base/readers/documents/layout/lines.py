@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from knowledge_base.readers.documents.layout import rtl
 from knowledge_base.readers.documents.layout.page import Box, Page, Row, Rule, Span, rows_of
-from knowledge_base.readers.formulas import superscript
+from knowledge_base.readers.formulas import subscript, superscript
 from knowledge_base.readers.text import tidy
 
 BULLETS = "•◦▪▫■●○‣⁃∙➢➤►▶❖"
@@ -15,7 +15,6 @@ _WORD_GAP, _JOINT_GAP, _WIDE_GAP = 0.18, 0.4, 0.8
 # A sign that belongs to what follows it, and across how wide a gap.
 _REACH = dict.fromkeys(BULLETS, 4.0) | dict.fromkeys("☐☑☒", 2.5) | dict.fromkeys("$£€¥", 10.0)
 _RAISED = frozenset("¹²³⁴⁵⁶⁷⁸⁹")
-_LOWERED = str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")
 _NOTE_NUMBERS = re.compile(r"\d+(?:[,–]\d+)+")
 _SUM = re.compile(r"\w ?[-+−/=] ?\w")
 _LONGEST_SCRIPT = 12
@@ -63,12 +62,12 @@ def _is_script(piece: Span, base: Span) -> bool:
 def _level(piece: Span, base: Span) -> None:
     if piece.baseline > base.baseline:
         is_lettered = any(map(str.isalpha, piece.text))
-        piece.text = f"_{_bracketed(piece.text)}" if is_lettered else piece.text.translate(_LOWERED)
+        piece.text = f"_{_bracketed(piece.text)}" if is_lettered else subscript(piece.text)
     elif _SUM.search(piece.text):
         piece.text = f"^({piece.text})"
     elif _NOTE_NUMBERS.fullmatch(piece.text):
         piece.text = re.sub(r"\d+", lambda number: superscript(number[0]), piece.text)
-    else:
+    elif piece.text[:1] not in _RAISED:
         piece.text = superscript(re.sub("^–", "-", piece.text))
     piece.baseline, piece.size, piece.is_bold = base.baseline, base.size, base.is_bold
 

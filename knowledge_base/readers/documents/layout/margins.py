@@ -48,7 +48,9 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
                 gone.update(candidate.row)
                 if seen.isdisjoint(keys):
                     is_counted = not keys or any(len(places[key]) > 1 for key in keys)
-                    kept.append([s.text for s in candidate.row if not (is_counted and _is_page_label(s.text))])
+                    kept.append(
+                        [s.text for s in candidate.row if not (is_counted and _is_page_label(s.text))]
+                    )
                 seen.update(keys)
             lines = ["; ".join(texts) for texts in kept if texts]
             if is_top:

@@ -44,7 +44,10 @@ def sections_of(pages: list[ReadPage]) -> list[Section]:
                 parts[-1][1].append(paragraph.text)
             else:
                 name = paragraph.text.rstrip(": ")
-                path = [*(entry for entry in path if entry[0] < rank and _may_hold(entry[1], name)), (rank, name)]
+                path = [
+                    *(entry for entry in path if entry[0] < rank and _may_hold(entry[1], name)),
+                    (rank, name),
+                ]
                 parts.append((_heading(path), []))
         ([part for part in parts if part[1]] or parts)[-1][1].extend(read.page.feet)
         sections += [

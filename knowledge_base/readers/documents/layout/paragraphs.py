@@ -73,7 +73,12 @@ def paragraphs(rows: list[Row], margin: float) -> list[Paragraph]:
     stacks: list[list[Span]] = []
     loose = {line for line, is_whole in lines if not is_whole}
     for line, is_whole in lines:
-        if not (stacks and is_whole and stacks[-1][-1] not in loose and _is_next_line(stacks[-1][-1], line, leading)):
+        if not (
+            stacks
+            and is_whole
+            and stacks[-1][-1] not in loose
+            and _is_next_line(stacks[-1][-1], line, leading)
+        ):
             stacks.append([])
         stacks[-1].append(line)
     is_margin_shared = sum(margin - line.right < 2 * line.size for line, _ in lines) > 2
@@ -81,10 +86,14 @@ def paragraphs(rows: list[Row], margin: float) -> list[Paragraph]:
     texts: list[list[str]] = []
     for stack in stacks:
         # Lines that plainly wrap show their own margin, as beside a picture.
-        wraps = any(_is_long(a) and b.text[0].islower() and not starts_item(b.text) for a, b in pairwise(stack))
+        wraps = any(
+            _is_long(a) and b.text[0].islower() and not starts_item(b.text) for a, b in pairwise(stack)
+        )
         own_margin = max(line.right for line in stack) if wraps else margin
         for number, line in enumerate(stack):
-            if number and _continues(stack[number - 1], line, texts[-1][0], own_margin, wraps or is_margin_shared):
+            if number and _continues(
+                stack[number - 1], line, texts[-1][0], own_margin, wraps or is_margin_shared
+            ):
                 texts[-1].append(line.text)
                 found[-1].is_bold &= line.is_bold
             else:

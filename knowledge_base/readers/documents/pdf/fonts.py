@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from knowledge_base.readers.documents.layout.page import Span
@@ -37,7 +38,12 @@ class Font:
     def spell(self) -> None:
         is_one_sign = self.is_unmapped and len(self.pieces) > 1 and len({p.text for p in self.pieces}) == 1
         for piece in self.pieces:
-            if is_one_sign and len(tidy(piece.text)) == 1 and not piece.is_spaced and not _SYMBOLS.search(self.name):
+            if (
+                is_one_sign
+                and len(tidy(piece.text)) == 1
+                and not piece.is_spaced
+                and not _SYMBOLS.search(self.name)
+            ):
                 piece.text = BULLET
             else:
                 piece.text = spelt(self._symbols(piece.text))
@@ -61,8 +67,9 @@ class Font:
         return _PRIVATE.sub(lambda found: in_font(found[0], name), text)
 
 
-def with_tex_codes(text: str) -> str:
-    return _TEX_CODE.sub(lambda code: _TEX_CODES[code[0]], text)
+def with_ligatures(text: str, is_bitmap_font: Callable[[int], bool]) -> str:
+    """In any other font such a code could be any letter, so it is only shown to be missing."""
+    return _TEX_CODE.sub(lambda code: _TEX_CODES[code[0]] if is_bitmap_font(code.start()) else "\ufffd", text)
 
 
 def spelt(text: str) -> str:

@@ -16,7 +16,7 @@ import pypdfium2.raw as pdfium
 from knowledge_base.readers.documents.layout import rtl
 from knowledge_base.readers.documents.layout.page import Box, Rule, Span
 from knowledge_base.readers.documents.pdf.drawings import Drawings
-from knowledge_base.readers.documents.pdf.fonts import Font, spelt, with_tex_codes
+from knowledge_base.readers.documents.pdf.fonts import Font, spelt, with_ligatures
 from knowledge_base.readers.documents.pdf.frame import Frame, direction
 
 # PDFium gives a hyphen at the end of a line as \x02, and no line break after it.
@@ -53,7 +53,8 @@ class TextLayer:
         self.is_garbled = False  # some of the text can be read only from its shapes
 
     def read(self) -> None:
-        text = _LEADER.sub(lambda leader: " " * len(leader[0]), self._characters)
+        text = with_ligatures(self._characters, lambda index: not self._style(index).font.name)
+        text = _LEADER.sub(lambda leader: " " * len(leader[0]), text)
         for line in _LINE.finditer(text):
             if rtl.LETTER.search(line[0]):
                 self._read_glyphs(text, line.start(), line.end())
@@ -91,14 +92,18 @@ class TextLayer:
                         own.append(run)
                         self.pieces.append(run)
         if slanted:
-            self.slanted.append((spelt("".join(part for _, part in slanted)).strip(), self._box(slanted[0][0])))
+            self.slanted.append(
+                (spelt("".join(part for _, part in slanted)).strip(), self._box(slanted[0][0]))
+            )
 
     def _even_runs(self, word: re.Match[str], only_object: bytes) -> Iterator[tuple[int, int, bytes]]:
         """A word's stretches in one type and without gaps, each with the object that draws it."""
         start, end = word.span()
         owner = only_object or self._owner(start)
         # PDFium runs the figures of a crowded table together, so only plain words are taken on trust.
-        if end - start == 1 or (_PLAIN_WORD.fullmatch(word[0]) and (only_object or owner == self._owner(end - 1))):
+        if end - start == 1 or (
+            _PLAIN_WORD.fullmatch(word[0]) and (only_object or owner == self._owner(end - 1))
+        ):
             yield start, end, owner
             return
         first, before = start, self._box(start)
@@ -178,7 +183,11 @@ class TextLayer:
                 letters[round(piece.centre / 20), round(piece.baseline / 20)].append(piece)
         for mark in self._marks:
             x, y = round(mark.centre / 20), round(mark.baseline / 20)
-            near = [piece for place in product((x - 1, x, x + 1), (y - 1, y, y + 1)) for piece in letters[place][:50]]
+            near = [
+                piece
+                for place in product((x - 1, x, x + 1), (y - 1, y, y + 1))
+                for piece in letters[place][:50]
+            ]
             distances = [math.hypot(p.centre - mark.centre, p.baseline - mark.baseline) for p in near]
             if near:
                 near[distances.index(min(distances))].text += mark.text
@@ -261,4 +270,4 @@ def characters(text: Any) -> str:
     # The quick way leaves out control codes, and then its indices are off.
     if len(whole) != count:
         whole = "".join([chr(min(pdfium.FPDFText_GetUnicode(text.raw, n), 0x10FFFF)) for n in range(count)])
-    return with_tex_codes(whole.replace("\ufffe", "\x02"))
+    return whole.replace("\ufffe", "\x02")

@@ -67,7 +67,7 @@ def _from_pdf(path: Path, number: int, quote: str, width: int) -> tuple[Any, int
 
 
 def _from_picture(path: Path, number: int, quote: str, width: int) -> tuple[Any, int, list[Box]]:
-    with images.opened(path) as (file, count):
+    with path.open("rb") as stream, images.opened(stream) as (file, count):
         _checked(number, count)
         scan = images.picture(file, number)
     shown = scan.resize([max(round(side * _scale(scan.size, width)), 1) for side in scan.size])
