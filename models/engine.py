@@ -17,13 +17,15 @@ from models.errors import Cancelled, ModelError
 from models.meter import Meter
 from models.native import has_gpu, identify, last_error, load_model, native_call
 from models.prefix_store import PrefixStore
+from models.rewinding import MAIN, Rewinder, put_state, take_state
 from models.tokenizer import Tokenizer
 
 Logits = NDArray[np.float32]
 
 MAX_FORKS = 32
 _BATCH = 256
-_MAIN = 0
+# Each fork of a recurrent model takes a whole state, so it gets room for more only when they are wanted.
+_FIRST_RECURRENT_FORKS = 3
 _ABORTED = 2
 # Smaller batches end soon enough by themselves, and are spared the cost of a callback.
 _ABORTABLE_FROM = 5
@@ -60,9 +62,9 @@ class Engine:
                 raise
             self.uses_gpu = False
             self._open(path, options)
-        self._memory = llama_cpp.llama_get_memory(self._context)
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[int] = []
+        self._prefix: list[int] = []
         self._logits: Logits | None = None
         self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu}")
         self.context_size: int = llama_cpp.llama_n_ctx(self._context)
@@ -87,6 +89,7 @@ class Engine:
 
     def prepare(self, prefix: Sequence[int]) -> None:
         """Put a fixed prefix in the cache, from disk if it was read before. It must hold no user's text."""
+        self._prefix = list(prefix)
         if not self.unread(prefix):
             return
         meter, self.meter, began = self.meter, Meter(), time.perf_counter()
@@ -94,6 +97,7 @@ class Engine:
             if not self._restore(prefix):
                 self.read(prefix)
                 self._prefixes.save(prefix, self._save_state)
+            self._rewinder.keep_copy(self._context, len(prefix))
         finally:
             self.meter = meter
             meter.preparing_seconds += time.perf_counter() - began
@@ -109,11 +113,12 @@ class Engine:
             return self._logits
         self._rewind(min(shared, len(tokens) - 1))
         start = len(self._tokens)
+        stop = self._rewinder.stop_for_copy(start, len(tokens))
         while (done := len(self._tokens)) < len(tokens):
-            chunk = tokens[done : done + _BATCH]
-            entries = [
-                _Entry(token, at, _MAIN, at == len(tokens) - 1) for at, token in enumerate(chunk, done)
-            ]
+            if done == stop:
+                self._rewinder.keep_copy(self._context, done)
+            chunk = tokens[done : stop if stop and done < stop else None][:_BATCH]
+            entries = [_Entry(token, at, MAIN, at == len(tokens) - 1) for at, token in enumerate(chunk, done)]
             try:
                 logits = self._decode(entries)
             except BaseException:
@@ -131,7 +136,9 @@ class Engine:
         Gives a function that appends tokens to any of the branches, numbered from 0, in one batch, and
         returns the logits after each of those tokens.
         """
-        lengths = [len(self._tokens)] * count
+        if count > self._forks:
+            self._make_room_for(count)
+        memory, lengths = llama_cpp.llama_get_memory(self._context), [len(self._tokens)] * count
 
         def append(additions: dict[int, list[int]]) -> dict[int, list[Logits]]:
             entries = []
@@ -148,33 +155,36 @@ class Engine:
             return {branch: [next(rows) for _ in tokens] for branch, tokens in additions.items()}
 
         for branch in range(count):
-            llama_cpp.llama_memory_seq_cp(self._memory, _MAIN, branch + 1, -1, -1)
+            llama_cpp.llama_memory_seq_cp(memory, MAIN, branch + 1, -1, -1)
         try:
             yield append
         finally:
             for branch in range(count):
-                llama_cpp.llama_memory_seq_rm(self._memory, branch + 1, -1, -1)
+                llama_cpp.llama_memory_seq_rm(memory, branch + 1, -1, -1)
 
     def score(self, prompt: Sequence[int], continuations: Sequence[list[int]]) -> list[float]:
         """The log-probability of each continuation of the prompt."""
         first = self.read(prompt)
-        with self.fork(len(continuations)) as append:
-            later = append({branch: tokens[:-1] for branch, tokens in enumerate(continuations)})
-        return [
-            sum(
-                log_probability(row, token)
-                for row, token in zip([first, *later[branch]], tokens, strict=True)
-            )
-            for branch, tokens in enumerate(continuations)
-        ]
+        scores = []
+        for at in range(0, len(continuations), self._forks):
+            some = continuations[at : at + self._forks]
+            with self.fork(len(some)) as append:
+                later = append({branch: tokens[:-1] for branch, tokens in enumerate(some)})
+            scores += [
+                sum(log_probability(*pair) for pair in zip([first, *later[branch]], tokens, strict=True))
+                for branch, tokens in enumerate(some)
+            ]
+        return scores
 
     def _open(self, path: Path, options: EngineOptions) -> None:
         layers = (999 if options.gpu_layers < 0 else options.gpu_layers) if self.uses_gpu else 0
         self._model = load_model(path, layers, cancelled=self._cancelled)
-        params = llama_cpp.llama_context_default_params()
+        self._rewinder = Rewinder(self._model)
+        self._forks = _FIRST_RECURRENT_FORKS if self._rewinder.is_recurrent else MAX_FORKS
+        self._params = params = llama_cpp.llama_context_default_params()
         params.n_ctx = min(options.context, llama_cpp.llama_model_n_ctx_train(self._model) or options.context)
         params.n_batch = params.n_ubatch = _BATCH
-        params.n_seq_max = MAX_FORKS + 1
+        params.n_seq_max = self._forks + 1
         params.kv_unified = True
         if not self.uses_gpu:
             # On a CPU it slows writing more than it speeds up reading.
@@ -189,6 +199,20 @@ class Engine:
                 f"Cannot start {path.name} ({last_error()}). Lower the context or choose a smaller model."
             )
 
+    def _make_room_for(self, forks: int) -> None:
+        """Move what was read to a new context, since the number of sequences is fixed in each."""
+        self._params.n_seq_max = forks + 1
+        with native_call():
+            larger = llama_cpp.llama_init_from_model(self._model, self._params)
+            if larger and put_state(larger, take_state(self._context)):
+                llama_cpp.llama_free(self._context)
+                self._context, self._forks = larger, forks
+                return
+        llama_cpp.llama_free(larger)
+        raise ModelError(
+            f"The model cannot write {forks} samples at once ({last_error()}). Choose another method."
+        )
+
     def _shared_with(self, tokens: Sequence[int]) -> int:
         differences = (
             at for at, (ours, theirs) in enumerate(zip(self._tokens, tokens, strict=False)) if ours != theirs
@@ -196,12 +220,13 @@ class Engine:
         return next(differences, min(len(self._tokens), len(tokens)))
 
     def _rewind(self, length: int) -> None:
-        self._logits = None
-        if not llama_cpp.llama_memory_seq_rm(self._memory, _MAIN, length, -1):
-            # A recurrent model cannot forget only its latest tokens.
-            llama_cpp.llama_memory_clear(self._memory, False)
-            length = 0
-        del self._tokens[length:]
+        """Some kinds of model must go further back, but none needs to read the fixed prefix again."""
+        self._logits, prefix = None, self._prefix
+        kept = self._rewinder.rewind(self._context, length)
+        has_lost_prefix = kept < len(prefix) <= length and not self.unread(prefix)
+        del self._tokens[kept:]
+        if has_lost_prefix and self._restore(prefix):
+            self._rewinder.keep_copy(self._context, len(prefix))
 
     def _decode(self, entries: Sequence[_Entry]) -> list[Logits]:
         if self._cancelled():
@@ -241,7 +266,7 @@ class Engine:
         tokens, count = (llama_cpp.llama_token * len(prefix))(), ctypes.c_size_t()
         with native_call():
             loaded = llama_cpp.llama_state_seq_load_file(
-                self._context, str(path).encode(), _MAIN, tokens, len(prefix), ctypes.byref(count)
+                self._context, str(path).encode(), MAIN, tokens, len(prefix), ctypes.byref(count)
             )
             self._tokens = list(tokens[: count.value]) if loaded else []
         if self._tokens != list(prefix):
@@ -253,7 +278,7 @@ class Engine:
         with native_call():
             return bool(
                 llama_cpp.llama_state_seq_save_file(
-                    self._context, str(path).encode(), _MAIN, tokens, len(tokens)
+                    self._context, str(path).encode(), MAIN, tokens, len(tokens)
                 )
             )
 
