@@ -1,4 +1,4 @@
-"""Time and peak memory of reading a long PDF with a text layer.
+"""Time and peak memory of adding a long PDF with a text layer to an empty data folder, without vectors.
 
     python -m tests.benchmarks.pdf_scale [PAGES]
 
@@ -7,6 +7,7 @@ and one in five holds a ruled table.
 """
 
 import json
+import os
 import random
 import resource
 import subprocess
@@ -16,7 +17,7 @@ import textwrap
 import time
 from pathlib import Path
 
-from knowledge_base.readers.documents import read_document
+from app import libraries
 from tests.knowledge_base.readers.drawn import document, lattice, lines, row, text
 
 SAMPLE = Path(__file__).parents[2] / "knowledge_base" / "sample" / "articles.jsonl"
@@ -41,14 +42,17 @@ def page(number, words, chance):
 
 
 def measure(path):
-    started, cpu = time.perf_counter(), time.process_time()
-    article = read_document(path, path.name, "", False)[0]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(
-        f"{article.sections[-1].page:,} pages, {len(article.text):,} characters: "
-        f"{time.perf_counter() - started:.1f} s ({time.process_time() - cpu:.1f} s of CPU), "
-        f"{peak / 1e6:.0f} MB"
-    )
+    os.environ["FOOTNOTE_HOME"] = str(path.parent / "home")
+    started = time.perf_counter()
+    library = libraries.add_library(path).library
+    seconds = time.perf_counter() - started
+    used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    cpu = sum(one.ru_utime + one.ru_stime for one in used)
+    peak = sum(one.ru_maxrss for one in used) * (1 if sys.platform == "darwin" else 1024)
+    with libraries.open_collection([library.name]) as collection:
+        article = collection.read(path.stem)
+    print(f"{article.sections[-1].page:,} pages, {len(article.text):,} characters")
+    print(f"{seconds:.1f} s, {cpu:.1f} s of CPU, {peak / 1e6:.0f} MB for the importer and its reader together")
 
 
 def main(pages):

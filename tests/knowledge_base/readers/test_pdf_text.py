@@ -108,6 +108,13 @@ def test_columns_are_read_one_after_the_other(is_drawn_by_row):
     assert read_lines(text(50, 60, title, 14) + body) == [title, FERRY, MARKET]
 
 
+def test_columns_whose_lines_start_with_names():
+    left = ["The Mayor opened the new slipway on", "Monday with Councillor Hale and", "Mrs Okoro of the Trust."]
+    right = ["Tickets for the Ball go on sale in", "November at the Town Hall and cost", "12 pounds for each member."]
+    page = "".join(row(100 + 14 * n, (50, 300), *pair) for n, pair in enumerate(zip(left, right, strict=True)))
+    assert read_lines(page) == [" ".join(left), " ".join(right)]
+
+
 def test_a_sentence_runs_through_three_columns():
     wrapped = textwrap.wrap(f"{FERRY[:-1]}, and t{MARKET[1:]}", 30)
     page = "".join(lines(40 + 180 * n, 100, *wrapped[4 * n : 4 * n + 4]) for n in range(3))
@@ -205,6 +212,18 @@ def test_a_filled_form(has_form):
         "Signed: E. Voss",
         "[Comment: Ask for proof.]",
     ]
+
+
+@pytest.mark.parametrize(("right", "down"), [(70, -13), (0, 4)], ids=["beside", "below"])
+def test_a_field_belongs_to_its_label(right, down):
+    filled = {(50, 100): ("Surname", "Voss"), (300, 100): ("Boat", "Tern")}
+    filled |= {(50, 150): ("Town", "Wick"), (300, 150): ("Berth", "14")}
+    page = "".join(text(x, y, label) for (x, y), (label, _) in filled.items())
+    fields = [
+        annotation(x + right, y + down, 120, 18, f"/Subtype/Widget/FT/Tx/T({label})/V({value})")
+        for (x, y), (label, value) in filled.items()
+    ]
+    assert read_lines(page, annotations=fields) == ["Surname: Voss; Boat: Tern", "Town: Wick; Berth: 14"]
 
 
 @pytest.mark.parametrize("tick", [rule(201, 132, 209, 140), text(201, 140, "4", font="Dingbats")])

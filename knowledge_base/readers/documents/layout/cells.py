@@ -1,5 +1,6 @@
 """What tables with and without rules share: which lines make one row, and how the rows are written."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from knowledge_base.readers.documents.layout.paragraphs import side_by_side
 from knowledge_base.readers.headings import grid_lines, kind
 from knowledge_base.readers.tables import Cell
 
+_NO_HEADING = re.compile(r": |^=| =$|\^[A-Z(]")
 _LOWEST_HEADER = 55  # rows
 Record = dict[int, list[Span]]  # a line or a row of a table, by column
 
@@ -29,7 +31,7 @@ class Table:
         end = len(self.rows)
         while end > 2 and self._is_total(self.rows[end - 1]):
             end -= 1
-        lines = grid_lines(self.rows[:end], is_data=False)
+        lines = grid_lines(self.rows[:end], is_data=self._names_columns())
         # The heading of an empty column is in no row, and may not have been a heading at all.
         written = "\n".join(lines)
         own = self.rows[self.is_continued : min(end, _LOWEST_HEADER)]
@@ -48,6 +50,7 @@ class Table:
         places = [_overlapped(column, earlier.columns) for column in self.columns]
         if (
             not earlier._has_header()
+            or (len(earlier.rows) == 1 and len(header) < 3)
             or None in places
             or len(set(places)) < max(len(places), len(header) - 2)
             or all(cell.is_bold for cell in first)
@@ -68,7 +71,7 @@ class Table:
             self.is_regular
             and len(first) > 1
             and all(kind(cell.text) in ("text", "year") and ":" not in cell.text for cell in first)
-            and (len(first) > 2 or is_set_off or self._is_headed_differently())
+            and (len(first) > 2 or is_set_off or self._is_headed_differently() or self._names_columns())
         )
 
     def _is_headed_differently(self) -> bool:
@@ -78,10 +81,26 @@ class Table:
             for above, cell in zip(self.rows[0], row, strict=True)
         )
 
+    def _names_columns(self) -> bool:
+        """Whether short names stand over a first column of codes, or over any column of phrases."""
+        header, *body = ([cell.text for cell in row] for row in self.rows)
+
+        def is_name(text: str) -> bool:
+            return text.count(" ") < 2 and not any(map(str.isdigit, text))
+
+        return (
+            len(body) > 1
+            and all(map(is_name, header))
+            and (
+                not any(is_name(row[0]) for row in body)
+                or any(all(text.count(" ") > 2 for text in column) for column in zip(*body, strict=True))
+            )
+        )
+
     def _is_loose(self) -> bool:
-        """Whether these are only labels, or blocks of text that happen to stand side by side."""
+        """Whether these are only labels, a formula, or blocks of text that happen to stand side by side."""
         labels = sum(any(cell.text.endswith(":") for cell in row[:-1]) for row in self.rows)
-        if labels * 2 >= len(self.rows) or any(": " in cell.text for cell in self.rows[0]):
+        if labels * 2 >= len(self.rows) or any(_NO_HEADING.search(cell.text) for cell in self.rows[0]):
             return True
         return len(self.columns) == 2 and not self._has_header()
 
@@ -156,6 +175,10 @@ def _wraps(record: Record, line: Record, step: float, row_step: float) -> bool:
     is_bold = [all(spans[0].is_bold for spans in cells.values()) for cells in (record, line)]
     if is_bold[0] and len(record) > 1:
         return is_bold[1] and not any(map(is_figure, [*record.values(), *line.values()]))
+    # Cells that stand at the foot of their row, as the sums of a bank statement do.
+    is_one_key = (min(record | line) in record) != (min(record | line) in line)
+    if is_closer and is_one_key and line.keys() & record.keys() and not is_bold[1]:
+        return True
     if not is_beneath or is_bold[1]:
         return False
     if min(record) not in line:

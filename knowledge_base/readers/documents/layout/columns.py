@@ -1,5 +1,6 @@
 """The order of reading: a page as a list of regions, each of them one column wide."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -8,7 +9,9 @@ from statistics import median
 from knowledge_base.readers.documents.layout.cells import is_figure
 from knowledge_base.readers.documents.layout.page import Row, Rule, Span, is_ruled_between, rows_of
 from knowledge_base.readers.documents.layout.paragraphs import MARKER, breaks_sentence, starts_item
+from knowledge_base.text.filler_words import FILLER_WORDS
 
+_PUNCTUATION = re.compile(r"[.,;!?،؟](?: |$)|[。，、]")
 _MOST_GUTTERS_TRIED = 12
 _DEEPEST = 12
 _NARROWEST_GUTTER = 0.7
@@ -86,20 +89,23 @@ def _are_columns(rows: list[Row], gutter: float) -> bool:
     if not left or not right:
         return False
     width = min(row[0].left for row in right) - max(row[-1].right for row in left)
-    if width < _NARROWEST_GUTTER * right[0][0].size or _has_keys(left):
+    if width < _NARROWEST_GUTTER * right[0][0].size or _has_keys(left) or _break_together(left, right):
         return False
     is_prose = [_is_prose(left), _is_prose([row[:1] for row in right]) or _is_prose(right)]
     if all(is_prose):
-        return min(len(left), len(right)) > 2 or _are_drawn_apart(left, right)
+        return True
     if not _are_drawn_apart(left, right):
         is_staggered = len(rows) > 0.8 * (len(left) + len(right))
         return any(is_prose) and is_staggered and min(len(left), len(right)) > 3
-    if any(is_prose) or (_are_labelled(left) and _are_labelled(right)):
+    are_paired = len(left) == len(right) == len(rows)
+    if (any(is_prose) and not are_paired) or (_are_labelled(left) and _are_labelled(right)):
+        return True
+    if _is_drawn_by_row(left) and _is_drawn_by_row(right):  # an index, or two tables
         return True
     # Two addresses, but not a table that was drawn column by column.
     are_plain = all(len(row) == 1 for row in left + right) and not _are_labelled(left)
     has_figures = sum(map(is_figure, right)) * 2 >= len(right)
-    return are_plain and not has_figures and not len(left) == len(right) == len(rows)
+    return are_plain and not has_figures and not are_paired
 
 
 def _has_keys(rows: list[Row]) -> bool:
@@ -114,6 +120,18 @@ def _has_keys(rows: list[Row]) -> bool:
     return keyed > 0 and keyed * 6 >= len(rows)
 
 
+def _break_together(left: list[Row], right: list[Row]) -> bool:
+    """Whether each block on one side starts level with one on the other, as a table's cells do."""
+    starts = []
+    for rows in (left, right):
+        steps = [(after[0].baseline - before[0].baseline, after[0]) for before, after in pairwise(rows)]
+        least = min((step for step, _ in steps), default=0)
+        starts.append([first for step, first in steps if step > 1.25 * least])
+    return len(starts[0]) == len(starts[1]) > 1 and all(
+        abs(one.baseline - other.baseline) < 0.3 * one.size for one, other in zip(*starts, strict=True)
+    )
+
+
 def _is_prose(rows: list[Row]) -> bool:
     if len(rows) < 2:
         return False
@@ -124,11 +142,21 @@ def _is_prose(rows: list[Row]) -> bool:
         and (len(row) == 1 or not is_figure(row[-1:]))
         for row in rows
     ]
+    # Cells that start in lower case look like lines that run on, but have no punctuation.
+    is_punctuated = any(_PUNCTUATION.search(text) for text in texts)
     flowing = sum(
-        is_long and ((breaks_sentence(text, after) and _is_uncapitalised(after)) or _is_bulleted(text))
+        _ends_unfinished(text)
+        or _is_bulleted(text)
+        or (is_punctuated and breaks_sentence(text, after) and _is_uncapitalised(after))
         for is_long, (text, after) in zip(long, pairwise(texts), strict=False)
+        if is_long
     )
     return sum(long) * 2 > len(rows) and flowing * 4 >= len(rows) - 1
+
+
+def _ends_unfinished(text: str) -> bool:
+    word = text.rpartition(" ")[2]
+    return word.endswith(",") or any(word in words for words in FILLER_WORDS.values())
 
 
 def _is_uncapitalised(text: str) -> bool:
@@ -143,6 +171,11 @@ def _are_drawn_apart(left: list[Row], right: list[Row]) -> bool:
     drawn = sorted((span.order, side) for side, rows in enumerate((left, right)) for r in rows for span in r)
     changes = sum(before[1] != after[1] for before, after in pairwise(drawn))
     return min(len(left), len(right)) > 1 and changes <= 1 + min(len(left), len(right)) // 5
+
+
+def _is_drawn_by_row(rows: list[Row]) -> bool:
+    order = [span.order for row in rows for span in row]
+    return len(order) > 1.5 * len(rows) and order == sorted(order)
 
 
 def _are_labelled(rows: list[Row]) -> bool:

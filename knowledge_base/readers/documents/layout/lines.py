@@ -18,6 +18,7 @@ _RAISED = frozenset("¹²³⁴⁵⁶⁷⁸⁹")
 _NOTE_NUMBERS = re.compile(r"\d+(?:[,–]\d+)+")
 _SUM = re.compile(r"\w ?[-+−/=] ?\w")
 _LONGEST_SCRIPT = 12
+_LONGEST_LABEL = 5  # words; more is a sentence with a blank in it
 
 
 def level_scripts(pieces: list[Span]) -> None:
@@ -88,12 +89,11 @@ def _is_dropped_capital(letter: Span, rest: Span) -> bool:
 
 def joined(page: Page) -> Page:
     """The page with whole spans. One written from the right is mirrored, and then laid out like any other."""
-    spans = [
-        span
-        for row in rows_of(page.spans)
-        for pieces in _between_gaps(row, page.down)
-        if (span := _span(pieces)).text
-    ]
+    spans = []
+    for row in rows_of(page.spans):
+        whole = [span for pieces in _between_gaps(row, page.down) if (span := _span(pieces)).text]
+        _mark_labels(whole)
+        spans += whole
     if not rtl.prevails("".join(span.text for span in spans)):
         return replace(page, spans=spans)
     return replace(
@@ -103,6 +103,15 @@ def joined(page: Page) -> Page:
         across=[Rule(rule.position, -rule.end, -rule.start) for rule in page.across],
         down=[Rule(-rule.position, rule.start, rule.end) for rule in reversed(page.down)],
     )
+
+
+def _mark_labels(row: Row) -> None:
+    """Give each filled field's label a colon. Fields that follow each other are the cells of a table."""
+    labels = [before for before, span in pairwise(row) if span.is_filled_in]
+    if not any(label.is_filled_in for label in labels):
+        for label in labels:
+            if label.text[-1].isalnum() and label.text.count(" ") < _LONGEST_LABEL:
+                label.text += ":"
 
 
 def _between_gaps(row: Row, down: list[Rule]) -> list[Row]:

@@ -114,16 +114,11 @@ def _line(row: Row) -> tuple[Span, bool]:
         gaps = [0]
     # Justified text has wide spaces, but all of one width.
     is_whole = max(gaps) < _WIDEST_SPACE or (len(gaps) > 1 and max(gaps) < min(1.1 * min(gaps), 4))
-    is_whole &= not any(span.is_filled_in for span in row) or row[0].right - row[0].left > 15 * row[0].size
-    text = " ".join(span.text for span in row) if is_whole else side_by_side(_labelled(row))
+    is_whole &= not any(span.is_filled_in and before.text.endswith(":") for before, span in pairwise(row))
+    texts = [span.text for span in row]
+    text = " ".join(texts) if is_whole else side_by_side(texts)
     is_bold = all(span.is_bold for span in row)
     return replace(row[0], text=text, right=row[-1].right, is_bold=is_bold), is_whole
-
-
-def _labelled(row: Row) -> list[str]:
-    """The row's texts, with a colon after the label of each filled field."""
-    labels = {a for a, b in pairwise(row) if b.is_filled_in and not a.is_filled_in and a.text[-1].isalnum()}
-    return [f"{span.text}:" if span in labels else span.text for span in row]
 
 
 def _leading(lines: list[Span]) -> float:

@@ -20,6 +20,7 @@ _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOSEN = (pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 _COMMENTED = (pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_HIGHLIGHT)
 _TICK_GLYPHS = frozenset("✓✔✗✘✕✖×Xx")
+_LABEL_REACH = 14  # points
 _PASSWORD = 1 << 13
 
 
@@ -121,9 +122,21 @@ def placed(values: list[tuple[str, Box]], pieces: list[Span], size: float) -> It
             beside = [piece for piece in beside if 0 < piece.left - box.right < 2 * size]
         label = min(beside, key=lambda p: max(box.left - p.right, p.left - box.right), default=None)
         right = box.left + min(box.width, max(0.5 * len(text), 1) * size)
-        if label:
-            is_value = text not in (BULLET, *TICKS.values())
+        is_value = text not in (BULLET, *TICKS.values())
+        if is_value and not beside and (above := _label_above(box, by_height, values)):
+            yield Span(text, box.right - 1, box.right, above.baseline, above.size, False, above.order, True, True)
+        elif label:
             yield Span(text, box.left, right, label.baseline, label.size, False, label.order, True, is_value)
         elif text != BULLET:
             order = by_height[first - 1].order if first else 0
-            yield Span(text, box.left, right, middle + 0.3 * size, size, order=order, is_spaced=True)
+            yield Span(text, box.left, right, middle + 0.3 * size, size, False, order, True, is_value)
+
+
+def _label_above(box: Box, by_height: list[Span], values: list[tuple[str, Box]]) -> Span | None:
+    first, last = (bisect_left(by_height, box.top + y, key=lambda p: p.middle) for y in (-_LABEL_REACH, 0))
+    over = [piece for piece in by_height[first:last][:200] if piece.left < box.right and box.left < piece.right]
+    if not over or any(piece.right > box.right - 2 or piece.left < box.left - _LABEL_REACH for piece in over):
+        return None
+    # Above a stack of fields it is the heading of a column.
+    below = (box.left + box.width / 2, box.bottom + 0.4 * box.height)
+    return None if any(other.holds(*below) for _, other in values) else over[-1]

@@ -37,6 +37,7 @@ class _Style:
     is_invisible: bool
     is_white: bool
     font: Font
+    rules: list[Rule]  # those at the height of its small letters
 
 
 class TextLayer:
@@ -122,11 +123,8 @@ class TextLayer:
         left, right = min(first.left, last.left), max(first.right, last.right)
         if not self._is_seen((left + right) / 2, style, end - start):
             return
-        across, size, baseline = self._drawings.across, style.size, style.baseline
-        through = across[
-            bisect_left(across, (baseline - 0.5 * size,)) : bisect_left(across, (baseline - 0.14 * size,))
-        ]
-        through = [rule for rule in through if rule.start < right and left < rule.end]
+        size, baseline = style.size, style.baseline
+        through = style.rules and [rule for rule in style.rules if rule.start < right and left < rule.end]
         if not through:
             yield Span(text[start:end], left, right, baseline, size, style.is_bold, start)
             return
@@ -243,15 +241,18 @@ class TextLayer:
             text, index, *colour
         )
         font = self._font(pdfium.FPDFTextObj_GetFont(owner), index)
+        across, baseline = self._drawings.across, self._frame.point(x.value, y.value)[1]
+        first, last = (bisect_left(across, (baseline - rise * size,)) for rise in (0.5, 0.14))
         return _Style(
             size=round(size, 2),
-            baseline=self._frame.point(x.value, y.value)[1],
+            baseline=baseline,
             is_bold=font.is_bold or mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE,
             is_upright=direction(matrix, nominal) == self._frame,
             is_invisible=mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
             or bool(is_filled and not colour[3].value),
             is_white=bool(is_filled) and bool(font.name) and min(part.value for part in colour[:3]) >= 250,
             font=font,
+            rules=across[first:last],
         )
 
     def _font(self, font: Any, index: int) -> Font:
