@@ -48,7 +48,8 @@ def sections(pages: list[Page]) -> tuple[Section, ...]:
     def finished(text: str) -> str:
         return tidy_lines("\n".join(map(place_notes, spelling.settle(text).split("\n"))))
 
-    return tuple(replace(s, text=finished(s.text), heading=finished(s.heading)) for s in sections_of(read))
+    whole = (replace(s, text=finished(s.text), heading=finished(s.heading)) for s in sections_of(read))
+    return tuple(section for section in whole if section.text)
 
 
 def _body_size(page: Page, document_size: float) -> float:

@@ -73,6 +73,8 @@ class TextLayer:
         last_object, style, slanted = b"", None, []
         only_object = self._owner(start) if self._owner(start) == self._owner(end - 1) else b""
         for word in _WORD.finditer(text, start, end):
+            if only_object and style and self._appended(word, style, start):
+                continue
             for first, stop, owner in self._even_runs(word, only_object):
                 is_same_object = owner == last_object
                 if style is None or not is_same_object:
@@ -96,6 +98,21 @@ class TextLayer:
             self.slanted.append(
                 (spelt("".join(part for _, part in slanted)).strip(), self._box(slanted[0][0]))
             )
+
+    def _appended(self, word: re.Match[str], style: _Style, line_start: int) -> bool:
+        """The short way for most words: plain ones that follow another of the same object after one space."""
+        is_plain = self._frame.cosine == 1 and style.is_upright and not (style.is_white or style.is_invisible)
+        if not (is_plain and style.font.pieces and _PLAIN_WORD.fullmatch(word[0])) or style.rules:
+            return False
+        piece, found = style.font.pieces[-1], self._rectangle
+        pdfium.FPDFText_GetLooseCharBox(self._text, word.start(), found)
+        gap = (found.left - piece.right) / style.size
+        if piece.order < line_start or not 0 < gap < 0.35 or len(piece.text) > _LONGEST_PIECE:
+            return False
+        pdfium.FPDFText_GetLooseCharBox(self._text, word.end() - 1, found)
+        if is_on_page := found.right < self._page.right:
+            piece.text, piece.right = f"{piece.text} {word[0]}", found.right
+        return bool(is_on_page)
 
     def _even_runs(self, word: re.Match[str], only_object: bytes) -> Iterator[tuple[int, int, bytes]]:
         """A word's stretches in one type and without gaps, each with the object that draws it."""
