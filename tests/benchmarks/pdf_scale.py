@@ -52,7 +52,9 @@ def measure(path):
     with libraries.open_collection([library.name]) as collection:
         article = collection.read(path.stem)
     print(f"{article.sections[-1].page:,} pages, {len(article.text):,} characters")
-    print(f"{seconds:.1f} s, {cpu:.1f} s of CPU, {peak / 1e6:.0f} MB for the importer and its reader together")
+    print(
+        f"{seconds:.1f} s, {cpu:.1f} s of CPU, {peak / 1e6:.0f} MB for the importer and its reader together"
+    )
 
 
 def main(pages):

@@ -123,6 +123,8 @@ def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Re
     xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
     reading = Reading(Box(min(xs), min(ys), max(xs), max(ys)), is_turned=turn.real < 0.9)
     usual = median(_height(outline) for outline, _ in lines) if lines else 0
+    # A picture does not say what is bold, but a line of capitals among others stands out as much.
+    are_capitals_rare = sum(text.isupper() for _, text in lines) * 3 < len(lines)
     for outline, text in lines:
         centre, height = sum(outline) / 4 * turn, _height(outline)
         # An outline's height varies with the letters in it, so small differences mean nothing.
@@ -130,7 +132,7 @@ def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Re
         reach = max(_length(outline) / 2 - 0.2 * height, 1)
         baseline = centre.imag + 0.3 * em
         span = Span(text, centre.real - reach, centre.real + reach, baseline, em, is_spaced=True)
-        span.order, span.is_bold = round(baseline), text.isupper() and height > 1.15 * usual
+        span.order, span.is_bold = round(baseline), text.isupper() and len(text) > 5 and are_capitals_rare
         reading.spans.append(span)
         reading.outlines.append(outline)
     return reading

@@ -59,8 +59,14 @@ def test_wrapped_cells_stay_in_their_row(rules):
 
 
 def test_two_wrapped_columns_are_not_two_texts():
-    faults = [("The engine will not start when the", "night has been cold"), ("There is no light in the cabin or on", "the deck")]
-    cures = [("Warm the plugs for a minute and try", "it again"), ("Change the fuse that is behind the", "chart table")]
+    faults = [
+        ("The engine will not start when the", "night has been cold"),
+        ("There is no light in the cabin or on", "the deck"),
+    ]
+    cures = [
+        ("Warm the plugs for a minute and try", "it again"),
+        ("Change the fuse that is behind the", "chart table"),
+    ]
     page = row(100, (50, 250), "Fault", "Cure")
     for y, fault, cure in zip((118, 148), faults, cures, strict=True):
         page += lines(50, y, *fault) + lines(250, y, *cure)
@@ -70,7 +76,9 @@ def test_two_wrapped_columns_are_not_two_texts():
 
 
 def test_a_sum_at_the_foot_of_a_wrapped_row():
-    page = rows(100, [HEADER, LEDGER[1], ("9 May", "DIRECT DEBIT")]) + row(144, XS, "", "WATER CO", "", "30.00")
+    page = rows(100, [HEADER, LEDGER[1], ("9 May", "DIRECT DEBIT")]) + row(
+        144, XS, "", "WATER CO", "", "30.00"
+    )
     assert read_lines(page + rows(160, LEDGER[2:])) == [
         LINES[1],
         "Date: 9 May; Item: DIRECT DEBIT WATER CO; Out: 30.00",

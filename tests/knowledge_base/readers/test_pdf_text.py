@@ -109,9 +109,19 @@ def test_columns_are_read_one_after_the_other(is_drawn_by_row):
 
 
 def test_columns_whose_lines_start_with_names():
-    left = ["The Mayor opened the new slipway on", "Monday with Councillor Hale and", "Mrs Okoro of the Trust."]
-    right = ["Tickets for the Ball go on sale in", "November at the Town Hall and cost", "12 pounds for each member."]
-    page = "".join(row(100 + 14 * n, (50, 300), *pair) for n, pair in enumerate(zip(left, right, strict=True)))
+    left = [
+        "The Mayor opened the new slipway on",
+        "Monday with Councillor Hale and",
+        "Mrs Okoro of the Trust.",
+    ]
+    right = [
+        "Tickets for the Ball go on sale in",
+        "November at the Town Hall and cost",
+        "12 pounds for each member.",
+    ]
+    page = "".join(
+        row(100 + 14 * n, (50, 300), *pair) for n, pair in enumerate(zip(left, right, strict=True))
+    )
     assert read_lines(page) == [" ".join(left), " ".join(right)]
 
 

@@ -124,7 +124,9 @@ def placed(values: list[tuple[str, Box]], pieces: list[Span], size: float) -> It
         right = box.left + min(box.width, max(0.5 * len(text), 1) * size)
         is_value = text not in (BULLET, *TICKS.values())
         if is_value and not beside and (above := _label_above(box, by_height, values)):
-            yield Span(text, box.right - 1, box.right, above.baseline, above.size, False, above.order, True, True)
+            yield Span(
+                text, box.right - 1, box.right, above.baseline, above.size, False, above.order, True, True
+            )
         elif label:
             yield Span(text, box.left, right, label.baseline, label.size, False, label.order, True, is_value)
         elif text != BULLET:
@@ -134,7 +136,9 @@ def placed(values: list[tuple[str, Box]], pieces: list[Span], size: float) -> It
 
 def _label_above(box: Box, by_height: list[Span], values: list[tuple[str, Box]]) -> Span | None:
     first, last = (bisect_left(by_height, box.top + y, key=lambda p: p.middle) for y in (-_LABEL_REACH, 0))
-    over = [piece for piece in by_height[first:last][:200] if piece.left < box.right and box.left < piece.right]
+    over = [
+        piece for piece in by_height[first:last][:200] if piece.left < box.right and box.left < piece.right
+    ]
     if not over or any(piece.right > box.right - 2 or piece.left < box.left - _LABEL_REACH for piece in over):
         return None
     # Above a stack of fields it is the heading of a column.
