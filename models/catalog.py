@@ -22,6 +22,7 @@ class Traits:
     verdict_bias: tuple[float, ...] = (0.0, 0.0, 0.0)
     # "assisted" adds wording rules, drafts and the thresholds above, for a model too weak to lead the loop.
     strategy: Strategy = "model-led"
+    uses_reader: bool = False  # a small reading model proposes its short answers
 
     def __post_init__(self) -> None:
         if self.tuned:  # it was trained on the assisted strategy's prompts

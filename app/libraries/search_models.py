@@ -1,4 +1,4 @@
-"""Downloads the search models and converts them, into the data folder."""
+"""Downloads the models for searching and checking, and converts them, into the data folder."""
 
 import shutil
 from dataclasses import dataclass
@@ -10,12 +10,15 @@ from app.home import home
 from app.progress import Confirm, Progress, Report, format_size
 from app.settings import load_settings
 from knowledge_base.neural.search_models import (
+    CHECKER,
     ENGLISH_EMBEDDER,
     MULTILINGUAL_EMBEDDER,
+    READER,
     RERANKER,
     SearchModels,
     embedder_for,
 )
+from models.catalog import Traits
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "search-models"
 _FILES = ("model.safetensors", "tokenizer.json")
@@ -53,6 +56,22 @@ _PINS = {
             (9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
         ),
     ),
+    CHECKER: _Pin(
+        "MoritzLaurer",
+        "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+        (
+            (368_877_646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),
+            (8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
+        ),
+    ),
+    READER: _Pin(
+        "google",
+        "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+        (
+            (990_345_061, "1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8"),
+            (2_424_064, "fe2ebbbbde2985be723e0ce18217853e4020c5e9d35bd07be2c27ab9d3ead57a"),
+        ),
+    ),
 }
 
 
@@ -75,11 +94,26 @@ def ensure_search_models(confirm: Confirm, report: Report, language: str = "en")
 
 def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
     """False if the download is declined or switched off. One that fails raises, with the reason."""
-    if not (missing := missing_search_models(language)):
-        return True
-    size = format_size(sum(size for name in missing for size, _ in _PINS[name].files))
     what = "search models" if language == "en" else "multilingual search model"
-    if load_settings().offline or not confirm(f"Download the {what} ({size}), to search by meaning too?"):
+    return _fetch(missing_search_models(language), what, "to search by meaning too", confirm, report)
+
+
+def missing_checking_models(traits: Traits) -> list[str]:
+    wanted = [CHECKER, READER] if traits.uses_reader else [CHECKER]
+    return [name for name in wanted if not search_models().find(name)]
+
+
+def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> bool:
+    """As `fetch_search_models`, for the checker, and for the reader if a model of these traits uses it."""
+    missing = missing_checking_models(traits)
+    what = " and the ".join("checker" if name == CHECKER else "reader" for name in missing)
+    purpose = "to test each statement against its quotes" if CHECKER in missing else "for better answers"
+    return _fetch(missing, what, purpose, confirm, report)
+
+
+def _fetch(missing: list[str], what: str, purpose: str, confirm: Confirm, report: Report) -> bool:
+    size = format_size(sum(size for name in missing for size, _ in _PINS[name].files))
+    if missing and (load_settings().offline or not confirm(f"Download the {what} ({size}), {purpose}?")):
         return False
     for name in missing:
         _install(name, report)
@@ -97,16 +131,23 @@ def _install(name: str, report: Report) -> None:
         for file, (size, sha256) in zip(_FILES, pin.files, strict=True):
             wanted = hub_file(f"{pin.publisher}/{name}", file, pin.revision, size, sha256)
             download(wanted, work / file, report, name)
-        from knowledge_base.neural.convert import convert_bert
-
-        convert_bert(
-            work / _FILES[0],
-            work / _FILES[1],
-            work / "converted",
-            lambda done, total: report(Progress(f"Preparing {name}", done, total, "tokens")),
-        )
+        _convert(name, work / _FILES[0], work / _FILES[1], work / "converted", report)
         (work / "converted").rename(_folder() / name)
         shutil.rmtree(work)
+
+
+def _convert(name: str, checkpoint: Path, tokenizer: Path, folder: Path, report: Report) -> None:
+    from knowledge_base.neural.convert import convert_bert
+    from knowledge_base.neural.convert_deberta import convert_deberta
+    from knowledge_base.neural.convert_t5 import convert_t5
+
+    def advance(done: int, total: int) -> None:
+        report(Progress(f"Preparing {name}", done, total, "tokens"))
+
+    if name in (CHECKER, READER):
+        (convert_deberta if name == CHECKER else convert_t5)(checkpoint, tokenizer, folder)
+    else:
+        convert_bert(checkpoint, tokenizer, folder, advance)
 
 
 def _folder() -> Path:

@@ -6,16 +6,14 @@ The search models are published as float32 safetensors; converted, they are a qu
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from knowledge_base.neural.bert import GRAPH, STATIC_TABLE, TOKEN_TABLE, TOKENIZER, Bert, Floats, save_table
+from knowledge_base.neural.bert import STATIC_TABLE, Bert
 from knowledge_base.neural.embedders import unit
+from knowledge_base.neural.graph import Graph, Weights
+from knowledge_base.neural.network import GRAPH, TOKEN_TABLE, TOKENIZER, Floats, save_table
 
 _HEAD_WIDTH = 32  # as in every MiniLM
 _TOKENS_A_STEP, _TOKENS_A_BATCH = 1024, 64
@@ -32,7 +30,7 @@ def convert_bert(
     weights = {name.removeprefix("bert."): tensor for name, tensor in load_file(checkpoint).items()}
     folder.mkdir(parents=True, exist_ok=True)
     save_table(folder / TOKEN_TABLE, weights["embeddings.word_embeddings.weight"])
-    (folder / GRAPH).write_bytes(_Graph(weights).build().SerializeToString())
+    (folder / GRAPH).write_bytes(_Bert(weights).build())
     shutil.copyfile(tokenizer, folder / TOKENIZER)
     if "classifier.weight" not in weights:
         save_table(folder / STATIC_TABLE, _distil(Bert(folder), advance))
@@ -55,70 +53,46 @@ def _distil(bert: Bert, advance: Callable[[int, int], None]) -> Floats:
     return unit(vectors @ ((directions / np.sqrt(np.maximum(variances, variances[5]))) @ directions.T))
 
 
-class _Graph:
-    def __init__(self, weights: dict[str, NDArray[Any]]) -> None:
-        self._weights = weights
+class _Bert(Graph):
+    def __init__(self, weights: Weights) -> None:
+        super().__init__(weights)
         self._width = len(weights["embeddings.LayerNorm.weight"])
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
 
-    def build(self) -> onnx.ModelProto:
-        classifies = "classifier.weight" in self._weights
-        layers = sum(name.endswith("query.weight") for name in self._weights)
-        positions = self._constant(self._weights["embeddings.position_embeddings.weight"])
-        segments = self._constant(self._weights["embeddings.token_type_embeddings.weight"])
-        placed = self._node("Add", "tokens", self._node("Gather", positions, "positions"))
-        state = self._normalized_sum(placed, self._node("Gather", segments, "segments"), "embeddings")
+    def build(self) -> bytes:
+        classifies = "classifier.weight" in self.weights
+        layers = sum(name.endswith("query.weight") for name in self.weights)
+        positions = self.constant(self.weights["embeddings.position_embeddings.weight"])
+        segments = self.constant(self.weights["embeddings.token_type_embeddings.weight"])
+        placed = self.node("Add", "tokens", self.node("Gather", positions, "positions"))
+        state = self._normalized_sum(placed, self.node("Gather", segments, "segments"), "embeddings")
         for layer in range(layers):
             state = self._layer(state, f"encoder.layer.{layer}", classifies and layer == layers - 1)
         if classifies:
-            state = self._dense(self._node("Tanh", self._dense(state, "pooler.dense")), "classifier")
-        inputs = [
-            helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["batch", "length", self._width]),
-            helper.make_tensor_value_info("positions", TensorProto.INT64, ["batch", "length"]),
-            helper.make_tensor_value_info("segments", TensorProto.INT64, ["batch", "length"]),
-        ]
-        output = helper.make_tensor_value_info(state, TensorProto.FLOAT, None)
-        graph = helper.make_graph(self._nodes, "bert", inputs, [output], self._constants)
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=operators, ir_version=8)
+            state = self._dense(self.node("Tanh", self._dense(state, "pooler.dense")), "classifier")
+        return self.serialized(["tokens"], ["positions", "segments"], state)
 
     def _layer(self, state: str, name: str, first_token_only: bool) -> str:
         key, value = (self._dense(state, f"{name}.attention.self.{part}") for part in ("key", "value"))
         if first_token_only:
             # The classifier reads nothing else, which saves most of the last layer.
-            state = self._node("Gather", state, self._constant(np.array([0], np.int64)), axis=1)
+            state = self.node("Gather", state, self.constant(np.array([0], np.int64)), axis=1)
         query = self._dense(state, f"{name}.attention.self.query")
         heads = self._width // _HEAD_WIDTH
-        mixed = self._node("MultiHeadAttention", query, key, value, domain="com.microsoft", num_heads=heads)
+        mixed = self.node("MultiHeadAttention", query, key, value, domain="com.microsoft", num_heads=heads)
         attended = self._dense(mixed, f"{name}.attention.output.dense")
         state = self._normalized_sum(attended, state, f"{name}.attention.output")
-        hidden = self._node("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain="com.microsoft")
+        hidden = self.node("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain="com.microsoft")
         return self._normalized_sum(self._dense(hidden, f"{name}.output.dense"), state, f"{name}.output")
 
     def _dense(self, state: str, name: str) -> str:
-        matrix = self._weights[f"{name}.weight"].T
+        matrix = self.weights[f"{name}.weight"].T
         scales = np.maximum(np.abs(matrix).max(axis=0), _EPSILON) / _WEIGHT_RANGE
         zeros = np.zeros(len(scales), np.int8)
-        operands = (np.rint(matrix / scales).astype(np.int8), scales, zeros, self._weights[f"{name}.bias"])
-        return self._node(
-            "DynamicQuantizeMatMul", state, *map(self._constant, operands), domain="com.microsoft"
+        operands = (np.rint(matrix / scales).astype(np.int8), scales, zeros, self.weights[f"{name}.bias"])
+        return self.node(
+            "DynamicQuantizeMatMul", state, *map(self.constant, operands), domain="com.microsoft"
         )
 
     def _normalized_sum(self, first: str, second: str, name: str) -> str:
-        gain, bias = (
-            self._constant(self._weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias")
-        )
-        return self._node(
-            "LayerNormalization", self._node("Add", first, second), gain, bias, epsilon=_EPSILON
-        )
-
-    def _constant(self, array: NDArray[Any]) -> str:
-        name = f"constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
-        return name
-
-    def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
-        return name
+        gain, bias = (self.constant(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
+        return self.node("LayerNormalization", self.node("Add", first, second), gain, bias, epsilon=_EPSILON)

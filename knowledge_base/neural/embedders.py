@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from knowledge_base.neural.bert import STATIC_TABLE, Bert, Floats, load_table
+from knowledge_base.neural.bert import STATIC_TABLE, Bert
+from knowledge_base.neural.network import Floats, load_table
 
 _MOST_TOKENS = 200
 _MOST_CACHED_WORDS = 1_000_000

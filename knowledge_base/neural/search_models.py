@@ -1,4 +1,4 @@
-"""Finds the converted search models on disk, and loads each at its first use."""
+"""Finds the converted models for searching and checking on disk, and loads each at its first use."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from knowledge_base.neural.bert import Bert
     from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
+    from knowledge_base.neural.entailment import Entailment
+    from knowledge_base.neural.network import Network
+    from knowledge_base.neural.reader import Reader
     from knowledge_base.neural.reranker import Reranker
 
 ENGLISH_EMBEDDER = "all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "ms-marco-MiniLM-L6-v2"
+CHECKER = "DeBERTa-v3-base-mnli-fever-anli"
+READER = "flan-t5-base"
 STATIC = ":static"  # ends the name of an embedder that uses its model's token vectors alone
 
 
@@ -25,10 +30,11 @@ class SearchModels:
     def __init__(self, folders: Sequence[Path] = ()) -> None:
         self._folders = folders
         self._loaded: dict[str, Bert] = {}
+        self._networks: dict[str, Network] = {}
 
     def find(self, name: str) -> Path | None:
         model = name.removesuffix(STATIC)
-        if model not in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER):
+        if model not in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER, CHECKER, READER):
             return None
         return next((folder / model for folder in self._folders if (folder / model).is_dir()), None)
 
@@ -46,6 +52,23 @@ class SearchModels:
         from knowledge_base.neural.reranker import Reranker
 
         return Reranker(self._bert(folder))
+
+    def entailment(self) -> "Entailment | None":
+        from knowledge_base.neural.entailment import Entailment
+
+        return Entailment(network) if (network := self._network(CHECKER)) else None
+
+    def reader(self) -> "Reader | None":
+        from knowledge_base.neural.reader import Reader
+
+        return Reader(network) if (network := self._network(READER)) else None
+
+    def _network(self, name: str) -> "Network | None":
+        from knowledge_base.neural.network import Network
+
+        if name not in self._networks and (folder := self.find(name)):
+            self._networks[name] = Network(folder)
+        return self._networks.get(name)
 
     def _bert(self, folder: Path) -> "Bert":
         from knowledge_base.neural.bert import Bert

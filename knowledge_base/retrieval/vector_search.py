@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.bert import Floats
 from knowledge_base.neural.embedders import StaticEmbedder
+from knowledge_base.neural.network import Floats
 from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.storage.store import Store
 from knowledge_base.storage.vectors import Vectors

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.bert import Floats
+from knowledge_base.neural.network import Floats
 from knowledge_base.neural.search_models import STATIC
 from knowledge_base.storage import memory
 from knowledge_base.storage.database import change_facts

@@ -8,8 +8,9 @@ from app import libraries
 from app.libraries import search_models
 from app.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.bert import GRAPH, Bert
+from knowledge_base.neural.bert import Bert
 from knowledge_base.neural.convert import convert_bert
+from knowledge_base.neural.network import GRAPH
 from knowledge_base.neural.reranker import Reranker
 from tests.knowledge_base.shelves import (
     HARBOUR,
