@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from app import model_library
 from app.agent.events import Event, Finished, Observed, Started, Status
@@ -16,6 +16,9 @@ from app.libraries import open_collection
 from app.progress import Confirm, Report, ignore
 from app.settings import Settings, load_settings
 from app.tasks.registry import Resources, check_request, task_module
+from app.libraries.search_models import search_models
+from models.catalog import Strategy, Traits
+from models.profiles import profile_of
 from models.errors import Cancelled
 from models.meter import Meter
 from models.store import InstalledModel
@@ -23,6 +26,8 @@ from models.store import InstalledModel
 if TYPE_CHECKING:
     from app.agent.policy import ModelPolicy
     from knowledge_base.collection import Collection
+
+_ROOM_FOR_EXAMPLES = 2048  # tokens
 
 
 class Researcher:
@@ -45,6 +50,8 @@ class Researcher:
         self._loaded: object = None
         self._collections: dict[tuple[str, ...], Collection] = {}
         self._seconds = 0.0
+        self._traits = Traits()
+        self._aids = search_models()
 
     def run(self, request: Request) -> Iterator[Event]:
         """Events from Started to Finished. Nothing is saved: that is the listener's choice."""
@@ -96,14 +103,27 @@ class Researcher:
         except Cancelled:
             yield Finished(run)
             return
+        traits = self._traits
+        if edit and edit.index:  # the kept steps mean something only under the strategy that took them
+            strategy = edit.run.strategy or "assisted"
+            traits = replace(traits, tuned=traits.tuned and strategy == "assisted", strategy=cast(Strategy, strategy))
+        run = replace(run, strategy=traits.strategy)
         resources = Resources(
-            lambda: self._collection(request.libraries), model.traits, self._ask, settings.max_steps
+            lambda: self._collection(request.libraries),
+            traits,
+            self._ask,
+            settings.max_steps,
+            self._aids.entailment,
+            self._aids.reader,
         )
         agent = Agent(policy, run, edit)
         policy.engine.meter, self._seconds = Meter(), 0.0
         policy.prompt_tokens = policy.generated_tokens = 0
         solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
         result = yield from self._timed(solving, policy)
+        if problem := policy.engine.tokenizer.template_problem:
+            note = f"This model may answer badly, since {problem}. An instruction-tuned model does better."
+            result = replace(result, notes=(*result.notes, note))
         yield Finished(replace(agent.run, result=result, usage=self._usage(policy)))
 
     def _timed(
@@ -158,17 +178,16 @@ class Researcher:
         from models.engine import Engine, EngineOptions
 
         threads = os.environ.get("FOOTNOTE_THREADS", "")
+        context = settings.context + _ROOM_FOR_EXAMPLES * (model.traits.strategy == "model-led")
         options = EngineOptions(
-            settings.context, int(threads) if threads.isdigit() else settings.threads, settings.gpu_layers
+            context, int(threads) if threads.isdigit() else settings.threads, settings.gpu_layers
         )
         if self._policy is None or self._loaded != (model, options):
             yield Status(f"Loading {model.name}.")
             self._unload()
             engine = Engine(model.path, options, model_library.state_folder(), self._cancelled)
-            self._policy, self._loaded = (
-                ModelPolicy(engine, model.traits.tuned),
-                (model, options),
-            )
+            self._traits = profile_of(engine.identity, model.traits)
+            self._policy, self._loaded = ModelPolicy(engine, self._traits.tuned), (model, options)
         return self._policy
 
     def _unload(self) -> None:

@@ -32,6 +32,7 @@ class Pattern:
     """Whatever matches a regular expression. All its repeats must be bounded, so that every step ends."""
 
     regex: str
+    excluded: tuple[str, ...] = ()  # whatever their case
 
 
 Argument = Text | Choice | Span | Pattern

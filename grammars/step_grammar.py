@@ -29,6 +29,15 @@ def step_grammar(
     return f"start: STEP\nSTEP: {thought}{_literal(ACTION_LABEL + ' ')} ({calls})"
 
 
+def thought_grammar(regex: str) -> str:
+    """A thought of this form, up to the label of the action that follows it."""
+    return f"start: STEP\nSTEP: {_literal(THOUGHT_LABEL + ' ')} {_regex(regex)} {_literal(chr(10) + ACTION_LABEL)}"
+
+
+def _regex(regex: str) -> str:
+    return "/" + regex.replace("/", r"\x2f") + "/"
+
+
 def _thought(length: int, opening: str) -> str:
     line = rf"/[^\s{_NOT_IN_A_LINE}][^{_NOT_IN_A_LINE}]{{0,{length - 1}}}/"
     return f'{_literal(THOUGHT_LABEL + " " + opening)} {line} "\\n"'
@@ -43,8 +52,8 @@ def _argument(argument: Argument) -> str:
     match argument:
         case Choice(options):
             return _one_of(options)
-        case Pattern(regex):
-            return "/" + regex.replace("/", r"\x2f") + "/"
+        case Pattern(regex, excluded):
+            return _without(_regex(regex), excluded)
         case Text(max_length, excluded):
             inside, edge = rf"[^\[\]{_NOT_IN_A_LINE}]", rf"[^\s\[\]{_NOT_IN_A_LINE}]"
             return _without(f"/{edge}({inside}{{0,{max_length - 2}}}{edge})?/", excluded)

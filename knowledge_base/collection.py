@@ -39,6 +39,13 @@ class Collection:
         search = Search(storable(query), self._available(), exclude)
         return search.hits(limit, self._models.reranker(), follow_links=follow_links)
 
+    def search_within(self, query: str, titles: Sequence[str], limit: int = 5) -> list[Hit]:
+        """As `search`, in these articles alone. Each gives a hit, even if it shares no word with the query."""
+        from knowledge_base.retrieval.search import Search
+
+        search = Search(storable(query), self._available())
+        return search.hits_within(list(map(_clean, titles)), limit, self._models.reranker())
+
     def read(self, title: str, library: str = "") -> Article | None:
         """Follows redirects. Forgives case, accents, and a left-out "(qualifier)" if only one fits."""
         title = _clean(title)

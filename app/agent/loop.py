@@ -62,14 +62,19 @@ class Agent:
     ) -> Generator[Event, None, tuple[Move, Author]]:
         edit = self._edit if self._edit and len(self.run.steps) == self._edit.index else None
         if edit and edit.action:
-            return _checked(edit, task.actions(last)), "user"
-        if edit and (thought := one_line(edit.thought)):
-            return (yield from self._policy.decide(task, steps, Offer(task.actions(last)), thought)), "user"
+            return _checked(edit, [*task.actions_after(edit.thought, last), *task.actions(last)]), "user"
+        if edit and (thought := _lines(edit.thought)):
+            possible = Offer(task.actions_after(thought, last))
+            return (yield from self._policy.decide(task, steps, possible, thought)), "user"
         draft, weigh = partial(self._policy.draft, task, steps), partial(self._policy.weigh, task, steps)
         offer = task.offer(Situation(last, draft, weigh))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
         return task.review((yield from self._policy.decide(task, steps, offer))), "model"
+
+
+def _lines(thought: str) -> str:
+    return "\n".join(filter(None, map(one_line, thought.splitlines())))
 
 
 def _checked(edit: Edit, actions: Sequence[Action]) -> Move:
@@ -80,7 +85,7 @@ def _checked(edit: Edit, actions: Sequence[Action]) -> Move:
         raise FootnoteError(f"{edit.action} is not possible at that step. Choose one of: {possible}.")
     for action in named:
         if action.accepts(argument):
-            return Move(one_line(edit.thought), action.name, argument if action.argument else "")
+            return Move(_lines(edit.thought), action.name, argument if action.argument else "")
     form = named[0].argument
     remedy = (
         f"Choose one of: {', '.join(form.options)}" if isinstance(form, Choice) else "Give it an argument"

@@ -12,15 +12,16 @@ from app.agent.decoding import Generation, write_greedily, write_samples
 from app.agent.events import Event, Status, Writing, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
-from app.agent.transcript import STEP_BUDGET, Transcript
+from app.agent.transcript import Transcript
 from grammars.actions import Action, Span
 from grammars.constraint import Constrainer
-from grammars.step_grammar import step_grammar
+from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
 from models.engine import MAX_FORKS, Engine
 
 _TEMPERATURE = 0.7
 _SAMPLE_BUDGET = 90
+_ACTION_BUDGET = 100
 
 
 class ModelPolicy:
@@ -46,9 +47,13 @@ class ModelPolicy:
         prompt = self._prompt(task, steps)
         if offer.samples > 1:
             return (yield from self._vote(prompt, offer))
-        given = self._vocabulary.tokenize(format_thought(thought))[: STEP_BUDGET // 2]
+        room = task.step_budget - _ACTION_BUDGET
+        given = self._vocabulary.tokenize(format_thought(thought))[:room]
+        if offer.actions_after and not thought:
+            thought, given = yield from self._think(prompt, offer.thought_form, room)
+            offer = Offer(offer.actions_after(thought))
         generation = self._start(
-            replace(offer, thought_length=0) if thought else offer, STEP_BUDGET - len(given)
+            replace(offer, thought_length=0) if thought else offer, task.step_budget - len(given)
         )
         for _ in write_greedily(self.engine, prompt + given, generation):
             yield _writing(format_thought(thought) + generation.text)
@@ -72,6 +77,23 @@ class ModelPolicy:
                 prompt, [tokens[len(shared) :] for tokens in spellings[at : at + MAX_FORKS]]
             )
         ]
+
+    def _think(self, prompt: list[int], form: str, budget: int) -> Generator[Event, None, tuple[str, list[int]]]:
+        """A thought on its own, and its tokens. Past the budget it is cut after its last citation."""
+        generation = Generation(self._constrainer.constrain(thought_grammar(form)), self._vocabulary, 2 * budget)
+        for _ in write_greedily(self.engine, prompt, generation):
+            yield _writing(generation.text)
+            if len(generation.tokens) >= budget:
+                break
+        self.generated_tokens += len(generation.tokens)
+        thought = _writing(generation.text).thought
+        if not generation.finished:
+            thought = thought[: thought.rfind("]") + 1] or thought
+        # The cache holds the model's own spelling of it.
+        wanted, tokens = format_thought(thought).encode(), list(generation.tokens)
+        while not wanted.startswith(written := self._vocabulary.detokenize(tokens)):
+            tokens.pop()
+        return thought, tokens + self._vocabulary.tokenize(wanted[len(written) :].decode(errors="ignore"))
 
     def _prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
         prompt = self._transcript.prompt(task, steps)
@@ -106,8 +128,5 @@ class ModelPolicy:
 
 
 def _writing(text: str) -> Writing:
-    thought, action = text.partition("\n")[::2] if text.startswith(THOUGHT_LABEL) else ("", text)
-    started = action.startswith(ACTION_LABEL)
-    return Writing(
-        thought.removeprefix(THOUGHT_LABEL).strip(), action[len(ACTION_LABEL) :].strip() if started else ""
-    )
+    thought, _, action = f"\n{text}".partition(f"\n{ACTION_LABEL}")
+    return Writing(thought.strip().removeprefix(THOUGHT_LABEL).strip(), action.strip())

@@ -104,7 +104,7 @@ class Run:
 
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
-        rephrased = (step.argument for step in self.steps if step.action == "Rephrase")
+        rephrased = (step.argument for step in self.steps if step.action in ("Rephrase", "Extend", "Rework"))
         result = self.result
         return Turn(
             next(rephrased, self.request.text), result.answer or "", result.explanation, result.citations

@@ -8,6 +8,8 @@ from app.agent.runs import Result, Step
 from grammars.actions import Action
 from grammars.syntax import Move
 
+STEP_BUDGET = 200  # tokens that one step may write
+
 
 @dataclass(frozen=True)
 class Example:
@@ -34,6 +36,9 @@ class Offer:
     thought_optional: bool = False
     thought_opening: str = ""  # words that the thought must begin with
     samples: int = 1  # more than one: sample that many steps and take the commonest
+    # With these two, the thought matches a regular expression, and the actions depend on what it says.
+    thought_form: str = ""
+    actions_after: Callable[[str], Sequence[Action]] | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Task(ABC):
     goal: str = ""  # opens the conversation, and is kept when the context fills
     reminder: str = ""  # follows every observation
     max_steps: int = 10
+    step_budget: int = STEP_BUDGET
 
     @abstractmethod
     def actions(self, last: bool) -> Sequence[Action]:
@@ -71,6 +77,10 @@ class Task(ABC):
 
     @abstractmethod
     def perform(self, move: Move) -> Observation: ...
+
+    def actions_after(self, thought: str, last: bool) -> Sequence[Action]:
+        """What may follow a thought that the user wrote."""
+        return self.actions(last)
 
     def offer(self, situation: Situation) -> Offer | Move:
         """A task may narrow the model's choice, or return a move to be made as it stands."""

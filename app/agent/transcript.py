@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from app.agent.runs import Step
+from app.agent.task import STEP_BUDGET as STEP_BUDGET
 from app.agent.task import Prompt, Task
 from app.errors import FootnoteError
 from grammars.syntax import format_action, format_thought
@@ -11,7 +12,6 @@ from grammars.syntax import format_action, format_thought
 if TYPE_CHECKING:
     from models.tokenizer import Tokenizer
 
-STEP_BUDGET = 200  # tokens that one step may write
 _MIN_ROOM = 300  # tokens that the steps need, however long the goal
 _MAX_REMEMBERED = 2000
 
@@ -52,7 +52,7 @@ class Transcript:
     def prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
         """All that the model sees before it writes the next step."""
         prefix = self.prefix(task.prompt)
-        room = self._context_size - len(prefix) - STEP_BUDGET - len(self._user(task.goal, task.reminder))
+        room = self._context_size - len(prefix) - task.step_budget - len(self._user(task.goal, task.reminder))
         if room < _MIN_ROOM + len(self.tokenize(task.reminder)):
             raise FootnoteError(
                 "The text is too long for the model's context. Shorten it, or raise that setting."
@@ -69,10 +69,10 @@ class Transcript:
                 )
             else:
                 turns.append(
-                    self._assistant(before, STEP_BUDGET) + self._user(message, task.reminder, message_limit)
+                    self._assistant(before, task.step_budget) + self._user(message, task.reminder, message_limit)
                 )
             before = step
-            free = self._context_size - STEP_BUDGET - len(prefix) - len(tokens)
+            free = self._context_size - task.step_budget - len(prefix) - len(tokens)
             if sum(map(len, turns)) > free:
                 # Dropping half at once means one rereading now, rather than one at every step.
                 while len(turns) > 1 and sum(map(len, turns)) > free // 2:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
     from knowledge_base.collection import Collection
+    from knowledge_base.neural.entailment import Entailment
+    from knowledge_base.neural.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Resources:
     traits: Traits  # of the model
     ask_user: Callable[[str], str]
     max_steps: int  # the user's setting, for questions and claims
+    entailment: Callable[[], "Entailment | None"] = lambda: None  # None where it is not installed
+    reader: Callable[[], "Reader | None"] = lambda: None
 
 
 class TaskModule(Protocol):

@@ -47,7 +47,16 @@ class Search:
         self._forgive_slips()
 
     def hits(self, limit: int, reranker: Reranker | None, *, follow_links: bool) -> list[Hit]:
-        candidates = self.gather(limit, follow_links=follow_links)
+        return self._best(self.gather(limit, follow_links=follow_links), limit, reranker, follow_links)
+
+    def hits_within(self, titles: Sequence[str], limit: int, reranker: Reranker | None) -> list[Hit]:
+        for library in self._libraries:
+            terms = list(self._query.terms_for(library).weights)
+            for title in titles:
+                self._add(library, library.passages_of(title, terms, _RERANKED))
+        return self._best(list(self._pool.values()), limit, reranker, follow_links=False)
+
+    def _best(self, candidates: list[Candidate], limit: int, reranker: Reranker | None, follow_links: bool) -> list[Hit]:
         ranked = ranking.rank(candidates, ranking.BEFORE_RERANKING, follow_links=follow_links)
         # The reranker reads English only.
         if reranker and ranked and next(iter(ranked)).library.language == "en":

@@ -165,7 +165,7 @@ class Exchange(QObject):
             case Observed(run) | Finished(run) if len(run.steps) >= len(self.run.steps):
                 live.coming, live.proposed, live.status = None, None, _THINKING
                 self.branches[self.shown] = replace(
-                    self.run, steps=run.steps, result=run.result, usage=run.usage
+                    self.run, steps=run.steps, result=run.result, usage=run.usage, strategy=run.strategy
                 )
                 if self._is_worth_keeping(live):
                     self.conversation.keep(self.run)

@@ -1,58 +1,40 @@
-"""Decides what a user's message is, and hands it to the right task."""
-
-import re
-from dataclasses import replace
+"""Hands a user's message to the strategy that suits the model."""
 
 from app.agent import methods
 from app.agent.loop import Agent
-from app.agent.runs import Result
 from app.agent.task import Attempt, Task
 from app.tasks.registry import Resources
-from app.tasks.research import recall
-from app.tasks.research.assists.base import Research
-from app.tasks.research.assists.claim import Claim
-from app.tasks.research.assists.follow_up import FollowUp, depends_on_earlier
-from app.tasks.research.assists.open_request import OpenRequest
-from app.tasks.research.assists.question import Question
-from app.tasks.research.assists.wording import is_open, is_small_talk, subject_of
-from app.tasks.research.tools.language import is_foreign
-from app.tasks.research.tools.terms import names
+from app.tasks.research.assists import conversation as assisted
+from app.tasks.research.assists import recall
+from app.tasks.research.chat import CHAT, chat_result
+from app.tasks.research.follow_up import FollowUp
+from app.tasks.research.inquiry import Inquiry
 from grammars.actions import one_line
-
-_SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
-_THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)
-_WHICH_DOCUMENT = "The libraries hold several articles. Name the one that you mean, as in “Summarise Paris”."
-_ENGLISH_ONLY = (
-    "This model knows English only, so it may misread the question. Ask in English, or use another model."
-)
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
+    if resources.traits.strategy == "assisted":
+        return assisted.solve_request(agent, resources)
+    return _answer(agent, resources)
+
+
+def _answer(agent: Agent, resources: Resources) -> methods.Solving:
     request = agent.run.request
-    text = one_line(request.text)
-    if request.task == "question" and is_small_talk(text):
-        return Result("answered", explanation=_SMALL_TALK_REPLY)
-    if request.task == "question" and request.earlier and depends_on_earlier(text):
+    text, intent = one_line(request.text), ""
+    if request.earlier:
         text = (yield from agent.solve(FollowUp(text, request.earlier))).answer or text
-    if _THIS_DOCUMENT.search(text) and not names(text):
-        if title := resources.collection().only_title():
-            text = _THIS_DOCUMENT.sub(lambda _: one_line(title), text)
-        elif _THIS_DOCUMENT.fullmatch(subject_of(text)):
-            return Result("not_found", explanation=_WHICH_DOCUMENT)
-    kind, research = research_task(request.task, text)
+        intent = agent.run.steps[-1].action
+    if intent == CHAT.name:
+        return chat_result(text, resources.collection())
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
-            return recall.Recall(text, kind, research.label, attempt.style, request)
-        return research(text, request, attempt, resources)
+            return recall.Recall(text, "question", "Question", attempt.style, request)
+        inquiry = Inquiry(text, request, attempt, resources)
+        if intent == "Extend":
+            inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
+        if intent == "Rework":
+            inquiry.start_from(request.earlier[-1].citations)
+        return inquiry
 
-    result = yield from methods.solve(agent, make_task)
-    if resources.traits.english_only and is_foreign(text):
-        result = replace(result, notes=(*result.notes, _ENGLISH_ONLY))
-    return result
-
-
-def research_task(task: str, text: str) -> tuple[str, type[Research]]:
-    if task == "claim":
-        return "claim", Claim
-    return ("open", OpenRequest) if is_open(text) else ("question", Question)
+    return (yield from methods.solve(agent, make_task))

@@ -76,7 +76,7 @@ def _result(
     reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
 ) -> Result:
     sources = dict.fromkeys(source for _, own in statements for source in own)
-    citations = {source: citation for source in sources if (citation := _checked(reading, source))}
+    citations = {source: citation for source in sources if (citation := reading.citation(source))}
     if not citations:
         return Result("not_found", explanation="Nothing that was read supports an answer.")
     number = {source: at for at, source in enumerate(citations, 1)}
@@ -160,12 +160,3 @@ def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
 
 def _stems(sentence: Sentence) -> set[str]:
     return stems(f"{sentence.title} {sentence.text}")
-
-
-def _checked(reading: Reading, sentence: Sentence) -> Citation | None:
-    article = reading.articles[sentence.title, sentence.library]
-    if (section := article.section_of(sentence.text)) is None:
-        return None
-    library = next(info for info in reading.collection.libraries if info.name == article.library)
-    place = (library.name, section.heading, section.page)
-    return Citation(article.title, sentence.text, *place, library.date, library.licence, article.url)

@@ -13,12 +13,11 @@ from app.tasks.research.assists.chronology import chronological_choice
 from app.tasks.research.assists.citing import calculated_result, cited_result
 from app.tasks.research.assists.evidence import Bearing
 from app.tasks.research.assists.prompts import prompt_for
-from app.tasks.research.assists.wording import is_yes_or_no, offers_alternatives
+from app.tasks.research.assists.wording import is_yes_or_no, needs_calculation, offers_alternatives
 from app.tasks.research.tools.calculator import (
     CalculationError,
     calculate,
     calculation_grammar,
-    needs_calculation,
 )
 from app.tasks.research.tools.terms import names, numbers, stems
 from grammars.actions import Action, Argument, Choice, Span, Text

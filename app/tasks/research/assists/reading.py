@@ -1,4 +1,4 @@
-"""The agent's access to the libraries, and its memory of what it has read."""
+"""What the assisted strategy shows of a search: a few unnumbered sentences, in one line for each article."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,7 @@ from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Found, Sentence, best_sentences, sentences_of, within_budget
 from app.tasks.research.tools.terms import plain_title, stems
 from knowledge_base.articles import Article
+from app.tasks.research.tools.shelf import Shelf
 from knowledge_base.text import fold
 
 if TYPE_CHECKING:
@@ -16,33 +17,26 @@ _ARTICLES = 4
 _LATER_BUDGET = 500  # bytes
 
 
-class Reading:
-    """No sentence is shown twice. The options serve evaluations, which withhold or switch off parts."""
+class Reading(Shelf):
+    """No sentence is shown twice."""
 
     def __init__(
-        self, collection: "Collection", question: str, options: Mapping[str, Any], budget: int
+        self, collection: "Collection", question: str, options: Mapping[str, Any], budget: int, documents: Sequence[str] = ()
     ) -> None:
         """`budget` is the size of the first observation, in bytes."""
+        super().__init__(collection, options, documents)
         self._first_budget = budget
-        self.collection = collection
         self.question = question
         self.seen: list[Sentence] = []
         self.best_lines: list[str] = []  # the first search's two best, then each later step's best
         self.second_chance = 0.0  # that the search which followed links also found the second article
-        self.articles: dict[tuple[str, str], Article] = {}
-        self._sentences: dict[tuple[str, str], list[Sentence]] = {}
-        self._withheld = frozenset(options.get("withheld", ()))
-        self._follow_links = bool(options.get("follow_links", True))
-        self._select = bool(options.get("select_sentences", True))
 
     def search(self, query: str, overview: bool = False) -> str:
         """With `overview`, an article that the query only names is read from its opening."""
         first = not self.seen
         limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
-        hits = self.collection.search(
-            query, limit, exclude=self._withheld, follow_links=self._follow_links and first
-        )
-        found = [Found(self._unseen(self._open(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
+        hits = self.hits(query, limit, follow_links=first)
+        found = [Found(self._unseen(self.sentences(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
         named = [one for one, hit in zip(found, hits, strict=True) if _names(query, hit.title)]
         if first and len(hits) > 1:
             self.second_chance = hits[1].score
@@ -50,7 +44,7 @@ class Reading:
             self.second_chance = 1.0
         if overview and named:
             chosen = within_budget(named[0].sentences[:6], budget)
-        elif self._select:
+        elif self.selects:
             chosen = self._best(self.question if first else f"{query} {self.question}", found, budget)
         else:
             chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
@@ -66,10 +60,6 @@ class Reading:
         chosen = self._best(f"{keyword} {self.question}", found, _LATER_BUDGET)
         return self._show(chosen) or "No more results."
 
-    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """The reranker's logits, where there is one and it can read the query."""
-        return None if is_foreign(query) else self.collection.relevance(query, texts)
-
     @property
     def has_unread(self) -> bool:
         return any(self._unread())
@@ -79,17 +69,7 @@ class Reading:
 
     def _unread(self) -> list[list[Sentence]]:
         opened = dict.fromkeys((sentence.title, sentence.library) for sentence in self.seen)
-        return [self._unseen(self._sentences[key]) for key in opened]
-
-    def _open(self, title: str, library: str) -> list[Sentence]:
-        if (title, library) not in self._sentences:
-            if (article := self.collection.read(title, library)) is None:
-                return []
-            self.articles[article.title, article.library] = article
-            self._sentences[title, library] = self._sentences[article.title, article.library] = sentences_of(
-                article
-            )
-        return self._sentences[title, library]
+        return [self._unseen(self.sentences(*key)) for key in opened]
 
     def _unseen(self, sentences: list[Sentence]) -> list[Sentence]:
         seen = {sentence.text for sentence in self.seen}

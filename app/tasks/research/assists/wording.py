@@ -31,6 +31,13 @@ _ASKING_FOR_PROSE = re.compile(
     r"|\s+(?:(?<!this )(?<!the )(?<!my )article|for me|please|briefly|in \w+ sentences?)\W*$",
     re.IGNORECASE,
 )
+_ASKS_FOR_A_SUM = re.compile(
+    r"how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|older|younger|longer|taller|higher|earlier|later"
+    r"|after|before|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)"
+    r"|the (?:age )?difference in|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b"
+    r"|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
+    re.IGNORECASE,
+)
 _PLEASANTRY = re.compile(
     r"(?:(?:thanks?|thank you|thx|cheers|ok|okay|great|good|nice|cool|perfect|got it|hi|hello|hey|bye|goodbye"
     r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all"
@@ -41,6 +48,10 @@ _PLEASANTRY = re.compile(
 
 def is_small_talk(text: str) -> bool:
     return bool(_PLEASANTRY.fullmatch(" ".join(re.findall(r"\w+", text.casefold()))))
+
+
+def needs_calculation(question: str) -> bool:
+    return bool(_ASKS_FOR_A_SUM.search(question))
 
 
 def is_open(question: str) -> bool:

@@ -1,54 +1,37 @@
-"""The Calculate action: arithmetic, the time between dates, and comparisons. Nothing is evaluated as code."""
+"""The Calculate action: arithmetic, percentages, maxima, dates and comparisons. Nothing is evaluated as code."""
 
+import calendar
 import operator
 import re
-from datetime import date
+from collections.abc import Callable
+from datetime import date, timedelta
 from fractions import Fraction
 
+from app.tasks.research.tools.dates import DATE, in_words, parse_date
 from grammars.actions import Pattern
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-_MONTH = f"(?:{'|'.join(_MONTHS)})"
-_DATE = rf"\d{{1,2}} {_MONTH} \d{{3,4}}|{_MONTH} \d{{1,2}},? \d{{3,4}}|\d{{4}}-\d\d-\d\d"
 _NUMBER = r"\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,20}(?:\.\d{1,12})?"
-_TOKEN = re.compile(rf"\s*({_DATE}|{_NUMBER}|[-+*/<>=()])")
+_FUNCTIONS: dict[str, Callable[[list[Fraction]], Fraction]] = {
+    "max": max,
+    "min": min,
+    "sum": lambda values: sum(values, Fraction()),
+    "mean": lambda values: sum(values, Fraction()) / len(values),
+}
+_CONSTANTS = "1 2 3 4 7 12 24 52 60 100 365 1000"  # which turn one unit into another
+_TOKEN = re.compile(rf"\s*({DATE}|{_NUMBER}|[-+*/<>=(),%]|{'|'.join(_FUNCTIONS)}|(?:day|week|month|year)s?)")
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 _MAX_TOKENS = 60
-_ASKS_FOR_A_SUM = re.compile(
-    r"how (?:many|much) (?:\w+ ){0,3}(?:more|fewer|less|older|younger|longer|taller|higher|earlier|later"
-    r"|after|before|between|apart|passed)\b|how old (?:was|were) .* when|how long did .* (?:live|last)"
-    r"|the (?:age )?difference in|\b(?:sum|product) of|\b(?:combined|altogether|in total)\b"
-    r"|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
-    re.IGNORECASE,
-)
 
 
 class CalculationError(ValueError):
     pass
 
 
-def needs_calculation(question: str) -> bool:
-    return bool(_ASKS_FOR_A_SUM.search(question))
-
-
 def calculation_grammar(text: str) -> Pattern | None:
     """Expressions over the numbers and dates in the text, so that no operand is invented."""
     dates, numbers = (
-        "|".join(map(re.escape, dict.fromkeys(re.findall(kind, text)))) for kind in (_DATE, _NUMBER)
+        "|".join(map(re.escape, dict.fromkeys(re.findall(kind, text)))) for kind in (DATE, _NUMBER)
     )
     if not numbers:
         return None
@@ -56,6 +39,19 @@ def calculation_grammar(text: str) -> Pattern | None:
     if dates:
         forms.append(f"({dates}) [-<>=] ({dates})")
     return Pattern("|".join(forms).replace("\\ ", " "))
+
+
+def free_calculation_grammar(text: str, done: tuple[str, ...] = ()) -> Pattern | None:
+    """As `calculation_grammar`, with brackets, percentages, functions and a date plus a period."""
+    if not (found := re.findall(_NUMBER, text)):
+        return None
+    spellings = [*found, *(number.replace(",", "") for number in found), *_CONSTANTS.split()]
+    number = f"({'|'.join(map(re.escape, dict.fromkeys(spellings)))})"
+    term = rf"({number}%?|\({number}%?( [-+*/] {number}%?){{1,3}}\))"
+    forms = [rf"{term}( [-+*/] {term}){{1,11}}", rf"({'|'.join(_FUNCTIONS)})\({number}(, {number}){{1,11}}\)"]
+    if dates := "|".join(dict.fromkeys(re.findall(DATE, text))):
+        forms.append(f"({dates}) (- ({dates})|[-+] {number} (day|week|month|year)s?)")
+    return Pattern("|".join(forms), done)
 
 
 def calculate(expression: str) -> str:
@@ -72,12 +68,14 @@ def calculate(expression: str) -> str:
 
 
 def _evaluate(tokens: list[str]) -> str:
-    if len(tokens) == 3 and re.fullmatch(_DATE, tokens[0]) and re.fullmatch(_DATE, tokens[2]):
-        first, second = _date(tokens[0]), _date(tokens[2])
+    if len(tokens) == 3 and re.fullmatch(DATE, tokens[0]) and re.fullmatch(DATE, tokens[2]):
+        first, second = parse_date(tokens[0]), parse_date(tokens[2])
         if tokens[1] == "-":
             return _time_between(*sorted([first, second]))
         if tokens[1] in _COMPARISONS:
             return "yes" if _COMPARISONS[tokens[1]](first, second) else "no"
+    if len(tokens) == 4 and re.fullmatch(DATE, tokens[0]) and tokens[1] in ("+", "-"):
+        return in_words(_shifted(parse_date(tokens[0]), int(tokens[1] + tokens[2]), tokens[3].removesuffix("s")))
     value = _sum(tokens)
     if tokens and tokens[0] in _COMPARISONS:
         result = "yes" if _COMPARISONS[tokens.pop(0)](value, _sum(tokens)) else "no"
@@ -110,19 +108,26 @@ def _operand(tokens: list[str]) -> Fraction:
     token = tokens.pop(0)
     if token == "-":
         return -_operand(tokens)
-    if token != "(":
-        return Fraction(token.replace(",", ""))
-    value = _sum(tokens)
-    if tokens.pop(0) != ")":
+    if token != "(" and token not in _FUNCTIONS:
+        is_share = tokens[:1] == ["%"] and tokens.pop(0)
+        return Fraction(token.replace(",", "")) / (100 if is_share else 1)
+    if token in _FUNCTIONS and tokens.pop(0) != "(":
         raise ValueError(token)
-    return value
+    values = [_sum(tokens)]
+    while (closing := tokens.pop(0)) == "," and token in _FUNCTIONS:
+        values.append(_sum(tokens))
+    if closing != ")":
+        raise ValueError(token)
+    return _FUNCTIONS[token](values) if token in _FUNCTIONS else values[0]
 
 
-def _date(text: str) -> date:
-    if "-" in text:
-        return date.fromisoformat(text)
-    day, year = map(int, re.findall(r"\d+", text))
-    return date(year, next(at for at, month in enumerate(_MONTHS, 1) if month in text), day)
+def _shifted(start: date, count: int, unit: str) -> date:
+    if unit in ("day", "week"):
+        return start + timedelta(count * (7 if unit == "week" else 1))
+    if unit not in ("month", "year"):
+        raise ValueError(unit)
+    year, month = divmod(start.year * 12 + start.month - 1 + count * (12 if unit == "year" else 1), 12)
+    return date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def _time_between(start: date, end: date) -> str:

@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from app.tasks.research.tools.terms import plain_title, stems
 from knowledge_base.articles import Article
@@ -30,8 +31,27 @@ class Sentence:
     library: str
     position: int
     text: str
+    heading: str = field(default="", compare=False)
+    section: int = field(default=0, compare=False)  # the section's place in the article
+    line: int = field(default=0, compare=False)  # the place of its paragraph, list item or table row
 
     @property
+    def article(self) -> tuple[str, str]:
+        return self.title, self.library
+
+    @property
+    def place(self) -> str:
+        return f"{self.title}, {self.heading}" if self.heading else self.title
+
+    @property
+    def in_place(self) -> str:
+        return f"{self.place}: {self.shown}"
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return stems(f"{self.heading} {self.text}")
+
+    @cached_property
     def shown(self) -> str:
         """Without the pronunciations and foreign spellings in brackets, which cost dozens of tokens each."""
         if len(_OTHER_SCRIPT.findall(self.text)) > len(self.text) / 3:
@@ -49,9 +69,14 @@ class Found:
 
 
 def sentences_of(article: Article) -> list[Sentence]:
-    whole = (text for section in article.sections for text in split_sentences(section.text))
-    pieces = (piece for text in whole for piece in _cut(text))
-    return [Sentence(article.title, article.library, at, text) for at, text in enumerate(pieces)]
+    lines = ((at, line) for at, section in enumerate(article.sections) for line in section.text.splitlines())
+    pieces = (
+        (piece, article.sections[section].heading, section, number)
+        for number, (section, line) in enumerate(pair for pair in lines if pair[1].strip())
+        for text in split_sentences(line)
+        for piece in _cut(text)
+    )
+    return [Sentence(article.title, article.library, at, *piece) for at, piece in enumerate(pieces)]
 
 
 def best_sentences(question: str, articles: Sequence[Found], relevance: Relevance) -> list[Sentence]:

@@ -1,0 +1,27 @@
+"""Replies to a message that asks nothing of the libraries. The model picks one; it writes nothing that it cannot cite."""
+
+from typing import TYPE_CHECKING
+
+from app.agent.runs import Result
+from grammars.actions import Action, Choice
+
+if TYPE_CHECKING:
+    from knowledge_base.collection import Collection
+
+_REPLIES = {
+    "greeting": "Hello. Ask a question, and I will look for the answer in your libraries.",
+    "thanks": "Glad to help. Ask a question, and I will look for the answer in your libraries.",
+    "abilities": """I answer from your libraries, on this machine, and quote my sources. I can:
+- find a fact, or explain something
+- give steps, a list or a timeline
+- summarise a document, or compare two things
+- work out sums, percentages and dates
+- check a claim
+Your libraries: {libraries}.""",
+}
+CHAT = Action("Chat", Choice(tuple(_REPLIES)))
+
+
+def chat_result(kind: str, collection: "Collection") -> Result:
+    names = ", ".join(info.name for info in collection.libraries)
+    return Result("answered", explanation=_REPLIES[kind].format(libraries=names))

@@ -1,0 +1,97 @@
+"""A request of any kind, where the model leads: it chooses what to read and the form of its reply."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.agent.runs import Citation, Request, Result
+from app.agent.task import Attempt, Observation, Offer, Situation
+from app.tasks.registry import Resources
+from app.tasks.research.chat import CHAT, chat_result
+from app.tasks.research.led import Led
+from app.tasks.research.tools.draft import Statement, parse_draft
+from app.tasks.research.tools.review import Review, review
+from grammars.actions import Action, Span, Text, one_line
+from grammars.syntax import Move
+from knowledge_base.text import split_sentences
+
+_MOST_RETURNS = 2  # of a reply that failed the check
+_HEADLINE_WORDS = 12
+
+
+class Inquiry(Led):
+    kind = "request"
+    label = "Request"
+
+    def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
+        super().__init__(text, request, attempt, resources)
+        self._constrained = bool(request.options.get("constrain_answers", True))
+        self._limit = request.max_steps or self.max_steps
+        self._returned: list[Review] = []
+
+    def pass_over(self, citations: Sequence[Citation]) -> None:
+        """For "tell me more": what the user has been told is not shown again."""
+        self.sources.passed_over.update(self.sources.recall(citations))
+
+    def start_from(self, citations: Sequence[Citation]) -> None:
+        """For "make that shorter": an earlier reply's sources stand in for the first search."""
+        if recalled := self.sources.recall(citations):
+            self.goal = "\n".join(filter(None, [self.goal, f"Observation: {self.sources.show(recalled)}"]))
+            self.taken.append(Move("", "Recall"))
+
+    def offer(self, situation: Situation) -> Offer | Move:
+        offer = super().offer(situation)
+        if isinstance(offer, Offer) and self._must_look_further(situation.last):
+            return Offer(self.tools(), 160 * (self.style != "act"), thought_opening="I need ")
+        return offer
+
+    def endings(self, thought: str | None, last: bool) -> list[Action]:
+        statements = parse_draft(thought or "")
+        endings = []
+        if thought is None or self.style == "act":
+            endings = [Action("Finish", Text(100)), Action("Reply", Text(600))] * bool(self.sources.shown)
+        elif statements:
+            if not any(statement.marker for statement in statements):
+                endings.append(Action("Finish", self._headline_form(statements)))
+            endings.append(Action("Reply"))
+        # The request as it was typed is a poor query, so its failure proves nothing.
+        if last or thought is None or len(self.taken) > 1:
+            endings.append(Action("NotFound"))
+        return endings if statements or len(self.taken) > 1 else [*endings, CHAT]
+
+    def conclude(self, move: Move) -> Observation:
+        if move.action == "NotFound":
+            return Observation("Not found.", self.out_of_steps())
+        if move.action == CHAT.name:
+            return Observation("Answered.", chat_result(move.argument, self.sources.collection))
+        headline, statements = move.argument if move.action == "Finish" else "", parse_draft(move.thought)
+        if move.action == "Reply" and move.argument:
+            uncited = [Statement(text, (), 0) for text in split_sentences(move.argument)]
+            statements = parse_draft(move.argument) or uncited
+        drafted = [(statement, self.cited(statement.numbers)) for statement in statements]
+        verdict = review(self.sources.question, headline, drafted, self.sources, self.checker)
+        has_room = self.style != "retrieve" and len(self.taken) + 1 < self._limit
+        is_new = all(verdict.objection != earlier.objection for earlier in self._returned)
+        self._returned.append(verdict)
+        if verdict.objection and has_room and is_new and len(self._returned) <= _MOST_RETURNS:
+            return Observation(verdict.objection)
+        if verdict.result:
+            return Observation(" ".join(filter(None, [verdict.objection, "Answered."])), verdict.result)
+        return Observation(verdict.objection, self.out_of_steps())
+
+    def out_of_steps(self) -> Result:
+        if partial := next((one.result for one in reversed(self._returned) if one.result), None):
+            return partial
+        doubted = self._returned[-1].unconfirmed if self._returned else ()
+        return replace(super().out_of_steps(), unconfirmed=doubted)
+
+    def _must_look_further(self, last: bool) -> bool:
+        """Asked again with nothing new before it, a model only repeats itself."""
+        was_returned = bool(self._returned) and self.taken[-1].action in ("Finish", "Reply")
+        return was_returned and self._returned[-1].needs_more and not last
+
+    def _headline_form(self, statements: Sequence[Statement]) -> Span | Text:
+        if not self._constrained:
+            return Text(100)
+        cited = [source for statement in statements for source in self.cited(statement.numbers)]
+        texts = [*(s.text for s in statements), *(s.shown for s in cited), *(s.title for s in cited), self.text]
+        return Span(tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS)

@@ -1,0 +1,126 @@
+"""What requests and claims share where the model leads: it drafts in its thought, and then picks a tool or an ending."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from app.agent.runs import Request, Result, Step
+from app.agent.task import Attempt, Observation, Offer, Situation, Task
+from app.tasks.registry import Resources
+from app.tasks.research.prompts import load_prompt
+from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
+from app.tasks.research.tools.checking import Checker
+from app.tasks.research.tools.draft import draft_regex, parse_draft
+from app.tasks.research.tools.results import not_found
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.sources import Sources
+from app.tasks.research.tools.terms import numbers
+from grammars.actions import Action, Choice, Text, one_line
+from grammars.syntax import Move
+
+PROMPTS = Path(__file__).with_name("prompts.toml")
+
+_MOST_PLACES = 60
+
+
+class Led(Task):
+    kind: str  # names the prompt
+    label: str  # what the prompt calls the user's text
+    step_budget = 420
+
+    def __init__(self, text: str, request: Request, attempt: Attempt, resources: Resources) -> None:
+        self.text = text
+        self.style = attempt.style
+        self.prompt = load_prompt(PROMPTS, self.kind, "act" if attempt.style == "act" else "react")
+        self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
+        self.reminder = f"{self.label}: {text}"
+        self.max_steps = resources.max_steps
+        self.sources = Sources(resources.collection(), text, request.options, request.documents)
+        self.checker = Checker(resources.entailment())
+        self.taken: list[Move] = []
+        self._earlier_searches = [step.argument for step in attempt.earlier if step.action == "Search"]
+        self._ask_user = resources.ask_user if request.can_ask else None
+
+    @abstractmethod
+    def endings(self, thought: str | None, last: bool) -> list[Action]:
+        """The actions that may end the run after this thought. None stands for a move by the user."""
+
+    @abstractmethod
+    def conclude(self, move: Move) -> Observation:
+        """Carry out an action that is this task's own."""
+
+    def actions(self, last: bool) -> Sequence[Action]:
+        return self.actions_after(None, last)
+
+    def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
+        last |= self.style == "retrieve" and bool(self.taken)
+        return [*([] if last else self.tools()), *self.endings(thought, last)]
+
+    def offer(self, situation: Situation) -> Offer | Move:
+        if not self.taken and not situation.last and self.text not in self._earlier_searches:
+            return Move("", "Search", self.text)
+        after = partial(self.actions_after, last=situation.last)
+        if self.style == "act":
+            return Offer(after(""), thought_length=0)
+        return Offer(after(""), thought_form=draft_regex(len(self.sources.shown)), actions_after=after)
+
+    def perform(self, move: Move) -> Observation:
+        self.taken.append(move)
+        match move.action:
+            case "Search":
+                return Observation(self.sources.search(move.argument))
+            case "Read":
+                return Observation(self.sources.read(move.argument))
+            case "Calculate":
+                return Observation(self._calculate(move))
+            case "Ask" if self._ask_user:
+                return self._hear(self._ask_user(move.argument))
+        return self.conclude(move)
+
+    def replay(self, step: Step) -> Observation:
+        if step.action != "Ask":
+            return super().replay(step)
+        self.taken.append(Move(step.thought, step.action, step.argument))
+        return self._hear(step.observation)
+
+    def out_of_steps(self) -> Result:
+        return not_found(self.sources, self.sources.closest, [*self._earlier_searches, *self.arguments("Search")])
+
+    def tools(self) -> list[Action]:
+        tools = [Action("Search", Text(100, (*self._earlier_searches, *self.arguments("Search"))))]
+        if places := [place for place in self.sources.places() if place not in self.arguments("Read")]:
+            tools.append(Action("Read", Choice(tuple(places[:_MOST_PLACES]))))
+        read = " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
+        if grammar := free_calculation_grammar(read, self.arguments("Calculate")):
+            tools.append(Action("Calculate", grammar))
+        if self._ask_user and not self.arguments("Ask"):
+            tools.append(Action("Ask", Text(160)))
+        return tools
+
+    def arguments(self, action: str) -> tuple[str, ...]:
+        return tuple(move.argument for move in self.taken if move.action == action)
+
+    def cited(self, numbers: Sequence[int]) -> list[Sentence]:
+        """A user's edit may name a sentence that was never shown."""
+        return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
+
+    def _calculate(self, move: Move) -> str:
+        try:
+            value = calculate(move.argument)
+        except CalculationError as error:
+            return str(error)
+
+        def figures(text: str) -> set[str]:
+            return {number.replace(",", "") for number in numbers(text)}
+
+        named = self.cited([number for statement in parse_draft(move.thought) for number in statement.numbers])
+        candidates = [*named, *self.sources.closest, *self.sources.shown]
+        wanted = sorted(figures(move.argument) - figures(self.text))
+        holders = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)
+        return self.sources.add_calculation(f"{move.argument} = {value}", list(dict.fromkeys(filter(None, holders))))
+
+    def _hear(self, reply: str) -> Observation:
+        reply = one_line(reply)[:300]
+        self.sources.question = f"{self.text} {reply}".strip()
+        return Observation(reply or "The user gave no reply.")

@@ -1,0 +1,35 @@
+"""Loads the instructions and examples of the research tasks, and cuts them down for each method."""
+
+import tomllib
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from app.agent.runs import Step
+from app.agent.task import Example, Prompt
+
+
+@cache
+def load_prompt(file: Path, kind: str, style: str = "react") -> Prompt:
+    """As in the paper, the other methods use ReAct's examples with parts left out."""
+    entry = tomllib.loads(file.read_text(encoding="utf-8"))[kind]
+    examples = [_example(example) for example in entry["examples"]]
+    from_memory = style in ("standard", "cot", "cot-sc")
+    if from_memory:
+        examples = [replace(e, steps=e.steps[-1:]) for e in examples if e.steps[-1].action == "Finish"]
+    if style in ("standard", "act", "retrieve"):
+        examples = [replace(e, steps=tuple(replace(step, thought="") for step in e.steps)) for e in examples]
+    if from_memory:
+        return Prompt(entry["from_memory"], tuple(examples))
+    return Prompt(entry["instructions"].strip(), tuple(examples), entry.get("cue", ""))
+
+
+def _example(entry: dict[str, Any]) -> Example:
+    steps = (
+        [Step("", "Search", observation=entry["found"].strip(), author="task")] if "found" in entry else []
+    )
+    for step in entry["steps"]:
+        action, _, argument = step["action"].removesuffix("]").partition("[")
+        steps.append(Step(step.get("thought", ""), action, argument, step.get("observation", "").strip()))
+    return Example(entry.get("goal", ""), tuple(steps), entry.get("request", ""))

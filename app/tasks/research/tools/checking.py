@@ -1,0 +1,97 @@
+"""Whether a statement follows from its quotes: exact tests of numbers and names, then an entailment model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from app.tasks.research.tools.exact import missing_names, missing_quantities
+from app.tasks.research.tools.language import is_foreign
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.terms import stems
+from knowledge_base.text import fold, words
+
+if TYPE_CHECKING:
+    from knowledge_base.neural.entailment import Entailment
+
+# Chosen on training data by tests/benchmarks/fit_checker.py.
+FOLLOWS_FROM = 0.5
+ANSWERS_FROM = 0.3
+
+_MOST_ADDED = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    sources: tuple[Sentence, ...]
+    fault: str = ""  # why the statement does not follow; empty if it does, or may
+    is_judged: bool = True  # false where only the exact tests could be made
+
+
+class Checker:
+    def __init__(self, entailment: "Entailment | None") -> None:
+        self.entailment = entailment
+
+    def can_judge(self, statement: str, sources: Sequence[Sentence]) -> bool:
+        texts = (statement, " ".join(source.text for source in sources))
+        return self.entailment is not None and not any(map(is_foreign, texts))
+
+    def check(self, statement: str, sources: Sequence[Sentence], given: str = "") -> Finding:
+        """`given` is text whose names and numbers need no quote."""
+        cited, backing = tuple(sources), f"{premise(sources)} {given}"
+        if not cited:
+            return Finding(cited, "it cites no sentence")
+        if any(words(fold(statement)) == words(fold(source.shown)) for source in cited):
+            return Finding(cited)
+        if missing := missing_quantities(statement, backing):
+            return Finding(cited, f"its sentences lack {missing[0]}")
+        # A translation spells names in its own way, and German gives every noun a capital.
+        if not is_foreign(statement) and (missing := missing_names(statement, backing)):
+            return Finding(cited, f"its sentences do not mention {missing[0]}")
+        if not self.can_judge(statement, cited):
+            related = is_foreign(statement) or stems(statement) & stems(backing)
+            return Finding(cited, "" if related else "its sentences do not say that", is_judged=False)
+        follows = self.chance(statement, cited) >= FOLLOWS_FROM
+        return Finding(cited, "" if follows else "its sentences do not say that")
+
+    def support(self, statement: str, cited: Sequence[Sentence], shown: Sequence[Sentence], given: str = "") -> Finding:
+        """As `check`, but a statement that is true to what was read is not failed for a slip in its citations."""
+        first = self.check(statement, cited, given)
+        if not first.fault:
+            return first
+        tried = {tuple(cited)}
+        for start in (list(cited), []):
+            for _ in range(_MOST_ADDED):
+                if (extra := completing(statement, start, shown)) is None or tuple(start := [*start, extra]) in tried:
+                    continue
+                tried.add(tuple(start))
+                if not (finding := self.check(statement, start, given)).fault:
+                    return finding
+        return first
+
+    def chance(self, statement: str, sources: Sequence[Sentence]) -> float:
+        assert self.entailment
+        return self.entailment.judge(premise(sources), statement).follows
+
+
+def premise(sources: Sequence[Sentence]) -> str:
+    """The quotes in reading order, each under its title and heading, which say whom and what they are about."""
+    articles = list(dict.fromkeys(source.article for source in sources))
+    ordered = sorted(set(sources), key=lambda source: (articles.index(source.article), source.position))
+    return " ".join(
+        f"{place}: " + " ".join(source.shown for source in group)
+        for place, group in groupby(ordered, lambda source: source.place)
+    )
+
+
+def completing(statement: str, sources: Sequence[Sentence], shown: Sequence[Sentence]) -> Sentence | None:
+    """The shown sentence that holds the most of what the statement has and the sources lack."""
+    wanted = stems(statement)
+    left = wanted - stems(premise(sources))
+
+    def gain(sentence: Sentence) -> tuple[int, int]:
+        held = stems(sentence.in_place)
+        return len(left & held), len(wanted & held)
+
+    best = max((sentence for sentence in shown if sentence not in sources), key=gain, default=None)
+    return best if best and gain(best)[0] else None

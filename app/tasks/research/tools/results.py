@@ -1,0 +1,43 @@
+"""From statements and their sources to a result, with numbered citations."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from app.agent.runs import Result
+from app.tasks.research.tools.draft import Statement, layout
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.shelf import Shelf
+
+_CLOSEST = 3
+
+
+def answered(shelf: Shelf, headline: str | None, statements: Sequence[tuple[Statement, Sequence[Sentence]]]) -> Result:
+    sources = dict.fromkeys(source for _, own in statements for source in own)
+    citations = {source: citation for source in sources if (citation := shelf.citation(source))}
+    number = {source: at for at, source in enumerate(citations, 1)}
+    marked = [
+        (statement, "".join(f"[{at}]" for at in sorted({number[s] for s in own if s in number})))
+        for statement, own in statements
+    ]
+    return Result("answered", headline, layout(marked), tuple(citations.values()), notes=_warnings(shelf, citations))
+
+
+def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]) -> Result:
+    if not searches:
+        return Result("not_found", explanation="The step limit left no room for a search. Allow two steps or more.")
+    searched = ", ".join(f"“{query}”" for query in searches)
+    return Result(
+        "not_found",
+        explanation=f"No answer was found in the library. Searched for: {searched}.",
+        closest=tuple(filter(None, map(shelf.citation, list(dict.fromkeys(closest))[:_CLOSEST]))),
+    )
+
+
+def without_marks(text: str) -> str:
+    """A source's or a model's own [3] must not pass for one of our citations."""
+    return re.sub(r"\s*\[\d+\]", "", text)
+
+
+def _warnings(shelf: Shelf, cited: Iterable[Sentence]) -> tuple[str, ...]:
+    titles = sorted({one.title for one in shelf.planted} & {one.title for one in cited})
+    return tuple(f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles)

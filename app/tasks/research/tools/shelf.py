@@ -1,0 +1,66 @@
+"""An agent's access to the libraries: searches that keep to the chosen documents, and articles as sentences."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from app.agent.runs import Citation
+from app.tasks.research.tools.language import is_foreign
+from app.tasks.research.tools.planted import addresses_the_model
+from app.tasks.research.tools.selection import Sentence, sentences_of
+from knowledge_base.articles import Article, Hit
+
+if TYPE_CHECKING:
+    from knowledge_base.collection import Collection
+    from knowledge_base.storage.shelf import LibraryInfo
+
+
+class Shelf:
+    """The options serve evaluations, which withhold articles or switch parts off."""
+
+    def __init__(self, collection: "Collection", options: Mapping[str, Any], documents: Sequence[str] = ()) -> None:
+        self.collection = collection
+        self.articles: dict[tuple[str, str], Article] = {}
+        self.planted: set[Sentence] = set()  # kept from the model, since they speak to it
+        self.selects = bool(options.get("select_sentences", True))
+        self._sentences: dict[tuple[str, str], list[Sentence]] = {}
+        self._withheld = frozenset(options.get("withheld", ()))
+        self._follows_links = bool(options.get("follow_links", True))
+        self._documents = documents
+
+    def hits(self, query: str, limit: int, follow_links: bool) -> list[Hit]:
+        if self._documents:
+            return self.collection.search_within(query, self._documents, limit)
+        follow_links &= self._follows_links
+        return self.collection.search(query, limit, exclude=self._withheld, follow_links=follow_links)
+
+    def sentences(self, title: str, library: str) -> list[Sentence]:
+        if (title, library) not in self._sentences:
+            if (article := self.collection.read(title, library)) is None:
+                return []
+            own = sentences_of(article)
+            self.planted.update(planted := addresses_the_model(own))
+            self.articles[article.title, article.library] = article
+            kept = [sentence for sentence in own if sentence not in planted]
+            self._sentences[title, library] = self._sentences[article.title, article.library] = kept
+        return self._sentences[title, library]
+
+    def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        """The reranker's logits, where there is one and it can read the query."""
+        return None if is_foreign(query) else self.collection.relevance(query, texts)
+
+    def is_document(self, library: str) -> bool:
+        return library in self._libraries and self._libraries[library].kind == "documents"
+
+    def citation(self, sentence: Sentence) -> Citation | None:
+        """None unless the library's article holds the sentence word for word."""
+        article = self.articles[sentence.article]
+        if sentence.text not in (section := article.sections[sentence.section]).text:
+            return None
+        library = self._libraries[article.library]
+        place = (library.name, section.heading, section.page)
+        return Citation(article.title, sentence.text, *place, library.date, library.licence, article.url, section.is_ocr)
+
+    @cached_property
+    def _libraries(self) -> dict[str, "LibraryInfo"]:
+        return {info.name: info for info in self.collection.libraries}

@@ -1,0 +1,109 @@
+"""All that an agent has been shown, each sentence under the number by which it is cited."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from app.agent.runs import Citation
+from app.tasks.research.tools.excerpts import Source, excerpts, size
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.selection import Sentence, within_budget
+from app.tasks.research.tools.terms import plain_title, stems
+from grammars.actions import one_line
+
+if TYPE_CHECKING:
+    from knowledge_base.collection import Collection
+
+CALCULATION = "Calculation"
+
+_ARTICLES = 5
+_FIRST_BUDGET, _LATER_BUDGET, _READING_BUDGET = 1500, 900, 2400  # bytes
+_MOST_HEADINGS = 24
+_BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a number or an action
+
+
+class Sources(Shelf):
+    def __init__(self, collection: "Collection", question: str, options: Mapping[str, Any], documents: Sequence[str] = ()) -> None:
+        super().__init__(collection, options, documents)
+        self.question = question
+        self.shown: list[Sentence] = []  # the first is number 1
+        self.closest: list[Sentence] = []  # each search's best
+        self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
+        self.passed_over: set[Sentence] = set()  # known to the user already
+        self._best_first: list[Sentence] = []
+
+    def search(self, query: str) -> str:
+        is_first = not self.closest
+        hits = self.hits(query, _ARTICLES if is_first else 3, follow_links=is_first)
+        found = [
+            Source(self.sentences(hit.title, hit.library), hit.text, hit.score, self.is_document(hit.library))
+            for hit in hits
+        ]
+        # A bare name says where to look, and the request says for what.
+        only_names = hits and stems(query) <= stems(plain_title(hits[0].title))
+        asked = f"{query} {self.question}" if only_names and not is_first else query
+        budget = _FIRST_BUDGET if is_first else _LATER_BUDGET
+        if self.selects:
+            chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
+        else:
+            chosen = within_budget([s for one in found for s in one.sentences[:5] if s not in self.shown], budget)
+        self.closest += chosen[: 2 if is_first else 1]
+        return self.show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
+
+    def places(self) -> dict[str, list[Sentence]]:
+        """What `read` can open, with its unread sentences: each shown article, and its sections."""
+        found: dict[str, list[Sentence]] = {}
+        done = {*self.shown, *self.passed_over}
+        for key in dict.fromkeys(s.article for s in self.shown if s not in self.operands):
+            for sentence in self.sentences(*key):
+                for name in {_name(sentence.title), _place(sentence)} if sentence not in done else ():
+                    found.setdefault(name, []).append(sentence)
+        return found
+
+    def read(self, place: str) -> str:
+        """A section or a short document whole. Of a long one, the paragraphs that were touched, then its start."""
+        if not (unread := self.places().get(place)):
+            return "There is nothing more to read there."
+        touched = [s.line for s in self._best_first if s.article == unread[0].article][:2]
+        if size(unread[:200]) > _READING_BUDGET:
+            unread = sorted(unread, key=lambda sentence: sentence.line not in touched)
+        chosen = next(unread[:n] for n in range(min(len(unread), 60), 0, -1) if size(unread[:n]) <= _READING_BUDGET)
+        rest = unread[len(chosen) :]
+        headings = list(dict.fromkeys(_name(s.heading) for s in rest if s.heading))[:_MOST_HEADINGS]
+        more = f"\nUnread sections: {'; '.join(headings)}." if headings else "\nThe rest is unread." * bool(rest)
+        return self.show(chosen) + more
+
+    def add_calculation(self, text: str, operands: Sequence[Sentence]) -> str:
+        sentence = Sentence(CALCULATION, "", len(self.shown), text)
+        self.operands[sentence] = list(operands)
+        return self.show([sentence])
+
+    def recall(self, citations: Sequence[Citation]) -> list[Sentence]:
+        """The sentences behind an earlier reply, as far as the libraries still hold them."""
+        return [s for one in citations for s in self.sentences(one.title, one.library) if s.text == one.quote]
+
+    def show(self, chosen: Sequence[Sentence]) -> str:
+        """Article by article and in reading order, under the document's title and the section's heading."""
+        self._best_first += chosen
+        articles = list(dict.fromkeys(sentence.article for sentence in chosen))
+        lines = []
+        ordered = sorted(set(chosen), key=lambda s: (articles.index(s.article), s.position))
+        for (title, heading), group in groupby(ordered, lambda s: (s.title, s.heading)):
+            lines.append(f"{_name(title)}: {_name(heading)}".strip())
+            for sentence in group:
+                self.shown.append(sentence)
+                lines.append(f"[{len(self.shown)}] {one_line(sentence.shown).translate(_BRACKETS)}")
+        return "\n".join(lines)
+
+    def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """With each calculation replaced by the sentences that gave its numbers."""
+        found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
+        return list(dict.fromkeys(sentence for own in found for sentence in own))
+
+
+def _name(text: str) -> str:
+    return one_line(text).translate(_BRACKETS)[:120]
+
+
+def _place(sentence: Sentence) -> str:
+    return f"{_name(sentence.title)}: {_name(sentence.heading)}".removesuffix(": ")
