@@ -106,7 +106,9 @@ class Researcher:
         traits = self._traits
         if edit and edit.index:  # the kept steps mean something only under the strategy that took them
             strategy = edit.run.strategy or "assisted"
-            traits = replace(traits, tuned=traits.tuned and strategy == "assisted", strategy=cast(Strategy, strategy))
+            traits = replace(
+                traits, tuned=traits.tuned and strategy == "assisted", strategy=cast(Strategy, strategy)
+            )
         run = replace(run, strategy=traits.strategy)
         resources = Resources(
             lambda: self._collection(request.libraries),

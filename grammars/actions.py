@@ -35,6 +35,14 @@ class Pattern:
     excluded: tuple[str, ...] = ()  # whatever their case
 
 
+@dataclass(frozen=True)
+class ThoughtForm:
+    """A thought that matches a regular expression, whose repeats need no bound: the token budget ends it."""
+
+    regex: str
+    enough: str  # a second expression. The thought is cut off where that first matches
+
+
 Argument = Text | Choice | Span | Pattern
 
 

@@ -7,7 +7,7 @@ for part of an argument that holds brackets itself.
 import json
 from collections.abc import Sequence
 
-from grammars.actions import Action, Argument, Choice, Pattern, Span, Text, one_line
+from grammars.actions import Action, Argument, Choice, Pattern, Span, Text, ThoughtForm, one_line
 from grammars.spans import escape, span_regex
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL
 
@@ -29,9 +29,10 @@ def step_grammar(
     return f"start: STEP\nSTEP: {thought}{_literal(ACTION_LABEL + ' ')} ({calls})"
 
 
-def thought_grammar(regex: str) -> str:
+def thought_grammar(form: ThoughtForm) -> str:
     """A thought of this form, up to the label of the action that follows it."""
-    return f"start: STEP\nSTEP: {_literal(THOUGHT_LABEL + ' ')} {_regex(regex)} {_literal(chr(10) + ACTION_LABEL)}"
+    closing = _literal(f"\n{ACTION_LABEL}")
+    return f"start: STEP\nSTEP: {_literal(THOUGHT_LABEL + ' ')} {_regex(form.regex)} {closing}"
 
 
 def _regex(regex: str) -> str:

@@ -24,7 +24,7 @@ def _open_window() -> str | None:
     application = QApplication([])
     window = Window()
     window.show()
-    window.services.stock_changed.connect(application.quit)  # a child process has started and replied
+    window.services.installed_changed.connect(application.quit)  # a child process has started and replied
     QTimer.singleShot(_WINDOW_MILLISECONDS, application.quit)
     is_drawn = window.isVisible() and not window.windowIcon().pixmap(32).isNull()
     application.exec()

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
-from models.native import has_gpu, identify, last_error, load_model, native_call
+from models.native import has_bfloat16, has_gpu, identify, last_error, load_model, native_call
 from models.prefix_store import PrefixStore
 from models.rewinding import MAIN, Rewinder, put_state, take_state
 from models.tokenizer import Tokenizer
@@ -27,6 +27,7 @@ _BATCH = 256
 # Each fork of a recurrent model takes a whole state, so it gets room for more only when they are wanted.
 _FIRST_RECURRENT_FORKS = 3
 _ABORTED = 2
+_BFLOAT16 = 30  # ggml's number for the type
 # Smaller batches end soon enough by themselves, and are spared the cost of a callback.
 _ABORTABLE_FROM = 5
 
@@ -66,7 +67,9 @@ class Engine:
         self._tokens: list[int] = []
         self._prefix: list[int] = []
         self._logits: Logits | None = None
-        self._prefixes = PrefixStore(state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu}")
+        self._prefixes = PrefixStore(
+            state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu} {has_bfloat16()}"
+        )
         self.context_size: int = llama_cpp.llama_n_ctx(self._context)
         self.tokenizer = Tokenizer(self._model)
         self.identity = identify(self._model)
@@ -189,6 +192,9 @@ class Engine:
         if not self.uses_gpu:
             # On a CPU it slows writing more than it speeds up reading.
             params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            if has_bfloat16():
+                # Attention is several times as fast with it as with the usual float16.
+                params.type_k = params.type_v = _BFLOAT16
         params.offload_kqv = params.op_offload = self.uses_gpu
         params.n_threads = params.n_threads_batch = options.threads or _physical_cores()
         with native_call():

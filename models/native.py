@@ -38,6 +38,10 @@ def has_gpu() -> bool:
     return bool(llama_cpp.llama_supports_gpu_offload())
 
 
+def has_bfloat16() -> bool:
+    return "AVX512_BF16 = 1" in describe_build()
+
+
 def describe_build() -> str:
     _start()
     features = llama_cpp.llama_print_system_info().decode().strip(" |")

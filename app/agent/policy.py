@@ -1,5 +1,6 @@
 """The model as a policy: offers in, well-formed moves out."""
 
+import re
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from app.agent.events import Event, Status, Writing, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.agent.transcript import Transcript
-from grammars.actions import Action, Span
+from grammars.actions import Action, Span, ThoughtForm
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
@@ -49,7 +50,7 @@ class ModelPolicy:
             return (yield from self._vote(prompt, offer))
         room = task.step_budget - _ACTION_BUDGET
         given = self._vocabulary.tokenize(format_thought(thought))[:room]
-        if offer.actions_after and not thought:
+        if offer.thought_form and offer.actions_after and not thought:
             thought, given = yield from self._think(prompt, offer.thought_form, room)
             offer = Offer(offer.actions_after(thought))
         generation = self._start(
@@ -78,22 +79,28 @@ class ModelPolicy:
             )
         ]
 
-    def _think(self, prompt: list[int], form: str, budget: int) -> Generator[Event, None, tuple[str, list[int]]]:
+    def _think(
+        self, prompt: list[int], form: ThoughtForm, budget: int
+    ) -> Generator[Event, None, tuple[str, list[int]]]:
         """A thought on its own, and its tokens. Past the budget it is cut after its last citation."""
-        generation = Generation(self._constrainer.constrain(thought_grammar(form)), self._vocabulary, 2 * budget)
+        generation = Generation(
+            self._constrainer.constrain(thought_grammar(form)), self._vocabulary, 2 * budget
+        )
         for _ in write_greedily(self.engine, prompt, generation):
-            yield _writing(generation.text)
-            if len(generation.tokens) >= budget:
+            yield (written := _writing(generation.text))
+            if len(generation.tokens) >= budget or re.search(form.enough, written.thought):
                 break
         self.generated_tokens += len(generation.tokens)
         thought = _writing(generation.text).thought
-        if not generation.finished:
+        if enough := re.search(form.enough, thought):
+            thought = thought[: enough.end()].strip()
+        elif not generation.finished:
             thought = thought[: thought.rfind("]") + 1] or thought
         # The cache holds the model's own spelling of it.
         wanted, tokens = format_thought(thought).encode(), list(generation.tokens)
-        while not wanted.startswith(written := self._vocabulary.detokenize(tokens)):
+        while not wanted.startswith(kept := self._vocabulary.detokenize(tokens)):
             tokens.pop()
-        return thought, tokens + self._vocabulary.tokenize(wanted[len(written) :].decode(errors="ignore"))
+        return thought, tokens + self._vocabulary.tokenize(wanted[len(kept) :].decode(errors="ignore"))
 
     def _prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
         prompt = self._transcript.prompt(task, steps)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from app.agent.runs import Result, Step
-from grammars.actions import Action
+from grammars.actions import Action, ThoughtForm
 from grammars.syntax import Move
 
 STEP_BUDGET = 200  # tokens that one step may write
@@ -36,8 +36,8 @@ class Offer:
     thought_optional: bool = False
     thought_opening: str = ""  # words that the thought must begin with
     samples: int = 1  # more than one: sample that many steps and take the commonest
-    # With these two, the thought matches a regular expression, and the actions depend on what it says.
-    thought_form: str = ""
+    # With these two, the thought takes a given form, and the actions depend on what it says.
+    thought_form: ThoughtForm | None = None
     actions_after: Callable[[str], Sequence[Action]] | None = None
 
 

@@ -69,7 +69,8 @@ class Transcript:
                 )
             else:
                 turns.append(
-                    self._assistant(before, task.step_budget) + self._user(message, task.reminder, message_limit)
+                    self._assistant(before, task.step_budget)
+                    + self._user(message, task.reminder, message_limit)
                 )
             before = step
             free = self._context_size - task.step_budget - len(prefix) - len(tokens)

@@ -186,11 +186,14 @@ class Session:
         """What kept it from being saved, if anything."""
         if self._private:
             return None
-        from app.history import History
+        from app.history import History, HistoryLocked
 
         try:
             with History() as history:
                 self._conversation = history.save(run, self._conversation)
+        except HistoryLocked:
+            self._private = True  # for the rest of a chat too, whose later turns repeat this one
+            note("The history is locked, so nothing is saved. `footnote history unlock` opens it.")
         except Exception as error:
             if problem := explain(error):
                 return problem

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from knowledge_base.articles import Hit
 from knowledge_base.neural.reranker import Reranker
@@ -12,7 +12,7 @@ from knowledge_base.retrieval.candidates import Candidate
 from knowledge_base.retrieval.library import Library
 from knowledge_base.retrieval.names import correction, mentions
 from knowledge_base.retrieval.query import Query
-from knowledge_base.text import fold, words
+from knowledge_base.text import fold, keywords, words
 from knowledge_base.text.passages import Passage
 from knowledge_base.text.terms import bare_title, title_key
 
@@ -56,7 +56,9 @@ class Search:
                 self._add(library, library.passages_of(title, terms, _RERANKED))
         return self._best(list(self._pool.values()), limit, reranker, follow_links=False)
 
-    def _best(self, candidates: list[Candidate], limit: int, reranker: Reranker | None, follow_links: bool) -> list[Hit]:
+    def _best(
+        self, candidates: list[Candidate], limit: int, reranker: Reranker | None, follow_links: bool
+    ) -> list[Hit]:
         ranked = ranking.rank(candidates, ranking.BEFORE_RERANKING, follow_links=follow_links)
         # The reranker reads English only.
         if reranker and ranked and next(iter(ranked)).library.language == "en":
@@ -203,6 +205,10 @@ class Search:
         written = words(self._query.text)
         runs = [list(run) for is_name, run in groupby(written, lambda word: word[0].isupper()) if is_name]
         phrases = [written] * (len(written) <= _LONGEST_TITLE_WORDS) + runs + [run[1:] for run in runs]
+        # Typed without capitals, a name may be any two neighbours.
+        phrases += [
+            list(pair) for pair in pairwise(written) if not runs and len(keywords(" ".join(pair))) == 2
+        ]
         doubtful = [run for run in phrases if (rare if len(run) > 1 else unknown) & set(map(fold, run))]
         text = " ".join(written)
         for phrase in list(dict.fromkeys(map(" ".join, doubtful)))[:_MOST_SLIPS]:

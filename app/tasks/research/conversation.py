@@ -9,13 +9,26 @@ from app.tasks.research.assists import recall
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.follow_up import FollowUp
 from app.tasks.research.inquiry import Inquiry
+from app.tasks.research.paragraph import check_claims
+from app.tasks.research.verification import Verification
 from grammars.actions import one_line
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     if resources.traits.strategy == "assisted":
         return assisted.solve_request(agent, resources)
-    return _answer(agent, resources)
+    return (_check if agent.run.request.task == "claim" else _answer)(agent, resources)
+
+
+def _check(agent: Agent, resources: Resources) -> methods.Solving:
+    request = agent.run.request
+
+    def make_task(claim: str, attempt: Attempt) -> Task:
+        if attempt.style in recall.STYLES:
+            return recall.Recall(claim, "claim", "Claim", attempt.style, request)
+        return Verification(claim, request, attempt, resources)
+
+    return check_claims(agent, one_line(request.text), make_task)
 
 
 def _answer(agent: Agent, resources: Resources) -> methods.Solving:
@@ -29,7 +42,7 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
-            return recall.Recall(text, "question", "Question", attempt.style, request)
+            return recall.Recall(text, "request", "Request", attempt.style, request)
         inquiry = Inquiry(text, request, attempt, resources)
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])

@@ -8,7 +8,7 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import Led
-from app.tasks.research.tools.draft import Statement, parse_draft
+from app.tasks.research.tools.draft import ABOUT_ME, Statement, parse_draft
 from app.tasks.research.tools.review import Review, review
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
@@ -41,7 +41,8 @@ class Inquiry(Led):
     def offer(self, situation: Situation) -> Offer | Move:
         offer = super().offer(situation)
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
-            return Offer(self.tools(), 160 * (self.style != "act"), thought_opening="I need ")
+            gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
+            return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening="I need ")
         return offer
 
     def endings(self, thought: str | None, last: bool) -> list[Action]:
@@ -56,7 +57,9 @@ class Inquiry(Led):
         # The request as it was typed is a poor query, so its failure proves nothing.
         if last or thought is None or len(self.taken) > 1:
             endings.append(Action("NotFound"))
-        return endings if statements or len(self.taken) > 1 else [*endings, CHAT]
+        if thought == ABOUT_ME:
+            return [CHAT]
+        return endings if thought else [*endings, CHAT]
 
     def conclude(self, move: Move) -> Observation:
         if move.action == "NotFound":
@@ -93,5 +96,10 @@ class Inquiry(Led):
         if not self._constrained:
             return Text(100)
         cited = [source for statement in statements for source in self.cited(statement.numbers)]
-        texts = [*(s.text for s in statements), *(s.shown for s in cited), *(s.title for s in cited), self.text]
+        texts = [
+            *(s.text for s in statements),
+            *(s.shown for s in cited),
+            *(s.title for s in cited),
+            self.text,
+        ]
         return Span(tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS)

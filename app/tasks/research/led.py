@@ -11,17 +11,18 @@ from app.tasks.registry import Resources
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
 from app.tasks.research.tools.checking import Checker
-from app.tasks.research.tools.draft import draft_regex, parse_draft
+from app.tasks.research.tools.draft import ABOUT_ME, draft_form, parse_draft
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
-from app.tasks.research.tools.terms import numbers
+from app.tasks.research.tools.terms import numbers, stems
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
 
 PROMPTS = Path(__file__).with_name("prompts.toml")
 
 _MOST_PLACES = 60
+_MOST_FRUITLESS = 2
 
 
 class Led(Task):
@@ -39,6 +40,7 @@ class Led(Task):
         self.sources = Sources(resources.collection(), text, request.options, request.documents)
         self.checker = Checker(resources.entailment())
         self.taken: list[Move] = []
+        self._fruitless = 0
         self._earlier_searches = [step.argument for step in attempt.earlier if step.action == "Search"]
         self._ask_user = resources.ask_user if request.can_ask else None
 
@@ -55,6 +57,7 @@ class Led(Task):
 
     def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
         last |= self.style == "retrieve" and bool(self.taken)
+        last |= thought == ABOUT_ME
         return [*([] if last else self.tools()), *self.endings(thought, last)]
 
     def offer(self, situation: Situation) -> Offer | Move:
@@ -63,13 +66,17 @@ class Led(Task):
         after = partial(self.actions_after, last=situation.last)
         if self.style == "act":
             return Offer(after(""), thought_length=0)
-        return Offer(after(""), thought_form=draft_regex(len(self.sources.shown)), actions_after=after)
+        return Offer(
+            after(""),
+            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt),
+            actions_after=after,
+        )
 
     def perform(self, move: Move) -> Observation:
         self.taken.append(move)
         match move.action:
             case "Search":
-                return Observation(self.sources.search(move.argument))
+                return Observation(self._search(move.argument))
             case "Read":
                 return Observation(self.sources.read(move.argument))
             case "Calculate":
@@ -85,11 +92,17 @@ class Led(Task):
         return self._hear(step.observation)
 
     def out_of_steps(self) -> Result:
-        return not_found(self.sources, self.sources.closest, [*self._earlier_searches, *self.arguments("Search")])
+        return not_found(
+            self.sources, self.sources.closest, [*self._earlier_searches, *self.arguments("Search")]
+        )
 
     def tools(self) -> list[Action]:
-        tools = [Action("Search", Text(100, (*self._earlier_searches, *self.arguments("Search"))))]
-        if places := [place for place in self.sources.places() if place not in self.arguments("Read")]:
+        searches = self.arguments("Search")
+        # A model that only rewords its last search has run out of ideas.
+        is_stuck = self._fruitless >= _MOST_FRUITLESS
+        tools = [] if is_stuck else [Action("Search", Text(100, (*self._earlier_searches, *searches)))]
+        places = [place for place in self.sources.places() if place not in self.arguments("Read")]
+        if places and not is_stuck:
             tools.append(Action("Read", Choice(tuple(places[:_MOST_PLACES]))))
         read = " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
         if grammar := free_calculation_grammar(read, self.arguments("Calculate")):
@@ -105,6 +118,13 @@ class Led(Task):
         """A user's edit may name a sentence that was never shown."""
         return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
 
+    def _search(self, query: str) -> str:
+        before, own = len(self.sources.shown), self.arguments("Search")[1:-1]
+        observation = self.sources.search(query)
+        rewords = any(len(stems(query) & stems(earlier)) >= 0.75 * len(stems(earlier)) for earlier in own)
+        self._fruitless += 2 * rewords + (bool(before) and len(self.sources.shown) == before)
+        return observation
+
     def _calculate(self, move: Move) -> str:
         try:
             value = calculate(move.argument)
@@ -114,11 +134,15 @@ class Led(Task):
         def figures(text: str) -> set[str]:
             return {number.replace(",", "") for number in numbers(text)}
 
-        named = self.cited([number for statement in parse_draft(move.thought) for number in statement.numbers])
+        named = self.cited(
+            [number for statement in parse_draft(move.thought) for number in statement.numbers]
+        )
         candidates = [*named, *self.sources.closest, *self.sources.shown]
         wanted = sorted(figures(move.argument) - figures(self.text))
         holders = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)
-        return self.sources.add_calculation(f"{move.argument} = {value}", list(dict.fromkeys(filter(None, holders))))
+        return self.sources.add_calculation(
+            f"{move.argument} = {value}", list(dict.fromkeys(filter(None, holders)))
+        )
 
     def _hear(self, reply: str) -> Observation:
         reply = one_line(reply)[:300]

@@ -34,7 +34,9 @@ class Research(Task):
         self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
         self.reminder = f"{self.label}: {text}"
         self.max_steps = resources.max_steps
-        self.reading = Reading(resources.collection(), text, request.options, self.first_reading, request.documents)
+        self.reading = Reading(
+            resources.collection(), text, request.options, self.first_reading, request.documents
+        )
         self.searches: list[str] = []
         self.asked = not request.can_ask
         self._ask_user = resources.ask_user

@@ -7,7 +7,7 @@ this, not that the answer follows from it.
 import re
 from collections.abc import Sequence
 
-from app.agent.runs import Citation, Result
+from app.agent.runs import Result
 from app.tasks.research.assists.reading import Reading
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, numbers, plain_title, stems

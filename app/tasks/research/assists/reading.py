@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from app.tasks.research.tools.language import is_foreign
-from app.tasks.research.tools.selection import Found, Sentence, best_sentences, sentences_of, within_budget
+from app.tasks.research.tools.selection import Found, Sentence, best_sentences, within_budget
 from app.tasks.research.tools.terms import plain_title, stems
-from knowledge_base.articles import Article
 from app.tasks.research.tools.shelf import Shelf
 from knowledge_base.text import fold
 
@@ -21,7 +19,12 @@ class Reading(Shelf):
     """No sentence is shown twice."""
 
     def __init__(
-        self, collection: "Collection", question: str, options: Mapping[str, Any], budget: int, documents: Sequence[str] = ()
+        self,
+        collection: "Collection",
+        question: str,
+        options: Mapping[str, Any],
+        budget: int,
+        documents: Sequence[str] = (),
     ) -> None:
         """`budget` is the size of the first observation, in bytes."""
         super().__init__(collection, options, documents)
@@ -36,7 +39,9 @@ class Reading(Shelf):
         first = not self.seen
         limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
         hits = self.hits(query, limit, follow_links=first)
-        found = [Found(self._unseen(self.sentences(hit.title, hit.library)), hit.text, hit.score) for hit in hits]
+        found = [
+            Found(self._unseen(self.sentences(hit.title, hit.library)), hit.text, hit.score) for hit in hits
+        ]
         named = [one for one, hit in zip(found, hits, strict=True) if _names(query, hit.title)]
         if first and len(hits) > 1:
             self.second_chance = hits[1].score

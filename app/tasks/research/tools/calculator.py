@@ -75,7 +75,9 @@ def _evaluate(tokens: list[str]) -> str:
         if tokens[1] in _COMPARISONS:
             return "yes" if _COMPARISONS[tokens[1]](first, second) else "no"
     if len(tokens) == 4 and re.fullmatch(DATE, tokens[0]) and tokens[1] in ("+", "-"):
-        return in_words(_shifted(parse_date(tokens[0]), int(tokens[1] + tokens[2]), tokens[3].removesuffix("s")))
+        return in_words(
+            _shifted(parse_date(tokens[0]), int(tokens[1] + tokens[2]), tokens[3].removesuffix("s"))
+        )
     value = _sum(tokens)
     if tokens and tokens[0] in _COMPARISONS:
         result = "yes" if _COMPARISONS[tokens.pop(0)](value, _sum(tokens)) else "no"

@@ -1,10 +1,11 @@
 """Whether a statement follows from its quotes: exact tests of numbers and names, then an entailment model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
+from app.tasks.research.tools.amendments import replaced_value, values
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence
@@ -12,11 +13,12 @@ from app.tasks.research.tools.terms import stems
 from knowledge_base.text import fold, words
 
 if TYPE_CHECKING:
-    from knowledge_base.neural.entailment import Entailment
+    from knowledge_base.neural.entailment import Chances, Entailment
 
 # Chosen on training data by tests/benchmarks/fit_checker.py.
 FOLLOWS_FROM = 0.5
 ANSWERS_FROM = 0.3
+CONTRADICTS_FROM = 0.95
 
 _MOST_ADDED = 2
 
@@ -51,27 +53,52 @@ class Checker:
         if not self.can_judge(statement, cited):
             related = is_foreign(statement) or stems(statement) & stems(backing)
             return Finding(cited, "" if related else "its sentences do not say that", is_judged=False)
-        follows = self.chance(statement, cited) >= FOLLOWS_FROM
+        follows = self.chances(statement, cited).follows >= FOLLOWS_FROM
         return Finding(cited, "" if follows else "its sentences do not say that")
 
-    def support(self, statement: str, cited: Sequence[Sentence], shown: Sequence[Sentence], given: str = "") -> Finding:
+    def support(
+        self, statement: str, cited: Sequence[Sentence], shown: Sequence[Sentence], given: str = ""
+    ) -> Finding:
         """As `check`, but a statement that is true to what was read is not failed for a slip in its citations."""
         first = self.check(statement, cited, given)
         if not first.fault:
             return first
+        if amended := self._as_amended(statement, shown, given):
+            return amended
         tried = {tuple(cited)}
-        for start in (list(cited), []):
+        for start in ([], list(cited)):
             for _ in range(_MOST_ADDED):
-                if (extra := completing(statement, start, shown)) is None or tuple(start := [*start, extra]) in tried:
+                if (extra := completing(statement, start, shown)) is None or tuple(
+                    start := [*start, extra]
+                ) in tried:
                     continue
                 tried.add(tuple(start))
                 if not (finding := self.check(statement, start, given)).fault:
                     return finding
         return first
 
-    def chance(self, statement: str, sources: Sequence[Sentence]) -> float:
+    def _as_amended(self, statement: str, shown: Sequence[Sentence], given: str) -> Finding | None:
+        """An entailment model cannot apply "X is replaced by Y", so it gets the clause with Y in place."""
+        for clause, amendment in permutations(shown, 2):
+            if old := replaced_value(clause, amendment):
+                for new in values(amendment.text) & values(statement) - values(clause.text):
+                    texts = [replace(one, text=one.text.replace(old, new)) for one in (clause, amendment)]
+                    if not (finding := self.check(statement, texts, given)).fault:
+                        return replace(finding, sources=(clause, amendment))
+        return None
+
+    def contradiction(self, statement: str, shown: Sequence[Sentence]) -> Sentence | None:
+        """The shown sentence that says the opposite, if one of the nearest does."""
+        wanted = stems(statement)
+        for sentence in sorted(shown, key=lambda sentence: -len(wanted & sentence.stems))[:3]:
+            is_near = wanted & sentence.stems and self.entailment and self.can_judge(statement, [sentence])
+            if is_near and self.chances(statement, [sentence]).contradicts >= CONTRADICTS_FROM:
+                return sentence
+        return None
+
+    def chances(self, statement: str, sources: Sequence[Sentence]) -> "Chances":
         assert self.entailment
-        return self.entailment.judge(premise(sources), statement).follows
+        return self.entailment.judge(premise(sources), statement)
 
 
 def premise(sources: Sequence[Sentence]) -> str:

@@ -4,7 +4,20 @@ import re
 from contextlib import suppress
 from datetime import date
 
-MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December")
+MONTHS = (
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+)
 _MONTH = f"(?:{'|'.join(MONTHS)})"
 DATE = rf"\d{{1,2}} {_MONTH} \d{{3,4}}|{_MONTH} \d{{1,2}},? \d{{3,4}}|\d{{4}}-\d\d-\d\d"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -31,4 +44,6 @@ def in_words(day: date) -> str:
 
 def spelt_out(text: str) -> str:
     """With "5 October 2026" after each "2026-10-05"."""
-    return _ISO.sub(lambda iso: f"{iso[0]} ({in_words(day)})" if (day := first_date(iso[0])) else iso[0], text)
+    return _ISO.sub(
+        lambda iso: f"{iso[0]} ({in_words(day)})" if (day := first_date(iso[0])) else iso[0], text
+    )

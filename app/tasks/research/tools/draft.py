@@ -4,12 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grammars.actions import ThoughtForm
 from knowledge_base.text import split_sentences
+
+ABOUT_ME = "The user asks about me."
 
 _TEXT = r"[^\[\]\x00-\x1f\x7f]"
 _CITED = re.compile(r"([^\[\]]+?)\s*((?:\[\d+\],? ?)+)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_MOST_ITEMS = 14
+_SELF_TALK = (" ", "I ", "The user ", "The relevant")
+_ABSENT = (
+    r"(not (explicitly |directly )?(stated|mentioned|specified|(found|provided|given|listed) in the (provided|doc|obs|text))"
+    r"|not (explicitly |directly )?(mention|specify|state) |[Nn]o (specific )?(information|mention|sentence) )"
+)
+# An opening sentence that says so, or a long stretch without a source.
+_ENOUGH = rf"^[^\[]*{_ABSENT}[^.\[]*\.(?= )|^I need [^.]*\.(?= )|\]\.? I need [^.]*\.(?= )|[^\[\]\n]{{400}}"
 
 
 @dataclass(frozen=True)
@@ -20,19 +29,33 @@ class Statement:
     marker: str = ""  # "- " or "3. " where the line is an item of a list
 
 
-def draft_regex(sources: int) -> str:
+def draft_form(sources: int, may_doubt: bool) -> ThoughtForm:
     """Only the numbers from 1 to `sources` can be cited, and every item of a list must cite one.
 
-    The first line may end in words without a source. They are the model's own reasoning, and no part of the reply.
+    The first line may end in words without a source. They are the model's own reasoning, and no part of the
+    reply. They may stand alone only in doubt: a model that starts by judging its sources overlooks what they say.
     """
-    remark = rf"[^\s\[\]\x00-\x1f\x7f]{_TEXT}{{0,299}}"
+    alone = rf"I need {_TEXT}+|{ABOUT_ME[:-1]}\."
     if not sources:
-        return remark
+        return ThoughtForm(alone, _ENOUGH)
     marks = rf"(\[({'|'.join(map(str, range(1, sources + 1)))})\]){{1,4}}"
-    cited = rf"{_TEXT}{{2,420}}{marks}"
-    item = rf"\n(- |[0-9]{{1,2}}\. )({cited}){{1,4}}\.?"
-    closing = rf"\n\n({cited}){{1,4}}\.?"
-    return rf"(({cited}){{1,12}}({_TEXT}{{1,300}})?|{remark})(({item}){{1,{_MOST_ITEMS}}}({closing})?)?"
+    cited = rf"({_TEXT}+{marks})"
+    items = rf"(\n(- |[0-9]{{1,2}}\. ){cited}+\.?)+(\n\n{cited}+\.?)?"
+    # A model that finds nothing must be able to say so, or it rambles until it reaches a number.
+    rest = rf"{marks}{cited}*{_TEXT}*({items})?|:{items}|{_ABSENT}{_TEXT}*"
+    reply = rf"{_starting_unlike(_SELF_TALK)}{_TEXT}*({rest})"
+    return ThoughtForm(f"{reply}|{alone}" if may_doubt else reply, _ENOUGH)
+
+
+def _starting_unlike(starts: Sequence[str]) -> str:
+    """An expression for the first characters of any text that has none of these starts."""
+    heads = sorted({start[:at] for start in starts for at in range(len(start))})
+    following = {head: {s[len(head)] for s in starts if s.startswith(head)} for head in heads}
+    return (
+        "("
+        + "|".join(rf"{head}[^{''.join(sorted(own))}\[\]\x00-\x1f]" for head, own in following.items())
+        + ")"
+    )
 
 
 def parse_draft(draft: str) -> list[Statement]:
@@ -49,10 +72,11 @@ def parse_draft(draft: str) -> list[Statement]:
             if part[3] or not following or pending.endswith((".", "。")):
                 whole = pending.strip(" ,;") + (part[3] if not pending.endswith(".") else "")
                 statements += [
-                    Statement(text, tuple(dict.fromkeys(numbers)), at, marker) for text in split_sentences(whole)
+                    Statement(text, tuple(dict.fromkeys(numbers)), at, marker)
+                    for text in split_sentences(whole)
                 ]
                 pending, numbers = "", []
-    return list(dict.fromkeys(statements))
+    return [one for one in dict.fromkeys(statements) if not re.search(f"{_ABSENT}|^I ", one.text)]
 
 
 def layout(statements: Sequence[tuple[Statement, str]]) -> str:

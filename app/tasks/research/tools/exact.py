@@ -54,7 +54,13 @@ def missing_quantities(statement: str, backing: str) -> list[str]:
             units[value] = units.get(value, set()) - {None} | {_unit(found)}
     missing = []
     for found in _NUMBER.finditer(statement):
-        held = {unit for value in _readings(found) for known in units if _rounds_to(known, value) for unit in units[known]}
+        held = {
+            unit
+            for value in _readings(found)
+            for known in units
+            if _rounds_to(known, value)
+            for unit in units[known]
+        }
         own = _unit(found)
         if not held or (own and own not in held and all(unit and unit[0] == own[0] for unit in held)):
             missing.append(f"{found[0]} {own[1].split('/')[0]}" if held and own else found[0])
@@ -89,7 +95,9 @@ def without_denials(statement: str) -> tuple[str, str]:
 
 def _is_near(word: str, present: set[str]) -> bool:
     shares_stem = any(len(other) > 4 and other[:5] == word[:5] for other in present)
-    return shares_stem or bool(process.extractOne(word, present, scorer=fuzz.ratio, score_cutoff=_SAME_SPELLING))
+    return shares_stem or bool(
+        process.extractOne(word, present, scorer=fuzz.ratio, score_cutoff=_SAME_SPELLING)
+    )
 
 
 def _values(written: str) -> list[Decimal]:
@@ -121,5 +129,7 @@ def _spelt_values(text: str) -> list[Decimal]:
 
 def _unit(found: re.Match[str]) -> tuple[int, str] | None:
     text = found.string
-    written = _UNIT_BEFORE.search(text, max(0, found.start() - 4), found.start()) or _UNIT_AFTER.match(text, found.end())
+    written = _UNIT_BEFORE.search(text, max(0, found.start() - 4), found.start()) or _UNIT_AFTER.match(
+        text, found.end()
+    )
     return (_UNITS.get(written[1]) or _UNITS.get(written[1].removesuffix("s"))) if written else None

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.tasks.research.tools.amendments import replaced_value
 from app.tasks.research.tools.selection import Found, Relevance, Sentence, best_sentences
-from app.tasks.research.tools.terms import amounts, plain_title, stems
+from app.tasks.research.tools.terms import plain_title, stems
 from knowledge_base.text import split_sentences
 
 _SHORT_ARTICLE = 15  # sentences; these are ranked as the assisted strategy ranks them
 _LEAD = 14  # sentences
 _RERANKED = (20, 10, 5)  # by shared words, of the first, the second and each further article
 _MARGIN = 4.5  # of the reranker's logit, below the best
-_UNRELATED = -7.0
 _SHORT_LINE, _SHORT_SECTION, _SHORT_DOCUMENT, _LONGEST_LIST = 260, 360, 560, 1300  # bytes
 _ITEM = re.compile(r"[-•*–☐☑☒] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] ")
 
@@ -29,7 +29,9 @@ def size(sentences: Sequence[Sentence]) -> int:
     return sum(len(sentence.shown.encode()) + 12 for sentence in sentences)
 
 
-def excerpts(query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence], budget: int) -> list[Sentence]:
+def excerpts(
+    query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence], budget: int
+) -> list[Sentence]:
     """Unseen sentences, the best first."""
     sources = [source for source in sources if source.sentences]
     by_article = {source.sentences[0].article: source for source in sources}
@@ -37,25 +39,44 @@ def excerpts(query: str, sources: Sequence[Source], relevance: Relevance, seen: 
     chosen: list[Sentence] = []
 
     def take(group: Sequence[Sentence], room: int) -> bool:
-        new = [sentence for sentence in dict.fromkeys(group) if sentence not in seen and sentence not in chosen]
+        new = [
+            sentence for sentence in dict.fromkeys(group) if sentence not in seen and sentence not in chosen
+        ]
         if fits := not chosen or size(chosen) + size(new) <= room:
             chosen.extend(new)
         return fits
 
     for rank, sentence in enumerate(ranked):
         source = by_article[sentence.article]
-        take(_with_context(sentence, source, rank), budget) or take([sentence], budget)
+        take([sentence, *_with_context(sentence, source, rank)], budget) or take([sentence], budget)
         if rank < 2:
             for other in _revisions(sentence, sources):
                 take(_with_context(other, by_article[other.article], rank), budget + _SHORT_DOCUMENT)
+    if (
+        ranked
+        and size(chosen) < budget * 2 // 3
+        and (best := by_article[ranked[0].article]).sentences[_SHORT_ARTICLE:]
+    ):
+        # An explanation goes on after the sentence that names its subject.
+        for sentence in best.sentences:
+            if (
+                sentence.section == ranked[0].section
+                and -1 <= sentence.position - ranked[0].position <= 4
+                and (best.is_document or sentence.line == ranked[0].line)
+            ):
+                take([sentence], budget)
     return chosen
 
 
-def _ranked(query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence]) -> list[Sentence]:
+def _ranked(
+    query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence]
+) -> list[Sentence]:
     if any(one.is_document or len(one.sentences) > _SHORT_ARTICLE for one in sources[:2]):
         # Each question of several gets its own best sentences.
         parts = [part for part in split_sentences(query) if part.endswith("?") and stems(part)]
-        rankings = [_reranked(part, sources, relevance, seen) for part in (parts if len(parts) > 1 else [query])]
+        rankings = [
+            _reranked(part, sources, relevance, seen) for part in (parts if len(parts) > 1 else [query])
+        ]
         if any(rankings):
             places = {sentence: at for ranking in rankings for at, sentence in enumerate(ranking)}
             return sorted(places, key=places.__getitem__)
@@ -63,7 +84,9 @@ def _ranked(query: str, sources: Sequence[Source], relevance: Relevance, seen: s
     return best_sentences(query, unseen, relevance)[:12]
 
 
-def _reranked(query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence]) -> list[Sentence]:
+def _reranked(
+    query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence]
+) -> list[Sentence]:
     asked = stems(query)
     named = [one for one in sources if stems(plain_title(one.sentences[0].title)) <= asked]
     priors = {
@@ -76,14 +99,17 @@ def _reranked(query: str, sources: Sequence[Source], relevance: Relevance, seen:
         return []
     scores = {sentence: logit + priors[sentence] for sentence, logit in zip(priors, logits, strict=True)}
     ranked = sorted(scores, key=lambda sentence: -scores[sentence])
-    if max(logits) < _UNRELATED and not named and not sources[0].is_document:
-        return ranked[:1]
     # In a comparison the reranker favours one side, so each named subject gets its say.
     subjects = [one for one in named if len(named) > 1 or one.sentences[0] in ranked[:8]]
-    own = [[s for s in ranked if s.article == one.sentences[0].article][: 2 if len(named) > 1 else 0] for one in subjects]
+    own = [
+        [s for s in ranked if s.article == one.sentences[0].article][: 2 if len(named) > 1 else 0]
+        for one in subjects
+    ]
     openings = [one.sentences[0] for one in subjects if one.sentences[0] not in seen]
     best = [s for at, s in enumerate(ranked) if at < 3 or scores[s] > scores[ranked[0]] - _MARGIN]
-    return list(dict.fromkeys([*best[:1], *openings, *(s for pair in zip(*own, strict=False) for s in pair), *best]))
+    return list(
+        dict.fromkeys([*best[:1], *openings, *(s for pair in zip(*own, strict=False) for s in pair), *best])
+    )
 
 
 def _prior(sentence: Sentence, source: Source, is_named: bool) -> float:
@@ -109,7 +135,9 @@ def _shortlist(asked: set[str], source: Source, rank: int) -> list[Sentence]:
 
 def _with_context(sentence: Sentence, source: Source, rank: int) -> list[Sentence]:
     everything = source.sentences
-    if source.is_document and size(everything[:40]) <= _SHORT_DOCUMENT * (2 if rank == 0 else 1):
+    if source.is_document and size(everything[:40]) <= _SHORT_DOCUMENT * (
+        2 if rank == 0 else 1 if rank < 3 else 0.5
+    ):
         return list(everything)
     section = [other for other in everything if other.section == sentence.section]
     line = [other for other in section if other.line == sentence.line]
@@ -150,7 +178,8 @@ def _list_around(sentence: Sentence, section: Sequence[Sentence]) -> list[Senten
 
 
 def _revisions(sentence: Sentence, sources: Sequence[Source]) -> list[Sentence]:
-    """Sentences of other documents that repeat one's amount or date, as an amendment does to replace it."""
-    own = amounts(sentence.text)
-    others = (one for one in sources if own and one.is_document and one.sentences[0].article != sentence.article)
-    return [other for one in others for other in one.sentences[:300] if own & amounts(other.text)][:2]
+    """Sentences of other documents that amend this one, or that it amends."""
+    others = (other for one in sources if one.is_document for other in one.sentences[:300])
+    return [other for other in others if replaced_value(sentence, other) or replaced_value(other, sentence)][
+        :2
+    ]

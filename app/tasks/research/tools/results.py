@@ -11,7 +11,9 @@ from app.tasks.research.tools.shelf import Shelf
 _CLOSEST = 3
 
 
-def answered(shelf: Shelf, headline: str | None, statements: Sequence[tuple[Statement, Sequence[Sentence]]]) -> Result:
+def answered(
+    shelf: Shelf, headline: str | None, statements: Sequence[tuple[Statement, Sequence[Sentence]]]
+) -> Result:
     sources = dict.fromkeys(source for _, own in statements for source in own)
     citations = {source: citation for source in sources if (citation := shelf.citation(source))}
     number = {source: at for at, source in enumerate(citations, 1)}
@@ -19,12 +21,16 @@ def answered(shelf: Shelf, headline: str | None, statements: Sequence[tuple[Stat
         (statement, "".join(f"[{at}]" for at in sorted({number[s] for s in own if s in number})))
         for statement, own in statements
     ]
-    return Result("answered", headline, layout(marked), tuple(citations.values()), notes=_warnings(shelf, citations))
+    return Result(
+        "answered", headline, layout(marked), tuple(citations.values()), notes=_warnings(shelf, citations)
+    )
 
 
 def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]) -> Result:
     if not searches:
-        return Result("not_found", explanation="The step limit left no room for a search. Allow two steps or more.")
+        return Result(
+            "not_found", explanation="The step limit left no room for a search. Allow two steps or more."
+        )
     searched = ", ".join(f"“{query}”" for query in searches)
     return Result(
         "not_found",
@@ -40,4 +46,6 @@ def without_marks(text: str) -> str:
 
 def _warnings(shelf: Shelf, cited: Iterable[Sentence]) -> tuple[str, ...]:
     titles = sorted({one.title for one in shelf.planted} & {one.title for one in cited})
-    return tuple(f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles)
+    return tuple(
+        f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles
+    )

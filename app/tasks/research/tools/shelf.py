@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 class Shelf:
     """The options serve evaluations, which withhold articles or switch parts off."""
 
-    def __init__(self, collection: "Collection", options: Mapping[str, Any], documents: Sequence[str] = ()) -> None:
+    def __init__(
+        self, collection: "Collection", options: Mapping[str, Any], documents: Sequence[str] = ()
+    ) -> None:
         self.collection = collection
         self.articles: dict[tuple[str, str], Article] = {}
         self.planted: set[Sentence] = set()  # kept from the model, since they speak to it
@@ -27,6 +29,7 @@ class Shelf:
         self._withheld = frozenset(options.get("withheld", ()))
         self._follows_links = bool(options.get("follow_links", True))
         self._documents = documents
+        self.confines = bool(documents)
 
     def hits(self, query: str, limit: int, follow_links: bool) -> list[Hit]:
         if self._documents:
@@ -59,7 +62,15 @@ class Shelf:
             return None
         library = self._libraries[article.library]
         place = (library.name, section.heading, section.page)
-        return Citation(article.title, sentence.text, *place, library.date, library.licence, article.url, section.is_ocr)
+        return Citation(
+            article.title,
+            sentence.text,
+            *place,
+            article.date or library.date,
+            library.licence,
+            article.url,
+            section.is_ocr,
+        )
 
     @cached_property
     def _libraries(self) -> dict[str, "LibraryInfo"]:

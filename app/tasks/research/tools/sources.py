@@ -1,14 +1,19 @@
 """All that an agent has been shown, each sentence under the number by which it is cited."""
 
+import math
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
+from app.tasks.research.tools.amendments import replaced_value, restates
+from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.excerpts import Source, excerpts, size
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.selection import Sentence, within_budget
 from app.tasks.research.tools.terms import plain_title, stems
+from app.tasks.research.tools.language import is_foreign
 from grammars.actions import one_line
 
 if TYPE_CHECKING:
@@ -18,22 +23,31 @@ CALCULATION = "Calculation"
 
 _ARTICLES = 5
 _FIRST_BUDGET, _LATER_BUDGET, _READING_BUDGET = 1500, 900, 2400  # bytes
+_CLEAR, _UNRELATED, _ALLOWANCE_FOR_DOCUMENTS = -1.0, -7.0, 4.0  # in the reranker's logits
 _MOST_HEADINGS = 24
+_OPENING = 400  # characters, in which a document gives its date
 _BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a number or an action
 
 
 class Sources(Shelf):
-    def __init__(self, collection: "Collection", question: str, options: Mapping[str, Any], documents: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        collection: "Collection",
+        question: str,
+        options: Mapping[str, Any],
+        documents: Sequence[str] = (),
+    ) -> None:
         super().__init__(collection, options, documents)
         self.question = question
         self.shown: list[Sentence] = []  # the first is number 1
         self.closest: list[Sentence] = []  # each search's best
         self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
         self.passed_over: set[Sentence] = set()  # known to the user already
-        self._best_first: list[Sentence] = []
+        self.in_doubt = True  # no search has brought a sentence that plainly bears on it
+        self.best_first: list[Sentence] = []
 
     def search(self, query: str) -> str:
-        is_first = not self.closest
+        is_first = not self.shown
         hits = self.hits(query, _ARTICLES if is_first else 3, follow_links=is_first)
         found = [
             Source(self.sentences(hit.title, hit.library), hit.text, hit.score, self.is_document(hit.library))
@@ -46,9 +60,31 @@ class Sources(Shelf):
         if self.selects:
             chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
         else:
-            chosen = within_budget([s for one in found for s in one.sentences[:5] if s not in self.shown], budget)
+            chosen = within_budget(
+                [s for one in found for s in one.sentences[:5] if s not in self.shown], budget
+            )
         self.closest += chosen[: 2 if is_first else 1]
-        return self.show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
+        bearing = self._bearing(asked, chosen) if chosen else -math.inf
+        self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
+        if bearing > _UNRELATED:
+            return self.show(chosen)
+        languages = {info.language or "en" for info in self.collection.libraries}
+        hint = " The documents are in English." if languages == {"en"} and is_foreign(query) else ""
+        return ("Nothing new was found." if self.shown else "Nothing was found.") + hint
+
+    def _bearing(self, query: str, chosen: Sequence[Sentence]) -> float:
+        """As the reranker's logit. Shown something unrelated, a model makes an answer of it."""
+        best, doubtful = chosen[0], (_CLEAR + _UNRELATED) / 2
+        is_named = self.confines or bool(stems(plain_title(best.title)) & stems(query))
+        if is_foreign(best.text):
+            return _CLEAR
+        if is_foreign(query):
+            return doubtful if is_named else -math.inf
+        if not (logits := self.relevance(query, [best.in_place])):
+            return doubtful
+        # A note seldom restates its subject, and so scores lower than an encyclopedia.
+        logit = logits[0] + _ALLOWANCE_FOR_DOCUMENTS * self.is_document(best.library)
+        return max(logit, doubtful) if is_named else logit
 
     def places(self) -> dict[str, list[Sentence]]:
         """What `read` can open, with its unread sentences: each shown article, and its sections."""
@@ -64,13 +100,17 @@ class Sources(Shelf):
         """A section or a short document whole. Of a long one, the paragraphs that were touched, then its start."""
         if not (unread := self.places().get(place)):
             return "There is nothing more to read there."
-        touched = [s.line for s in self._best_first if s.article == unread[0].article][:2]
+        touched = [s.line for s in self.best_first if s.article == unread[0].article][:2]
         if size(unread[:200]) > _READING_BUDGET:
             unread = sorted(unread, key=lambda sentence: sentence.line not in touched)
-        chosen = next(unread[:n] for n in range(min(len(unread), 60), 0, -1) if size(unread[:n]) <= _READING_BUDGET)
+        chosen = next(
+            unread[:n] for n in range(min(len(unread), 60), 0, -1) if size(unread[:n]) <= _READING_BUDGET
+        )
         rest = unread[len(chosen) :]
         headings = list(dict.fromkeys(_name(s.heading) for s in rest if s.heading))[:_MOST_HEADINGS]
-        more = f"\nUnread sections: {'; '.join(headings)}." if headings else "\nThe rest is unread." * bool(rest)
+        more = (
+            f"\nUnread sections: {'; '.join(headings)}." if headings else "\nThe rest is unread." * bool(rest)
+        )
         return self.show(chosen) + more
 
     def add_calculation(self, text: str, operands: Sequence[Sentence]) -> str:
@@ -84,21 +124,51 @@ class Sources(Shelf):
 
     def show(self, chosen: Sequence[Sentence]) -> str:
         """Article by article and in reading order, under the document's title and the section's heading."""
-        self._best_first += chosen
+        self.best_first += chosen
         articles = list(dict.fromkeys(sentence.article for sentence in chosen))
-        lines = []
+        # Dated documents trade places so that the latest word comes last.
+        in_time = iter(sorted(filter(self.dated, articles), key=lambda key: self.dated(key) or date.min))
+        articles = [next(in_time) if self.dated(key) else key for key in articles]
+        lines, before = [], ""
         ordered = sorted(set(chosen), key=lambda s: (articles.index(s.article), s.position))
-        for (title, heading), group in groupby(ordered, lambda s: (s.title, s.heading)):
-            lines.append(f"{_name(title)}: {_name(heading)}".strip())
+        for (title, library, heading), group in groupby(ordered, lambda s: (*s.article, s.heading)):
+            is_new = title != before
+            lines.append(
+                f"{self._label(title, library)}: {_name(heading)}".strip() if is_new else f"{_name(heading)}:"
+            )
+            before = title
             for sentence in group:
                 self.shown.append(sentence)
                 lines.append(f"[{len(self.shown)}] {one_line(sentence.shown).translate(_BRACKETS)}")
         return "\n".join(lines)
 
+    def current(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Without those that a later document among them overrules."""
+        return [one for one in sentences if not any(self._overrules(other, one) for other in sentences)]
+
+    def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
+        if not self.is_document(later.library):
+            return False
+        ours, theirs = self.dated(later.article), self.dated(earlier.article)
+        is_later = bool(ours and theirs and ours > theirs)
+        return bool(replaced_value(earlier, later)) or (is_later and restates(later, earlier))
+
     def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """With each calculation replaced by the sentences that gave its numbers."""
         found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
         return list(dict.fromkeys(sentence for own in found for sentence in own))
+
+    def dated(self, key: tuple[str, str]) -> date | None:
+        """When one of the user's documents was written or took effect, where it says so."""
+        if not self.is_document(key[1]):
+            return None
+        article = self.articles[key]
+        return first_date(f"{article.title} {article.date} {article.text[:_OPENING]}")
+
+    def _label(self, title: str, library: str) -> str:
+        article = self.articles.get((title, library))
+        facts = [fact for fact in (article.folder, article.date) if fact not in title] if article else []
+        return _name(title) + (f" ({_name(', '.join(facts))})" if facts else "")
 
 
 def _name(text: str) -> str:

@@ -39,11 +39,6 @@ def numbers(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"\d+(?:[.,]\d+)*", text)))
 
 
-def amounts(text: str) -> set[str]:
-    """The figures and days that are too particular to stand in two documents by chance."""
-    return set(re.findall(r"\d{1,3}(?:[,.]\d{3})+|\b\d{5,}\b|\b\d{1,2} [A-Z][a-z]+ \d{4}", text))
-
-
 def stems(text: str) -> set[str]:
     """The content words, cut short enough for "directed" to meet "director"."""
     return {
