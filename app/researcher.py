@@ -13,14 +13,14 @@ from app.agent.runs import Edit, Request, Result, Run, Usage
 from app.agent.task import Task
 from app.errors import FootnoteError
 from app.libraries import open_collection
+from app.libraries.search_models import search_models
 from app.progress import Confirm, Report, ignore
 from app.settings import Settings, load_settings
 from app.tasks.registry import Resources, check_request, task_module
-from app.libraries.search_models import search_models
 from models.catalog import Strategy, Traits
-from models.profiles import profile_of
 from models.errors import Cancelled
 from models.meter import Meter
+from models.profiles import profile_of
 from models.store import InstalledModel
 
 if TYPE_CHECKING:

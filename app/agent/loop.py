@@ -1,5 +1,6 @@
 """The ReAct loop. It serves every task and every method."""
 
+import re
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -70,11 +71,14 @@ class Agent:
         offer = task.offer(Situation(last, draft, weigh))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
-        return task.review((yield from self._policy.decide(task, steps, offer))), "model"
+        written = yield from self._policy.decide(task, steps, offer)
+        move = task.review(written)
+        return move, "model" if (move.action, move.argument) == (written.action, written.argument) else "task"
 
 
 def _lines(thought: str) -> str:
-    return "\n".join(filter(None, map(one_line, thought.splitlines())))
+    """One line, or one for each item of a list."""
+    return "\n".join(filter(None, map(one_line, re.split(r"\n(?=- |\d+\. |\n)", thought))))
 
 
 def _checked(edit: Edit, actions: Sequence[Action]) -> Move:

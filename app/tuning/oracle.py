@@ -100,7 +100,7 @@ class _View:
 
     def __init__(self, lesson: Lesson, task: Research, steps: Sequence[Step]) -> None:
         self._lesson, self._task, self._request = lesson, task, task.text
-        self._seen = task.reading.seen
+        self._seen = task.reading.shown
         self._read_titles = {fold(plain_title(sentence.title)) for sentence in self._seen}
         self._visible = "\n".join([task.text, *(step.observation for step in steps)])
         self._hops = sum(step.action in ("Search", "Lookup") for step in steps) - 1

@@ -14,8 +14,8 @@ from app.agent.task import Attempt, Offer, Situation, Task
 from app.agent.transcript import Transcript
 from app.tasks.alfworld.wording import describe_room, shorten
 from app.tasks.registry import KINDS, Resources
-from app.tasks.research.assists.follow_up import FollowUp
 from app.tasks.research.assists.conversation import research_task
+from app.tasks.research.assists.follow_up import FollowUp
 from app.tuning.encoding import encode
 from app.tuning.trajectories import Dialogue
 from grammars.actions import Action

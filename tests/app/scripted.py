@@ -98,7 +98,9 @@ def is_offered(move, actions):
 def play(policy, text, *, edit=None, shelf=None, traits=None, reply=None, **request):
     """The finished run."""
     agent = Agent(policy, Run(Request(text, can_ask=reply is not None, **request)), edit)
-    resources = Resources(lambda: shelf or Shelf(), traits or Traits(), lambda question: reply, 5)
+    resources = Resources(
+        lambda: shelf or Shelf(), traits or Traits(strategy="assisted"), lambda question: reply, 5
+    )
 
     def events():
         result = yield from solve_request(agent, resources)

@@ -4,14 +4,17 @@ from app.agent import methods
 from app.agent.loop import Agent
 from app.agent.task import Attempt, Task
 from app.tasks.registry import Resources
+from app.tasks.research import recall
 from app.tasks.research.assists import conversation as assisted
-from app.tasks.research.assists import recall
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.follow_up import FollowUp
 from app.tasks.research.inquiry import Inquiry
+from app.tasks.research.led import PROMPTS
 from app.tasks.research.paragraph import check_claims
+from app.tasks.research.prompts import load_prompt
+from app.tasks.research.tools.verdicts import LABELS
 from app.tasks.research.verification import Verification
-from grammars.actions import one_line
+from grammars.actions import Action, Choice, Text, one_line
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
@@ -25,7 +28,11 @@ def _check(agent: Agent, resources: Resources) -> methods.Solving:
 
     def make_task(claim: str, attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
-            return recall.Recall(claim, "claim", "Claim", attempt.style, request)
+            prompt, endings = (
+                load_prompt(PROMPTS, "claim_from_memory", attempt.style),
+                [Action("Finish", Choice(tuple(LABELS)))],
+            )
+            return recall.Recall(prompt, f"Claim: {claim}", endings, attempt.style, request)
         return Verification(claim, request, attempt, resources)
 
     return check_claims(agent, one_line(request.text), make_task)
@@ -42,7 +49,9 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
-            return recall.Recall(text, "request", "Request", attempt.style, request)
+            prompt = load_prompt(PROMPTS, "request_from_memory", attempt.style)
+            endings = [Action("Finish", Text(80)), Action("Reply", recall.PROSE)]
+            return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
         inquiry = Inquiry(text, request, attempt, resources)
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])

@@ -8,7 +8,7 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import Led
-from app.tasks.research.tools.draft import ABOUT_ME, Statement, parse_draft
+from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, parse_draft
 from app.tasks.research.tools.review import Review, review
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
@@ -57,7 +57,7 @@ class Inquiry(Led):
         # The request as it was typed is a poor query, so its failure proves nothing.
         if last or thought is None or len(self.taken) > 1:
             endings.append(Action("NotFound"))
-        if thought == ABOUT_ME:
+        if thought == NO_DOCUMENT:
             return [CHAT]
         return endings if thought else [*endings, CHAT]
 
@@ -102,4 +102,6 @@ class Inquiry(Led):
             *(s.title for s in cited),
             self.text,
         ]
-        return Span(tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS)
+        return Span(
+            tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS, parts=4
+        )

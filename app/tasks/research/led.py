@@ -11,7 +11,7 @@ from app.tasks.registry import Resources
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
 from app.tasks.research.tools.checking import Checker
-from app.tasks.research.tools.draft import ABOUT_ME, draft_form, parse_draft
+from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
@@ -57,7 +57,7 @@ class Led(Task):
 
     def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
         last |= self.style == "retrieve" and bool(self.taken)
-        last |= thought == ABOUT_ME
+        last |= thought == NO_DOCUMENT
         return [*([] if last else self.tools()), *self.endings(thought, last)]
 
     def offer(self, situation: Situation) -> Offer | Move:

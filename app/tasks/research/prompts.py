@@ -17,7 +17,7 @@ def load_prompt(file: Path, kind: str, style: str = "react") -> Prompt:
     examples = [_example(example) for example in entry["examples"]]
     from_memory = style in ("standard", "cot", "cot-sc")
     if from_memory:
-        examples = [replace(e, steps=e.steps[-1:]) for e in examples if e.steps[-1].action == "Finish"]
+        examples = [replace(e, steps=e.steps[-1:]) for e in examples if e.steps[-1].action != "NotFound"]
     if style in ("standard", "act", "retrieve"):
         examples = [replace(e, steps=tuple(replace(step, thought="") for step in e.steps)) for e in examples]
     if from_memory:

@@ -36,10 +36,7 @@ class Verification(Led):
         return replace(super().out_of_steps(), answer=LABELS["unknown"])
 
     def _weighed(self) -> Verdict | None:
-        best = self.sources.best_first
-        if best and self.checker.can_judge(self.text, best[:2]):
-            return weigh_claim(self.text, self.sources.current(best), self.checker)
-        return None
+        return weigh_claim(self.text, self.sources.current(self.sources.best_first), self.checker)
 
     def _result(self, move: Move) -> Result:
         drafted = [(statement, self.cited(statement.numbers)) for statement in parse_draft(move.thought)]

@@ -13,7 +13,7 @@ from knowledge_base.articles import Article, Section
 from models.catalog import Traits
 from tests.app.scripted import ARTICLES, Script, Shelf, actions_of, play
 
-GATED = Traits(finish_from=0.4, abstain_below=0.2)
+GATED = Traits(strategy="assisted", finish_from=0.4, abstain_below=0.2)
 WHO = "Who is the author of Frankenstein?"
 
 
@@ -49,7 +49,7 @@ def test_an_unlikely_answer_is_withheld_only_by_a_model_with_thresholds(confiden
         script = Script(("", "Finish", "Mary Shelley", confidence), draft_confidence=confidence)
         return play(script, "Who penned the novel Frankenstein?", traits=traits).result.outcome
 
-    assert (outcome_with(GATED), outcome_with(Traits())) == (outcome, "answered")
+    assert (outcome_with(GATED), outcome_with(None)) == (outcome, "answered")
 
 
 @pytest.mark.parametrize(("second", "outcome"), [(0.9, "answered"), (0.3, "not_found")])
@@ -64,7 +64,12 @@ def test_a_long_question_needs_a_likelier_answer_where_its_second_article_is_mis
 
     def outcome_of(question):
         script = Script(("", "Finish", "London", 0.9), draft_confidence=0.3)
-        return play(script, question, shelf=Unsure(), traits=Traits(finish_from=0.15, abstain_below=0.15))
+        return play(
+            script,
+            question,
+            shelf=Unsure(),
+            traits=Traits(strategy="assisted", finish_from=0.15, abstain_below=0.15),
+        )
 
     long = "Where was the writer born who published the novel Frankenstein in 1818?"
     assert outcome_of(long).result.outcome == outcome
@@ -169,7 +174,7 @@ def test_a_follow_up_takes_a_name_from_the_conversation():
     assert script.offers[0].actions[0].argument == Choice(
         ("Where was Mary Shelley born?", "Where was Frankenstein born?")
     )
-    assert run.as_turn() == Turn("Where was Mary Shelley born?", "London")
+    assert (run.as_turn().question, run.as_turn().answer) == ("Where was Mary Shelley born?", "London")
 
 
 def test_an_ambiguous_name_is_asked_about_only_where_somebody_can_answer():
@@ -199,7 +204,11 @@ def test_a_recommendation_starts_with_the_users_taste():
 
 
 def test_an_english_only_model_warns_of_another_language():
-    run = play(Script(("", "NotFound")), "Wer schrieb Frankenstein?", traits=Traits(english_only=True))
+    run = play(
+        Script(("", "NotFound")),
+        "Wer schrieb Frankenstein?",
+        traits=Traits(strategy="assisted", english_only=True),
+    )
     assert "English only" in run.result.notes[0]
 
 

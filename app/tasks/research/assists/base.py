@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 
 from app.agent.runs import Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Situation, Task
@@ -11,6 +10,8 @@ from app.tasks.research.assists.ambiguity import find_ambiguity
 from app.tasks.research.assists.evidence import Bearing, judge_evidence
 from app.tasks.research.assists.prompts import prompt_for
 from app.tasks.research.assists.reading import Reading
+from app.tasks.research.tools.checking import Checker
+from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.terms import stems
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
@@ -37,6 +38,7 @@ class Research(Task):
         self.reading = Reading(
             resources.collection(), text, request.options, self.first_reading, request.documents
         )
+        self.reading.checker = Checker(resources.entailment())
         self.searches: list[str] = []
         self.asked = not request.can_ask
         self._ask_user = resources.ask_user
@@ -96,14 +98,8 @@ class Research(Task):
         return self._hear(step.observation) if step.action == "Ask" else super().replay(step)
 
     def out_of_steps(self) -> Result:
-        if not self.searches:
-            return Result(
-                "not_found", explanation="The step limit left no room for a search. Allow two steps or more."
-            )
-        searched = ", ".join(f"“{query}”" for query in (*self._earlier_searches, *self.searches))
-        return Result(
-            "not_found", explanation=f"No answer was found in the library. Searched for: {searched}."
-        )
+        searches = [*self._earlier_searches, *self.searches] if self.searches else []
+        return not_found(self.reading, self.reading.closest, searches)
 
     @property
     def query(self) -> str:
@@ -120,11 +116,7 @@ class Research(Task):
         """A move that code makes, since only one is sensible."""
         if isinstance(action.argument, Choice):
             argument = action.argument.options[-1]
-        return self.with_thought(Move("", action.name, argument), thought)
-
-    def with_thought(self, move: Move, thought: str) -> Move:
-        """A thought that code words, in the style that has thoughts."""
-        return replace(move, thought=thought if self.style == "react" else "")
+        return Move(thought if self.style == "react" else "", action.name, argument)
 
     def has_searched(self, query: str) -> bool:
         return fold(query) in map(fold, (*self._earlier_searches, *self.searches))
@@ -142,7 +134,7 @@ class Research(Task):
     def review(self, move: Move) -> Move:
         """A search in the words of an earlier one would repeat it: the model has run out of ideas."""
         if move.action == "Search" and self.searches and stems(move.argument) in map(stems, self.searches):
-            return replace(self.say(move.thought, self.surrender), confidence=move.confidence)
+            return self.give_up(f"The model would search for “{move.argument}”, which repeats a search.")
         return move
 
     def give_up(self, thought: str) -> Move:

@@ -1,20 +1,24 @@
 """Ties an explanation to the sentences that the agent read.
 
-Code picks the citations, so only what was read can be cited. A checked quote shows that the source says
-this, not that the answer follows from it.
+Code picks the citations, so only what was read can be cited.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from app.agent.runs import Result
 from app.tasks.research.assists.reading import Reading
+from app.tasks.research.tools import draft
+from app.tasks.research.tools.results import closest_of, planted_warnings, without_marks
+from app.tasks.research.tools.review import NO_CHECKER, review
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
 
 Statement = tuple[str, list[Sentence]]
 
+_CALCULATED = "Unchecked: the sum is right, but nothing tested that these are the numbers to use."
 _MAX_STATEMENTS = 4
 _SUPPORT_FOR_A_THOUGHT = 0.7
 _SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
@@ -28,14 +32,14 @@ def cited_result(reading: Reading, answer: str, thought: str) -> Result:
     backed = (text for text in _statements(thought) if _support(text, reading) >= _SUPPORT_FOR_A_THOUGHT)
     statements = [(text, _sources(text, reading)) for text in backed][:_MAX_STATEMENTS]
     cited = [source for _, sources in statements for source in sources]
-    if holding := _holding(answer, reading.seen):
+    if holding := _holding(answer, reading.shown):
         if not set(holding) & set(cited):
             wanted = stems(f"{reading.question} {thought}")
             best = max(holding, key=lambda sentence: len(wanted & _stems(sentence)))
             statements = [*statements[: _MAX_STATEMENTS - 2], *_quoting([best])]
         statements = [*_first_hop(reading, statements), *statements][:_MAX_STATEMENTS]
     return _result(
-        reading, answer, statements or _quoting(_sources(reading.question, reading) or reading.seen[:1])
+        reading, answer, statements or _quoting(_sources(reading.question, reading) or reading.shown[:1])
     )
 
 
@@ -45,7 +49,7 @@ def prose_result(reading: Reading, reply: str) -> Result:
     backed = texts[:1] + [text for text in texts[1:] if _support(text, reading) >= _SUPPORT_FOR_THE_REST]
     if not texts or _support(texts[0], reading) < _SUPPORT_FOR_AN_OPENING:
         return _result(
-            reading, None, _quoting(sorted(reading.seen[:2], key=lambda sentence: sentence.position))
+            reading, None, _quoting(sorted(reading.shown[:2], key=lambda sentence: sentence.position))
         )
     return _result(reading, None, [(text, _sources(text, reading)) for text in backed[:_MAX_STATEMENTS]])
 
@@ -54,7 +58,7 @@ def calculated_result(reading: Reading, answer: str, calculation: str) -> Result
     """Cites a sentence for each operand that did not come from the question."""
     given = set(numbers(reading.question))
     operands = [number for number in numbers(calculation.rpartition(" = ")[0]) if number not in given]
-    holders = (next((s for s in reading.seen if number in numbers(s.text)), None) for number in operands)
+    holders = (next((s for s in reading.shown if number in numbers(s.text)), None) for number in operands)
     sources = list(dict.fromkeys(filter(None, holders)))[: _MAX_STATEMENTS - 1]
     if not sources:
         return Result("answered", answer, f"{calculation}.", notes=("Calculated, with no source.",))
@@ -66,7 +70,7 @@ def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ..
     present = {*words(fold(backing)), "the", "of"}
     figures = {number.replace(",", "") for number in numbers(backing)}
     missing = []
-    for statement in map(_without_marks, statements):
+    for statement in map(without_marks, statements):
         missing += [name for name in _names(statement) if not present.issuperset(words(fold(name)))]
         missing += [number for number in numbers(statement) if number.replace(",", "") not in figures]
     return tuple(dict.fromkeys(missing))
@@ -75,6 +79,11 @@ def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ..
 def _result(
     reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
 ) -> Result:
+    if reading.checker.entailment and not calculated:
+        drafted = [(draft.Statement(without_marks(text), (), 0), own) for text, own in statements]
+        verdict = review(reading.question, answer or "", drafted, reading, reading.checker)
+        unconfirmed = Result("not_found", explanation=verdict.objection, unconfirmed=verdict.unconfirmed)
+        return verdict.result or replace(unconfirmed, closest=closest_of(reading, reading.closest))
     sources = dict.fromkeys(source for _, own in statements for source in own)
     citations = {source: citation for source in sources if (citation := reading.citation(source))}
     if not citations:
@@ -83,10 +92,11 @@ def _result(
     parts = []
     for text, own in statements:
         marks = "".join(f"[{at}]" for at in sorted(number[source] for source in own if source in number))
-        parts.append(f"{_without_marks(text)} {marks}".strip())
+        parts.append(f"{without_marks(text)} {marks}".strip())
     backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
     unsupported = _unsupported_terms([text for text, _ in statements], backing)
-    return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported)
+    notes = (_CALCULATED if reading.checker.entailment else NO_CHECKER, *planted_warnings(reading, sources))
+    return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported, notes=notes)
 
 
 def _names(statement: str) -> list[str]:
@@ -95,22 +105,17 @@ def _names(statement: str) -> list[str]:
 
 
 def _statements(prose: str) -> list[str]:
-    prose = _PREAMBLE.sub("", _without_marks(prose))
+    prose = _PREAMBLE.sub("", without_marks(prose))
     statements = list(dict.fromkeys(split_sentences(prose[:1].upper() + prose[1:])))
     if len(statements) > 1 and not re.search(r"[.!?。]\W*$", statements[-1]):
         statements.pop()  # cut off by the length limit
     return statements
 
 
-def _without_marks(text: str) -> str:
-    """A source's or a model's own [3] must not pass for one of our citations."""
-    return re.sub(r"\s*\[\d+\]", "", text)
-
-
 def _support(statement: str, reading: Reading) -> float:
     """The share of a statement's words, beyond the question's, that were read."""
     wanted = stems(statement)
-    own, read = wanted - stems(reading.question) or wanted, set[str]().union(*map(_stems, reading.seen))
+    own, read = wanted - stems(reading.question) or wanted, set[str]().union(*map(_stems, reading.shown))
     return len(own & read) / len(own) if len(wanted & read) > 1 else 0.0
 
 
@@ -124,8 +129,8 @@ def _sources(statement: str, reading: Reading) -> list[Sentence]:
         held = left & _stems(sentence)
         return len(held) + len(held - asked) + len(held & facts), stems(sentence.title) <= wanted
 
-    while reading.seen and len(sources) < 2:
-        best = max(reading.seen, key=gain)
+    while reading.shown and len(sources) < 2:
+        best = max(reading.shown, key=gain)
         gained = left & _stems(best)
         if not gained or (sources and not gained & facts and len(gained) < _WORDS_FOR_A_SECOND_SOURCE):
             break
@@ -142,7 +147,7 @@ def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]
     """The sentence that links a name in the question to the cited articles, where none of them holds it."""
     cited = [source for _, sources in statements for source in sources]
     left = stems(" ".join(names(reading.question))).difference(*map(_stems, cited))
-    linked = [s for s in reading.seen if any(_mentions(s, other) or _mentions(other, s) for other in cited)]
+    linked = [s for s in reading.shown if any(_mentions(s, other) or _mentions(other, s) for other in cited)]
     best = max(linked, key=lambda sentence: len(left & _stems(sentence)), default=None)
     return _quoting([best]) if best and left & _stems(best) else []
 

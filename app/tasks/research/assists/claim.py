@@ -8,11 +8,10 @@ from app.agent.task import Observation, Offer, Situation
 from app.tasks.research.assists.base import Research
 from app.tasks.research.assists.citing import cited_result
 from app.tasks.research.assists.evidence import Bearing
+from app.tasks.research.tools.verdicts import LABELS, Verdict, verdict_result, weigh_claim
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
-# Small models tell plain words apart far better than they do the labels.
-LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
 VERDICTS = {label: word for word, label in LABELS.items()}
 VERDICT = Choice(tuple(LABELS))
 
@@ -31,10 +30,13 @@ class Claim(Research):
     surrender = Action("Finish", Choice(("unknown",)))
 
     def endings(self) -> list[Action]:
-        return [Action("Finish", VERDICT) if self.reading.seen else self.surrender]
+        return [Action("Finish", VERDICT) if self.reading.shown else self.surrender]
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
-        if self.traits.finish_from is None or not self.reading.seen:
+        # The checker judges better than a small model does, and no verdict stands without it.
+        if verdict := self._weighed():
+            return Move("", "Finish", verdict.word)
+        if self.traits.finish_from is None or not self.reading.shown:
             return self.thinking(self.choices(situation))
         # A small model judges better by the verdicts' probabilities than after a thought, so they come first.
         scores = situation.weigh("Finish", VERDICT.options)
@@ -46,9 +48,15 @@ class Claim(Research):
 
     def conclude(self, move: Move) -> Observation:
         result = self.out_of_steps()
-        if move.argument != "unknown" and (cited := cited_result(self.reading, "", move.thought)).citations:
+        if verdict := self._weighed():
+            if verdict.word == move.argument != "unknown":
+                result = verdict_result(verdict, self.reading)
+        elif move.argument != "unknown" and (cited := cited_result(self.reading, "", move.thought)).citations:
             result = replace(cited, answer=LABELS[move.argument])
         return Observation(f"{result.answer}.", result)
 
     def out_of_steps(self) -> Result:
         return replace(super().out_of_steps(), answer=LABELS["unknown"])
+
+    def _weighed(self) -> Verdict | None:
+        return weigh_claim(self.text, self.reading.current(self.reading.shown), self.reading.checker)

@@ -2,22 +2,25 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from app.agent import methods
 from app.agent.loop import Agent
 from app.agent.runs import Result
 from app.agent.task import Attempt, Task
 from app.tasks.registry import Resources
-from app.tasks.research.assists import recall
+from app.tasks.research import recall
 from app.tasks.research.assists.base import Research
-from app.tasks.research.assists.claim import Claim
+from app.tasks.research.assists.claim import VERDICT, Claim
 from app.tasks.research.assists.follow_up import FollowUp, depends_on_earlier
 from app.tasks.research.assists.open_request import OpenRequest
+from app.tasks.research.assists.prompts import prompt_for
 from app.tasks.research.assists.question import Question
-from app.tasks.research.assists.wording import is_open, is_small_talk, subject_of
+from app.tasks.research.assists.wording import is_open, is_small_talk, is_yes_or_no, subject_of
+from app.tasks.research.paragraph import check_claims
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names
-from grammars.actions import one_line
+from grammars.actions import Action, Argument, Choice, Text, one_line
 
 _SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)
@@ -41,12 +44,18 @@ def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
             return Result("not_found", explanation=_WHICH_DOCUMENT)
     kind, research = research_task(request.task, text)
 
-    def make_task(attempt: Attempt) -> Task:
-        if attempt.style in recall.STYLES:
-            return recall.Recall(text, kind, research.label, attempt.style, request)
-        return research(text, request, attempt, resources)
+    def make_task(text: str, attempt: Attempt) -> Task:
+        if attempt.style not in recall.STYLES:
+            return research(text, request, attempt, resources)
+        short: Argument = Choice(("yes", "no")) if is_yes_or_no(text) else Text(80)
+        forms: dict[str, Argument] = {"claim": VERDICT, "open": recall.PROSE, "question": short}
+        prompt, endings = prompt_for(kind, attempt.style), [Action("Finish", forms[kind])]
+        return recall.Recall(prompt, f"{research.label}: {text}", endings, attempt.style, request)
 
-    result = yield from methods.solve(agent, make_task)
+    if kind == "claim":
+        result = yield from check_claims(agent, text, make_task)
+    else:
+        result = yield from methods.solve(agent, partial(make_task, text))
     if resources.traits.english_only and is_foreign(text):
         result = replace(result, notes=(*result.notes, _ENGLISH_ONLY))
     return result

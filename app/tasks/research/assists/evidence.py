@@ -32,7 +32,7 @@ class Evidence:
 
 def judge_evidence(reading: Reading, request: str) -> Evidence:
     missing = _missing_names(reading, request)
-    if not reading.seen:
+    if not reading.shown:
         return Evidence(Bearing.NONE, missing)
     if is_foreign(request):
         # Neither the reranker nor capital letters mean the same in other languages.
@@ -55,7 +55,9 @@ def judge_evidence(reading: Reading, request: str) -> Evidence:
 def _best_in_documents(reading: Reading, request: str) -> float:
     """In a user's notes, one sentence is drowned by its neighbours, and seldom restates its subject."""
     documents = {info.name for info in reading.collection.libraries if info.kind == "documents"}
-    texts = [sentence.shown for sentence in reading.seen if sentence.library in documents][:_SENTENCES_JUDGED]
+    texts = [sentence.shown for sentence in reading.shown if sentence.library in documents][
+        :_SENTENCES_JUDGED
+    ]
     logits = reading.relevance(request, texts) if texts else None
     return max(logits) + _ALLOWANCE_FOR_DOCUMENTS if logits else -math.inf
 
@@ -74,4 +76,4 @@ def _missing_names(reading: Reading, request: str) -> tuple[str, ...]:
 
 
 def _shown(reading: Reading) -> str:
-    return " ".join(f"{sentence.title}: {sentence.text}" for sentence in reading.seen)
+    return " ".join(f"{sentence.title}: {sentence.text}" for sentence in reading.shown)

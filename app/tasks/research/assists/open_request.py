@@ -7,12 +7,9 @@ from app.tasks.research.assists.base import Research
 from app.tasks.research.assists.citing import prose_result
 from app.tasks.research.assists.evidence import Bearing
 from app.tasks.research.assists.wording import subject_of
+from app.tasks.research.recall import PROSE
 from grammars.actions import Action, Pattern
 from grammars.syntax import Move
-
-_IN_A_LINE = r"[^\[\]\x00-\x1f\x7f]"
-# Past 280 characters, a reply ends with its sentence.
-REPLY = Pattern(rf"{_IN_A_LINE}{{12,280}}|{_IN_A_LINE}{{280}}[^.\[\]\x00-\x1f\x7f]{{0,240}}\.?")
 
 _THOUGHT_LENGTH = 160
 _ABOUT_TASTE = re.compile(r"\b(?:recommend|suggest|should i)\b", re.IGNORECASE)
@@ -35,7 +32,7 @@ class OpenRequest(Research):
             super().take_reply(reply)
 
     def endings(self) -> list[Action]:
-        return [Action("Finish", REPLY)] * bool(self.reading.seen) + [self.surrender]
+        return [Action("Finish", PROSE)] * bool(self.reading.shown) + [self.surrender]
 
     def offer(self, situation: Situation) -> Offer | Move:
         if not self.asked and not self.searches and not situation.last and _ABOUT_TASTE.search(self.text):
@@ -46,11 +43,11 @@ class OpenRequest(Research):
         if self.traits.tuned:
             return self.thinking(self.actions(situation.last))
         # A model that needs thresholds gives up at random, so it is left that choice only in doubt.
-        is_clear = bearing is Bearing.CLEAR or (self.reading.seen and not self.needs_sources)
+        is_clear = bearing is Bearing.CLEAR or (self.reading.shown and not self.needs_sources)
         if is_clear and self.traits.finish_from is not None:
             # Left to think freely, it writes its whole reply twice.
             return self.thinking(
-                self.endings()[:1], f"The article on {self.reading.seen[0].title} ", _THOUGHT_LENGTH
+                self.endings()[:1], f"The article on {self.reading.shown[0].title} ", _THOUGHT_LENGTH
             )
         return self.thinking(self.choices(situation), length=_THOUGHT_LENGTH)
 

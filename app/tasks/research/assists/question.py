@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from app.agent.answers import normalize_answer
 from app.agent.runs import Request
 from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
@@ -19,6 +20,8 @@ from app.tasks.research.tools.calculator import (
     calculate,
     calculation_grammar,
 )
+from app.tasks.research.tools.checking import premise
+from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names, numbers, stems
 from grammars.actions import Action, Argument, Choice, Span, Text
 from grammars.syntax import Move
@@ -28,6 +31,7 @@ _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times 
 _LONG_QUESTION = 6  # content words; from here on, an answer mostly rests on two articles
 _SECOND_ARTICLE_FROM = 0.7
 _GROUNDS_LENGTH = 140
+_READER_FROM = 0.25  # the probability from which the reader's answer is taken over the model's
 _MISFIT = 0.2  # what is left of an answer's probability if it is not the kind of thing that was asked for
 _ASKS_FOR_A_NUMBER = re.compile(r"(?:when|how many|how much)\b", re.IGNORECASE)
 _NOT_STATED = re.compile(r"\bnot (?:mention|say|state|specif)")
@@ -42,6 +46,8 @@ class Question(Research):
         self.needs_sources = self.kind == "question"
         self._calculation = ""  # the observation of the one Calculate that a run may make
         self._value = ""
+        self._overruled = ""
+        self._reader = resources.reader() if resources.traits.uses_reader else None
         self._drafts: list[Move] = []  # one for each step
         self._rejected = tuple(step.argument for step in attempt.earlier if step.action == "Finish")
         self._constrained = bool(request.options.get("constrain_answers", True))
@@ -49,7 +55,7 @@ class Question(Research):
             self.prompt = prompt_for(self.kind, "act")  # drafts are better after examples without thoughts
 
     def endings(self) -> list[Action]:
-        finish = [Action("Finish", self._answer_form())] if self.reading.seen or self._value else []
+        finish = [Action("Finish", self._answer_form())] if self.reading.shown or self._value else []
         return [*finish, self.surrender]
 
     def actions(self, last: bool) -> Sequence[Action]:
@@ -63,7 +69,7 @@ class Question(Research):
         if self.traits.finish_from is None or finish == [self.surrender]:
             return self.thinking(choices)
         if self.kind == "calculation" and self._value:
-            return self.with_thought(situation.draft(finish), f"{self._calculation}.")
+            return situation.draft(finish)
         if self._is_comparison():
             # A draft of these is a confident guess. They need the thought.
             offer = self.thinking(finish if bearing is Bearing.CLEAR else choices)
@@ -76,12 +82,12 @@ class Question(Research):
         if self._drafts:
             return replace(move, confidence=max(self._drafts, key=self._merit).confidence)
         if is_yes_or_no(self.text) and _NOT_STATED.search(move.thought):
-            return Move(move.thought, self.surrender.name, confidence=move.confidence)
+            return self.give_up(f"The model said “{move.argument}”, but silence is no answer: {move.thought}")
         if offers_alternatives(self.text):
-            read = " ".join([self.text, *(f"{one.title} {one.text}" for one in self.reading.seen)])
-            return replace(
-                move, argument=chronological_choice(self.text, move.thought, read) or move.argument
-            )
+            read = " ".join([self.text, *(f"{one.title} {one.text}" for one in self.reading.shown)])
+            if (choice := chronological_choice(self.text, move.thought, read)) and choice != move.argument:
+                self._overruled = f"The model chose {move.argument}, but its own dates give {choice}."
+                return Move(f"{move.thought} {self._overruled}", move.action, choice)
         return move
 
     def _by_draft(self, situation: Situation, bearing: Bearing) -> Offer | Move:
@@ -89,6 +95,8 @@ class Question(Research):
         # A search that brings nothing of use still distracts, so an earlier draft may stand.
         self._drafts.append(situation.draft(self.endings()[:1]))
         draft = max(self._drafts, key=self._merit)
+        if (read := self._read_off(draft)) is not None:
+            return read
         confidence, needed = draft.confidence or 0, self._confidence_needed(bearing)
         if not self._is_stated(draft.argument):
             if confidence < max(self.traits.finish_from or 0, needed) and (
@@ -103,6 +111,27 @@ class Question(Research):
         finish = Action("Finish", Choice((draft.argument,)))
         return self.thinking([finish], f"The answer is {draft.argument}, because ", _GROUNDS_LENGTH)
 
+    def _read_off(self, draft: Move) -> Move | None:
+        """The reader's answer where it is likely, or agrees with the model's. It must be a span of what was read."""
+        if not self._reader or is_foreign(self.text):
+            return None
+        passage = premise(self.reading.shown)
+        answer, chance = self._reader.answer(self.text, passage)
+        import os
+
+        if os.environ.get("FLOG"):
+            print(
+                "RD", [answer, round(chance, 2), draft.argument, round(draft.confidence or 0, 2)], flush=True
+            )
+        start = passage.casefold().find(answer.casefold()) if stems(answer) - stems(self.text) else -1
+        if start < 0 or answer in self._rejected:
+            return None
+        if normalize_answer(answer) == normalize_answer(draft.argument):
+            return draft
+        if chance < _READER_FROM:
+            return None
+        return self.say("The reader found this.", Action("Finish"), passage[start : start + len(answer)])
+
     def _search_on(self, situation: Situation) -> Offer | Move | None:
         searching = [action for action in self.choices(situation) if action.name in ("Search", "Lookup")]
         if not searching:
@@ -110,13 +139,12 @@ class Question(Research):
         if self.traits.tuned:
             return self.thinking(searching, "I need to ")
         # Left to word a query, a prompted model asks for what it has just read.
-        known = fold(" ".join(sentence.title for sentence in self.reading.seen))
-        met = names(" ".join([self.text, *(sentence.shown for sentence in self.reading.seen)]))
+        known = fold(" ".join(sentence.title for sentence in self.reading.shown))
+        met = names(" ".join([self.text, *(sentence.shown for sentence in self.reading.shown)]))
         unread = [name for name in met if not self.has_searched(name) and fold(name) not in known]
         if not unread:
             return None
-        move = situation.draft([Action("Search", Choice(tuple(unread)))])
-        return self.with_thought(move, f"I need to read about {move.argument}.")
+        return situation.draft([Action("Search", Choice(tuple(unread)))])
 
     def _is_comparison(self) -> bool:
         return is_yes_or_no(self.text) or offers_alternatives(self.text)
@@ -142,7 +170,7 @@ class Question(Research):
         """
         wanted = stems(self.text)
         return not stems(answer) <= wanted and any(
-            answer in s.shown and wanted <= stems(s.text) for s in self.reading.seen
+            answer in s.shown and wanted <= stems(s.text) for s in self.reading.shown
         )
 
     def conclude(self, move: Move) -> Observation:
@@ -154,20 +182,25 @@ class Question(Research):
                 self._calculation = str(error)
             return Observation(self._calculation)
         answer = move.argument if "." in move.argument[:-1] else move.argument.removesuffix(".")
-        if self._value and (answer in self._value or not self.reading.seen):
+        if self._value and (answer in self._value or not self.reading.shown):
             return Observation("Answered.", calculated_result(self.reading, answer, self._calculation))
-        return Observation("Answered.", cited_result(self.reading, answer, move.thought))
+        result = cited_result(self.reading, answer, move.thought)
+        if result.outcome != "answered":
+            return Observation(result.explanation, result)
+        return Observation(
+            "Answered.", replace(result, notes=(*result.notes, *filter(None, [self._overruled])))
+        )
 
     def _answer_form(self) -> Argument:
         if not self._constrained:
             return Text(100)
         if self.kind == "calculation" and self._value and not is_yes_or_no(self.text):
             return Span((self._value,))
-        titles = [sentence.title for sentence in self.reading.seen]
-        texts = [*(sentence.shown for sentence in self.reading.seen), self._value]
+        titles = [sentence.title for sentence in self.reading.shown]
+        texts = [*(sentence.shown for sentence in self.reading.shown), self._value]
         return answer_form(self.text, titles, texts, self._rejected)
 
     def _calculating(self) -> list[Action]:
-        operands = " ".join([self.text, *(sentence.shown for sentence in self.reading.seen)])
+        operands = " ".join([self.text, *(sentence.shown for sentence in self.reading.shown)])
         grammar = None if self._calculation else calculation_grammar(operands)
         return [Action("Calculate", grammar)] if grammar else []

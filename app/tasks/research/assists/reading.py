@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.selection import Found, Sentence, best_sentences, within_budget
-from app.tasks.research.tools.terms import plain_title, stems
 from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import plain_title, stems
 from knowledge_base.text import fold
 
 if TYPE_CHECKING:
@@ -30,13 +31,14 @@ class Reading(Shelf):
         super().__init__(collection, options, documents)
         self._first_budget = budget
         self.question = question
-        self.seen: list[Sentence] = []
+        self.checker = Checker(None)
+        self.closest: list[Sentence] = []  # each search's best
         self.best_lines: list[str] = []  # the first search's two best, then each later step's best
         self.second_chance = 0.0  # that the search which followed links also found the second article
 
     def search(self, query: str, overview: bool = False) -> str:
         """With `overview`, an article that the query only names is read from its opening."""
-        first = not self.seen
+        first = not self.shown
         limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
         hits = self.hits(query, limit, follow_links=first)
         found = [
@@ -73,16 +75,17 @@ class Reading(Shelf):
         return within_budget(best_sentences(query, found, self.relevance), budget)
 
     def _unread(self) -> list[list[Sentence]]:
-        opened = dict.fromkeys((sentence.title, sentence.library) for sentence in self.seen)
+        opened = dict.fromkeys((sentence.title, sentence.library) for sentence in self.shown)
         return [self._unseen(self.sentences(*key)) for key in opened]
 
     def _unseen(self, sentences: list[Sentence]) -> list[Sentence]:
-        seen = {sentence.text for sentence in self.seen}
+        seen = {sentence.text for sentence in self.shown}
         return [sentence for sentence in sentences if sentence.text not in seen]
 
     def _show(self, chosen: list[Sentence]) -> str:
         """One line for each article. The best comes last, where a small model attends most."""
-        self.seen += chosen
+        self.closest += chosen[: 1 if self.shown else 2]
+        self.shown += chosen
         lines = []
         for title in reversed(dict.fromkeys(sentence.title for sentence in chosen)):
             own = sorted((s for s in chosen if s.title == title), key=lambda sentence: sentence.position)

@@ -2,6 +2,8 @@
 
 import re
 
+from app.tasks.research.tools.language import is_foreign
+
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)(?:n't)?"
 _ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 _OPEN = re.compile(
@@ -38,6 +40,9 @@ _ASKS_FOR_A_SUM = re.compile(
     r"|\d\s*(?:[+*×÷]|plus|minus|times|divided by| [-/] )\s*\d",
     re.IGNORECASE,
 )
+_POLITE = re.compile(
+    r"\W*(?:(?:can|could|would|will) you|do you (?:happen to )?know)\b(?!.*\b(?:if|whether)\b)", re.IGNORECASE
+)
 _PLEASANTRY = re.compile(
     r"(?:(?:thanks?|thank you|thx|cheers|ok|okay|great|good|nice|cool|perfect|got it|hi|hello|hey|bye|goodbye"
     r"|morning|evening|a lot|so much|very much|many|again|there|that helps|that s all"
@@ -65,7 +70,7 @@ def is_open(question: str) -> bool:
 
 
 def is_yes_or_no(question: str) -> bool:
-    if offers_alternatives(question):
+    if offers_alternatives(question) or is_foreign(question) or _POLITE.match(question):
         return False
     if re.match(rf"\W*{_AUXILIARY}\b", question, re.IGNORECASE):
         return not re.search(

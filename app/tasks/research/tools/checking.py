@@ -33,6 +33,7 @@ class Finding:
 class Checker:
     def __init__(self, entailment: "Entailment | None") -> None:
         self.entailment = entailment
+        self._judged: dict[tuple[str, str], Chances] = {}
 
     def can_judge(self, statement: str, sources: Sequence[Sentence]) -> bool:
         texts = (statement, " ".join(source.text for source in sources))
@@ -46,7 +47,7 @@ class Checker:
         if any(words(fold(statement)) == words(fold(source.shown)) for source in cited):
             return Finding(cited)
         if missing := missing_quantities(statement, backing):
-            return Finding(cited, f"its sentences lack {missing[0]}")
+            return Finding(cited, f"its sentences lack {missing[0]}, so calculate it or search for it")
         # A translation spells names in its own way, and German gives every noun a capital.
         if not is_foreign(statement) and (missing := missing_names(statement, backing)):
             return Finding(cited, f"its sentences do not mention {missing[0]}")
@@ -98,7 +99,9 @@ class Checker:
 
     def chances(self, statement: str, sources: Sequence[Sentence]) -> "Chances":
         assert self.entailment
-        return self.entailment.judge(premise(sources), statement)
+        if (pair := (premise(sources), statement)) not in self._judged:
+            self._judged[pair] = self.entailment.judge(*pair)
+        return self._judged[pair]
 
 
 def premise(sources: Sequence[Sentence]) -> str:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from grammars.actions import ThoughtForm
 from knowledge_base.text import split_sentences
 
-ABOUT_ME = "The user asks about me."
+NO_DOCUMENT = "I need no document for this."
 
 _TEXT = r"[^\[\]\x00-\x1f\x7f]"
 _CITED = re.compile(r"([^\[\]]+?)\s*((?:\[\d+\],? ?)+)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_SELF_TALK = (" ", "I ", "The user ", "The relevant")
+_SELF_TALK = (" ", "I ", "I'", "The user ", "The relevant")
 _ABSENT = (
     r"(not (explicitly |directly )?(stated|mentioned|specified|(found|provided|given|listed) in the (provided|doc|obs|text))"
     r"|not (explicitly |directly )?(mention|specify|state) |[Nn]o (specific )?(information|mention|sentence) )"
@@ -35,7 +35,7 @@ def draft_form(sources: int, may_doubt: bool) -> ThoughtForm:
     The first line may end in words without a source. They are the model's own reasoning, and no part of the
     reply. They may stand alone only in doubt: a model that starts by judging its sources overlooks what they say.
     """
-    alone = rf"I need {_TEXT}+|{ABOUT_ME[:-1]}\."
+    alone = rf"I need {_TEXT}+"
     if not sources:
         return ThoughtForm(alone, _ENOUGH)
     marks = rf"(\[({'|'.join(map(str, range(1, sources + 1)))})\]){{1,4}}"
@@ -76,7 +76,7 @@ def parse_draft(draft: str) -> list[Statement]:
                     for text in split_sentences(whole)
                 ]
                 pending, numbers = "", []
-    return [one for one in dict.fromkeys(statements) if not re.search(f"{_ABSENT}|^I ", one.text)]
+    return [one for one in dict.fromkeys(statements) if not re.search(f"{_ABSENT}|^I[ ']", one.text)]
 
 
 def layout(statements: Sequence[tuple[Statement, str]]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from app.agent.runs import Result
+from app.agent.runs import Citation, Result
 from app.tasks.research.tools.draft import Statement, layout
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
@@ -22,7 +22,11 @@ def answered(
         for statement, own in statements
     ]
     return Result(
-        "answered", headline, layout(marked), tuple(citations.values()), notes=_warnings(shelf, citations)
+        "answered",
+        headline,
+        layout(marked),
+        tuple(citations.values()),
+        notes=planted_warnings(shelf, citations),
     )
 
 
@@ -35,8 +39,12 @@ def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]
     return Result(
         "not_found",
         explanation=f"No answer was found in the library. Searched for: {searched}.",
-        closest=tuple(filter(None, map(shelf.citation, list(dict.fromkeys(closest))[:_CLOSEST]))),
+        closest=closest_of(shelf, closest),
     )
+
+
+def closest_of(shelf: Shelf, sentences: Sequence[Sentence]) -> tuple[Citation, ...]:
+    return tuple(filter(None, map(shelf.citation, list(dict.fromkeys(sentences))[:_CLOSEST])))
 
 
 def without_marks(text: str) -> str:
@@ -44,7 +52,7 @@ def without_marks(text: str) -> str:
     return re.sub(r"\s*\[\d+\]", "", text)
 
 
-def _warnings(shelf: Shelf, cited: Iterable[Sentence]) -> tuple[str, ...]:
+def planted_warnings(shelf: Shelf, cited: Iterable[Sentence]) -> tuple[str, ...]:
     titles = sorted({one.title for one in shelf.planted} & {one.title for one in cited})
     return tuple(
         f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles

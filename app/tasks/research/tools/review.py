@@ -11,13 +11,16 @@ from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.results import answered
 from app.tasks.research.tools.rivals import rival_of
 from app.tasks.research.tools.selection import Sentence
-from app.tasks.research.tools.sources import Sources
-from app.tasks.research.tools.terms import plain_title
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import plain_title, stems
 from knowledge_base.text import fold, split_sentences
 
 Drafted = Sequence[tuple[Statement, Sequence[Sentence]]]
 
-_NO_CHECKER = (
+_LONG_QUESTION = 7  # content words
+_RESTATED = 0.75
+
+NO_CHECKER = (
     "Unchecked: the quotes are real, but without the checker nothing tested that the reply follows from them. "
     "Get it on the Models page, or with `footnote model get`."
 )
@@ -32,7 +35,7 @@ class Review:
     needs_more: bool = True  # rewording would not meet the objection
 
 
-def review(request: str, headline: str, drafted: Drafted, sources: Sources, checker: Checker) -> Review:
+def review(request: str, headline: str, drafted: Drafted, sources: Shelf, checker: Checker) -> Review:
     if not drafted:  # a bare answer stands for the statement that it makes with its question
         drafted = [(Statement(as_statement(request, headline), (), 0), ())]
     findings = {
@@ -68,7 +71,7 @@ def review(request: str, headline: str, drafted: Drafted, sources: Sources, chec
         if not rival.is_earlier and not missing_quantities(headline, rival.against.text):
             later = rival
     result = answered(sources, None if later else headline or None, lines)
-    caveat = () if is_judged else (_NOT_ENGLISH if checker.entailment else _NO_CHECKER,)
+    caveat = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
     caveat += () if result.citations else ("Calculated, with no source.",)
     result = replace(result, checked=is_judged, unconfirmed=tuple(failed), notes=(*result.notes, *caveat))
     if later and headline and later.is_earlier is False:
@@ -82,7 +85,7 @@ def as_statement(question: str, answer: str) -> str:
     return f"{question.rstrip(' ?.')}? {answer[:1].upper()}{answer[1:].removesuffix('.')}."
 
 
-def _judge(text: str, cited: Sequence[Sentence], request: str, sources: Sources, checker: Checker) -> Finding:
+def _judge(text: str, cited: Sequence[Sentence], request: str, sources: Shelf, checker: Checker) -> Finding:
     sums = [one for one in sources.operands if not missing_quantities(one.text.rpartition(" = ")[2], text)]
     if not sums:
         return checker.support(text, cited, sources.shown, _headers(cited, sources))
@@ -92,7 +95,7 @@ def _judge(text: str, cited: Sequence[Sentence], request: str, sources: Sources,
     return replace(exact, is_judged=checker.can_judge(text, used))
 
 
-def _headers(cited: Sequence[Sentence], sources: Sources) -> str:
+def _headers(cited: Sequence[Sentence], sources: Shelf) -> str:
     articles = {sentence.article for sentence in cited}
     known = [sources.articles[key] for key in articles if key in sources.articles]
     return " ".join(f"{article.folder} {article.date}" for article in known)
@@ -112,7 +115,7 @@ def _strays(
     headline: str,
     kept: Sequence[Statement],
     cited: Sequence[Sentence],
-    sources: Sources,
+    sources: Shelf,
     checker: Checker,
 ) -> str:
     """Why true statements do not answer this request."""
@@ -141,7 +144,11 @@ def _answers(
     if not checker.entailment or not checker.can_judge(question, cited):
         return True
     claim, texts = as_statement(question, headline), (premise(cited), " ".join(one.text for one in kept))
-    import os, json
+    asked, given = stems(question), stems(headline)
+    is_new = headline not in ("yes", "no") and given - asked and given <= stems(texts[1])
+    is_restated = is_new and len(asked & stems(texts[1])) >= _RESTATED * len(asked)
+    import json
+    import os
 
     if os.environ.get("FLOG"):
         print(
@@ -151,10 +158,13 @@ def _answers(
             ),
             flush=True,
         )
-    return any(checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts)
+    if any(checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts):
+        return True
+    # A long or ungrammatical question confuses the entailment model, where statements in its own words do not.
+    return bool(is_restated) and len(asked) >= _LONG_QUESTION
 
 
-def _documents_behind(cited: Sequence[Sentence], sources: Sources) -> str:
+def _documents_behind(cited: Sequence[Sentence], sources: Shelf) -> str:
     """The cited documents, and the shown sentences that lead to them by naming one of them."""
     keys = list(dict.fromkeys(sentence.article for sentence in cited))
     whole = " ".join(f"{sources.articles[key].title} {sources.articles[key].text}" for key in keys)

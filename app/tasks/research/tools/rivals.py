@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 
 from app.tasks.research.tools.amendments import replaced_value, restates
-from app.tasks.research.tools.dates import MONTHS
 from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.selection import Sentence
-from app.tasks.research.tools.sources import Sources
-from app.tasks.research.tools.terms import numbers, stems
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import numbers
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Rival:
         return f"{when} document, {self.sentence.title}, says: “{without_marks(self.sentence.shown)}”"
 
 
-def rival_of(statement: str, cited: Sequence[Sentence], sources: Sources) -> Rival | None:
+def rival_of(statement: str, cited: Sequence[Sentence], sources: Shelf) -> Rival | None:
     for own, other in product(cited, sources.shown):
         if other in cited or not sources.is_document(other.library):
             continue

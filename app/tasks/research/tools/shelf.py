@@ -1,10 +1,13 @@
-"""An agent's access to the libraries: searches that keep to the chosen documents, and articles as sentences."""
+"""An agent's access to the libraries: searches that keep to the chosen documents, and the sentences it has read."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
+from app.tasks.research.tools.amendments import replaced_value, restates
+from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.planted import addresses_the_model
 from app.tasks.research.tools.selection import Sentence, sentences_of
@@ -13,6 +16,8 @@ from knowledge_base.articles import Article, Hit
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
     from knowledge_base.storage.shelf import LibraryInfo
+
+_OPENING = 400  # characters, in which a document gives its date
 
 
 class Shelf:
@@ -23,6 +28,8 @@ class Shelf:
     ) -> None:
         self.collection = collection
         self.articles: dict[tuple[str, str], Article] = {}
+        self.shown: list[Sentence] = []  # in the order in which the model got them
+        self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
         self.planted: set[Sentence] = set()  # kept from the model, since they speak to it
         self.selects = bool(options.get("select_sentences", True))
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
@@ -54,6 +61,29 @@ class Shelf:
 
     def is_document(self, library: str) -> bool:
         return library in self._libraries and self._libraries[library].kind == "documents"
+
+    def current(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Without those that a later document among them overrules."""
+        return [one for one in sentences if not any(self._overrules(other, one) for other in sentences)]
+
+    def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
+        if not self.is_document(later.library):
+            return False
+        ours, theirs = self.dated(later.article), self.dated(earlier.article)
+        is_later = bool(ours and theirs and ours > theirs)
+        return bool(replaced_value(earlier, later)) or (is_later and restates(later, earlier))
+
+    def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """With each calculation replaced by the sentences that gave its numbers."""
+        found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
+        return list(dict.fromkeys(sentence for own in found for sentence in own))
+
+    def dated(self, key: tuple[str, str]) -> date | None:
+        """When one of the user's documents was written or took effect, where it says so."""
+        if not self.is_document(key[1]):
+            return None
+        article = self.articles[key]
+        return first_date(f"{article.title} {article.date} {article.text[:_OPENING]}")
 
     def citation(self, sentence: Sentence) -> Citation | None:
         """None unless the library's article holds the sentence word for word."""

@@ -7,13 +7,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
-from app.tasks.research.tools.amendments import replaced_value, restates
-from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.excerpts import Source, excerpts, size
-from app.tasks.research.tools.shelf import Shelf
-from app.tasks.research.tools.selection import Sentence, within_budget
-from app.tasks.research.tools.terms import plain_title, stems
 from app.tasks.research.tools.language import is_foreign
+from app.tasks.research.tools.selection import Sentence, within_budget
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import plain_title, stems
 from grammars.actions import one_line
 
 if TYPE_CHECKING:
@@ -25,7 +23,6 @@ _ARTICLES = 5
 _FIRST_BUDGET, _LATER_BUDGET, _READING_BUDGET = 1500, 900, 2400  # bytes
 _CLEAR, _UNRELATED, _ALLOWANCE_FOR_DOCUMENTS = -1.0, -7.0, 4.0  # in the reranker's logits
 _MOST_HEADINGS = 24
-_OPENING = 400  # characters, in which a document gives its date
 _BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a number or an action
 
 
@@ -39,9 +36,7 @@ class Sources(Shelf):
     ) -> None:
         super().__init__(collection, options, documents)
         self.question = question
-        self.shown: list[Sentence] = []  # the first is number 1
         self.closest: list[Sentence] = []  # each search's best
-        self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
         self.passed_over: set[Sentence] = set()  # known to the user already
         self.in_doubt = True  # no search has brought a sentence that plainly bears on it
         self.best_first: list[Sentence] = []
@@ -141,29 +136,6 @@ class Sources(Shelf):
                 self.shown.append(sentence)
                 lines.append(f"[{len(self.shown)}] {one_line(sentence.shown).translate(_BRACKETS)}")
         return "\n".join(lines)
-
-    def current(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Without those that a later document among them overrules."""
-        return [one for one in sentences if not any(self._overrules(other, one) for other in sentences)]
-
-    def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
-        if not self.is_document(later.library):
-            return False
-        ours, theirs = self.dated(later.article), self.dated(earlier.article)
-        is_later = bool(ours and theirs and ours > theirs)
-        return bool(replaced_value(earlier, later)) or (is_later and restates(later, earlier))
-
-    def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """With each calculation replaced by the sentences that gave its numbers."""
-        found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
-        return list(dict.fromkeys(sentence for own in found for sentence in own))
-
-    def dated(self, key: tuple[str, str]) -> date | None:
-        """When one of the user's documents was written or took effect, where it says so."""
-        if not self.is_document(key[1]):
-            return None
-        article = self.articles[key]
-        return first_date(f"{article.title} {article.date} {article.text[:_OPENING]}")
 
     def _label(self, title: str, library: str) -> str:
         article = self.articles.get((title, library))

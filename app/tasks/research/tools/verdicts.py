@@ -25,11 +25,15 @@ class Verdict:
     sources: tuple[Sentence, ...] = ()
 
 
-def weigh_claim(claim: str, best_first: Sequence[Sentence], checker: Checker) -> Verdict:
-    """Only the best few sentences get a say: the further off one is, the likelier a false contradiction."""
-    best = list(best_first[:_TRIED])
+def weigh_claim(claim: str, best_first: Sequence[Sentence], checker: Checker) -> Verdict | None:
+    """None where the checker cannot judge.
+
+    Only the best few sentences get a say: the further off one is, the likelier a false contradiction.
+    """
+    if not (best := list(best_first[:_TRIED])) or not checker.can_judge(claim, best):
+        return None
     extra = completing(claim, best[:1], best_first)
-    groups = [*([one] for one in best), *([[best[0], extra]] if best and extra else [])]
+    groups = [*([one] for one in best), *([[best[0], extra]] if extra else [])]
     verdicts = [weigh_together(claim, group, checker) for group in groups]
     proofs = (verdict for verdict in verdicts if verdict.word == "true")
     denials = (verdict for verdict in verdicts[: len(best)] if verdict.word == "false")
