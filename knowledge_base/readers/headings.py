@@ -25,7 +25,10 @@ def grid_lines(rows: list[list[Cell]], is_data: bool) -> list[str]:
     if any(all(cell.is_header for cell in row if cell.text) and len(_filled(row)) > 1 for row in rows[:5]):
         return row_lines(rows)
     start = first_full_row(rows)
-    above, table = [_pairs(row) for row in rows[:start]], rows[start:]
+    for top in range(max(start - 1, 0), min(start + 1, len(rows) - 2)):
+        if groups := _groups(rows[top], rows[top + 1]):
+            return [*map(_caption, rows[:top]), *row_lines([groups, *rows[top + 1 :]], 2)]
+    above, table = [_caption(row) for row in rows[:start]], rows[start:]
     if not table:
         return above
     if _is_form(table):
@@ -66,6 +69,27 @@ def _is_preamble(row: list[Cell], cells: list[Cell], widths_below: list[int]) ->
         return any(width > 2 for width in widths_below)
     is_merged = any(cell.columns > 1 or cell.rows > 1 for cell in cells)
     return not is_merged and cells[0] is row[0] and sum(width > 2 for width in widths_below) > 1
+
+
+def _groups(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
+    """A CSV file cannot merge cells, so Q1,,Q2, over In,Out,In,Out is spread here. Otherwise it is empty."""
+    names = [cell.text for cell in _filled(lower)]
+    upper = upper + [Cell("")] * (len(lower) - len(upper))
+    if (
+        len(set(names)) == len(names)
+        or len(_filled(upper)) < 2
+        or {kind(name) for name in names} - {"text", "year"}
+    ):
+        return []
+    spread = upper[:1]
+    for cell in upper[1:]:
+        spread.append(cell if cell.text else spread[-1])
+    distinct = {(group.text, cell.text) for group, cell in zip(spread, lower, strict=False) if cell.text}
+    has_gaps = any(
+        cell is not group for cell, group, below in zip(upper, spread, lower, strict=False) if below.text
+    )
+    # One repeated word is more likely a first row of data, such as Yes,Yes.
+    return spread if has_gaps and len(distinct) == len(names) and len(names) - len(set(names)) > 1 else []
 
 
 def _header_rows(rows: list[list[Cell]], is_data: bool) -> int:
@@ -145,6 +169,12 @@ def _is_form(rows: list[list[Cell]]) -> bool:
     if not values or any(cell.is_bold or cell.is_header or cell.text.endswith(":") for cell in values):
         return False
     return all(cell.is_bold or cell.is_header or cell.text.endswith(":") for cell in labels)
+
+
+def _caption(row: list[Cell]) -> str:
+    cells = _filled(row)
+    is_labelled = cells[0].text.endswith(":") or (len(cells) == 2 and kind(cells[1].text) != "text")
+    return _pairs(row) if is_labelled else "; ".join(cell.text for cell in cells)
 
 
 def _pairs(row: list[Cell]) -> str:

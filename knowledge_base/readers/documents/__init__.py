@@ -61,10 +61,11 @@ _READERS: dict[str, Callable[[bytes], Article | Message]] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".ods"), office.read),
     **dict.fromkeys((".pptx", ".pptm", ".ppsx", ".odp"), office.read),
     **dict.fromkeys((".doc", ".xls"), _read_old_office),
+    **dict.fromkeys(images.SUFFIXES, lambda data: images.read_file(io.BytesIO(data))),
     ".pdf": lambda data: pdf.read_file(io.BytesIO(data)),
     ".epub": epub.read,
 }
-SUFFIXES = frozenset({*_READERS, *images.SUFFIXES, MAILBOX})
+SUFFIXES = frozenset({*_READERS, MAILBOX})
 
 
 def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
@@ -116,14 +117,14 @@ def _read_path(path: Path) -> Article | Message:
 
 
 def _read_bytes(suffix: str, data: bytes) -> Article | Message:
-    if (suffix := suffix.lower()) not in _READERS:
-        raise Unreadable("its format is not supported")
-    _check(suffix, len(data))
+    _check(suffix := suffix.lower(), len(data))
     with _explained(suffix):
         return _READERS[suffix](data)
 
 
 def _check(suffix: str, size: int) -> None:
+    if suffix not in _READERS:
+        raise Unreadable("its format is not supported")
     if size == 0:
         raise Unreadable("it is empty")
     is_text, is_mail = suffix in _TEXT_READERS, suffix in _MAIL_READERS

@@ -28,11 +28,8 @@ def read(data: bytes) -> Article:
         text, separator = text[stated.end() :], stated[1]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _regularity(text[:200_000], candidate))
-    rows = []
-    count = 0
-    for fields in _records(text, separator):
-        check_cells(count := count + len(fields))
-        rows.append([Cell(_value(field)) for field in fields])
+    check_cells(sum(map(len, _records(text, separator))), is_csv=True)
+    rows = [[Cell(_value(field)) for field in fields] for fields in _records(text, separator)]
     builder = ArticleBuilder(is_wiki=False)
     builder.table(sheet_lines(rows))
     return builder.article("")

@@ -8,7 +8,8 @@ MAX_TEXT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_PAGES = 10_000
 MAX_NESTING = 5_000
-MAX_CELLS = 2_000_000
+MAX_CELLS = 500_000  # anydoc takes over 2 kB for each, and refuses a sheet of many more
+MAX_FIELDS = 5_000_000  # of a CSV file
 MAX_MESSAGE_BYTES = 100_000_000
 MAX_ATTACHMENTS = 100
 MAX_FORWARDS = 5
@@ -54,6 +55,7 @@ def check_unpacked(size: int) -> None:
         raise Unreadable(f"its text unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB")
 
 
-def check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise Unreadable(f"its tables have more than {MAX_CELLS:,} cells")
+def check_cells(count: int, is_csv: bool = False) -> None:
+    if count > (limit := MAX_FIELDS if is_csv else MAX_CELLS):
+        remedy = "split it" if is_csv else "save each as CSV"
+        raise Unreadable(f"its tables have more than {limit:,} cells; {remedy}")

@@ -7,6 +7,7 @@ from knowledge_base.readers.headings import first_full_row, grid_lines, kind
 from knowledge_base.readers.tables import Cell
 
 Grid = list[list[Cell]]
+_SAMPLE = 30  # rows and columns
 
 
 @dataclass
@@ -65,12 +66,16 @@ def _stands_apart(left: _Block, left_rows: set[int], right: _Block, right_rows: 
     return min(left_rows) != min(right_rows) or top[left.left].text == top[right.left].text
 
 
+def _sample(rows: Grid, left: int, right: int) -> Grid:
+    return [row[left : min(right, left + _SAMPLE)] for row in rows[:_SAMPLE]]
+
+
 def _continues(above: _Block, block: _Block) -> bool:
-    earlier = [row[above.left : above.right] for row in above.rows[:50]]
+    earlier = _sample(above.rows, above.left, above.right)
     if block.left < above.left or above.right - above.left < 2:
         return False
     start = first_full_row(earlier)
-    rows = [row[above.left : block.right] for row in block.rows[:50]]
+    rows = _sample(block.rows, above.left, block.right)
     first = [kind(cell.text) for cell in rows[first_full_row(rows)]]
     if sum(map(bool, first)) < 2:
         return True

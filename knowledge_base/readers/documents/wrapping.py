@@ -56,7 +56,7 @@ def unwrap(text: str) -> str:
 
 def _record_flags(block: list[str]) -> list[bool]:
     """Lines are records, not prose, where most begin alike or where no sentence ends among them."""
-    if len(block) < 2 or any(map(_UNSPACED_SCRIPT.match, block)):
+    if len(block) < 2 or not block[0] or any(map(_UNSPACED_SCRIPT.match, block)):
         return [False] * len(block)
     openings = Counter(_DIGITS.sub("0", line.partition(" ")[0]) for line in block)
     begin_alike = max(openings.values()) >= max(3, len(block) * 0.6)

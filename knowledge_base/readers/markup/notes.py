@@ -41,10 +41,10 @@ def tie_notes(pages: dict[str, LexborHTMLParser], text_of: Callable[[LexborHTMLP
         if (target := targets.get((file, fragment))) and (note := _note_around(target)):
             if note.mem_id not in notes:
                 links = {inner.mem_id for inner in note.css("a")}
-                if link.mem_id in links:
-                    continue
-                inside_notes |= links
-                notes[note.mem_id] = note, _note_text(note, mark, text_of)
+                # What holds the link itself is the running text, not a note.
+                text = "" if link.mem_id in links else _note_text(note, mark, text_of)
+                inside_notes |= links if text else set()
+                notes[note.mem_id] = note, text
             text = notes[note.mem_id][1]
         raised = link.parent if link.parent and _is_only_child_of_sup(link) else link
         changes.append((raised, anchored(text) or superscript(mark)))

@@ -26,7 +26,7 @@ def test_a_message_with_its_attachments(tmp_path):
         "Dues.XLSX": xlsx([["Boat", "Fee"], ["Gull", 65]]),
         "a.pdf": pdf(["Terms."]),
         "a.dwg": b"x",
-        "b.docx": b"x",
+        "b.png": b"x",
     }
     for name, data in files.items():
         mail.add_attachment(data, "application", "octet-stream", filename=name)
@@ -34,14 +34,14 @@ def test_a_message_with_its_attachments(tmp_path):
     article, *rest = items_of(tmp_path, "a.eml", bytes(mail))
     assert (article.title, article.date) == ("Café dues", "2030-05-06")
     assert [(section.heading, section.text, section.page) for section in article.sections] == [
-        ("Café dues", f"{HEADER}; Attachments: Dues.XLSX, a.pdf, a.dwg, b.docx, message\nPay 65.", None),
+        ("Café dues", f"{HEADER}; Attachments: Dues.XLSX, a.pdf, a.dwg, b.png, message\nPay 65.", None),
         ("Attachment Dues.XLSX: Boats", "Boat: Gull; Fee: 65", None),
         ("Attachment a.pdf, page 1", "Terms.", None),
         ("Attachment message: Earlier", f"{HEADER}\nCalm.", None),
     ]
     assert [item for item in rest if isinstance(item, Skipped)] == [
         Skipped("a.eml, attachment a.dwg", "its format is not supported"),
-        Skipped("a.eml, attachment b.docx", "it is damaged, or not really DOCX"),
+        Skipped("a.eml, attachment b.png", "it is damaged, or not really a picture"),
     ]
 
 

@@ -53,6 +53,10 @@ def test_a_table_gives_the_same_rows_however_it_is_saved(tmp_path, separator, ab
         ("Owner,Ann\nPort,Esk\nBerth,4", ["Owner: Ann", "Port: Esk", "Berth: 4"]),
         ("Boat,Feet\nGull,20\n\nHand,Age\nAnn,31", ["Boat: Gull; Feet: 20", "Hand: Ann; Age: 31"]),
         ("Boat,Feet,,Boat,Age\nGull,20,,Tern,31", ["Boat: Gull; Feet: 20", "Boat: Tern; Age: 31"]),
+        (
+            "Boat,May,,June,\n,In,Out,In,Out\nGull,1,2,3,4",
+            ["Boat: Gull; May In: 1; May Out: 2; June In: 3; June Out: 4"],
+        ),
         ("Boat,,Feet,Age\nGull,,20,31", ["Boat: Gull; Feet: 20; Age: 31"]),
         ('Boat,Log,Feet\nGull,"Calm\nWind",20', ["Boat: Gull; Log: Calm, Wind; Feet: 20"]),
     ],
@@ -153,8 +157,9 @@ def test_opendocument_spreadsheet(tmp_path):
 
 def test_too_many_cells_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 5)
+    monkeypatch.setattr(limits, "MAX_FIELDS", 5)
     for name, content in {"a.csv": separated(ROWS), "a.xlsx": xlsx(ROWS), "a.xls": xls(ROWS, "d")}.items():
-        assert items_of(tmp_path, name, content)[0].reason == "its tables have more than 5 cells"
+        assert items_of(tmp_path, name, content)[0].reason.startswith("its tables have more than 5 cells")
 
 
 def test_each_slide_is_a_section_with_its_title_and_number(tmp_path):

@@ -21,7 +21,9 @@ _HAS_FOLDED_ROWS = re.compile(rb"filterColumn|outlineLevel=")
 def mend(package: Package) -> Callable[[str], str]:
     """Returns what turns the marked dates into text."""
     sheets = list(package.related(_WORKBOOK, "worksheet").values())
-    check_cells(sum(package.parts.get(name, b"").count(b"c>") for name in sheets))
+    check_cells(
+        sum(package.parts.get(name, b"").count(end) for name in sheets for end in (b"</c>", b"</x:c>"))
+    )
     for name in (*package.related(_WORKBOOK, "sharedStrings").values(), *sheets):
         if _HAS_RUNS.search(package.parts.get(name, b"")):
             for run in package.tree(name).iter("{*}r"):
