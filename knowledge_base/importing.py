@@ -34,6 +34,8 @@ _MOST_HASHED_BYTES = 500_000_000  # so that a file past its limit is refused qui
 _FITTING_SAMPLE = 8000
 _SECONDS_BETWEEN_SHARDS = 3
 _ZIM_ENTRIES_BETWEEN_VECTORS = 20_000
+_ZIM_READER = "2"
+_NOTABLE_PDF_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ def note_unreachable(store: Store, path: Path) -> None:
 
 def forget_parts(store: Store, part_ids: Sequence[int]) -> None:
     """Drop files' text, whether or not the files still exist."""
+    if not part_ids:
+        return
     Writer(store).drop_parts(part_ids)
     remaining = part_sources(store.connection)
     if store.facts.source not in remaining:
@@ -121,10 +125,19 @@ def erase_deleted(store: Store) -> None:
         erase_stale_words(store.connection)
 
 
+def drop_outdated_index(store: Store, zim: Zim) -> None:
+    """An earlier reader left out PDFs. A few among Wikipedia's pages are not worth hours of indexing."""
+    writer = Writer(store)
+    state = writer.parts("").get("")
+    if state and state.reader != _ZIM_READER and zim.pdf_count > zim.article_count * _NOTABLE_PDF_SHARE:
+        change_facts(store.connection, is_read=False, zim_articles=zim.article_count)
+        writer.drop_parts([state.id])
+
+
 def index_zim(store: Store, zim: Zim, models: SearchModels, advance: Advance) -> None:
     """Store the names and openings of a ZIM's articles, with vectors for them as it goes."""
     writer = Writer(store)
-    part = Part("", zim.uuid, zim.entry_count, zim.path)
+    part = Part("", zim.uuid, zim.entry_count, zim.path, reader=_ZIM_READER)
     state = writer.parts("").get("") or writer.begin_part("", part)
     done = embedded = int(state.position or 0)
     for batch in zim.batches(done):

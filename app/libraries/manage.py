@@ -162,13 +162,18 @@ def read_source(path: Path, name: str, report: Report) -> ImportSummary:
 
 
 def _add_zim(path: Path, name: str, report: Report) -> ImportSummary:
+    from knowledge_base.importing import drop_outdated_index
+    from knowledge_base.storage.store import Store
+    from knowledge_base.storage.zim import Zim
+
     facts = _zim_facts(path)
     if (folder := shelf().find(name)) is None:
         return _index_if_small(shelf().create(name, **facts), report)
     if facts_of(folder).zim_uuid != facts["zim_uuid"]:
         raise _taken(name)
-    with closing(connect(folder)) as connection:
-        change_facts(connection, source=str(path))
+    with closing(Store(folder)) as store:
+        change_facts(store.connection, source=str(path))
+        drop_outdated_index(store, Zim(path))
     return _index_if_small(folder, report)
 
 
@@ -201,7 +206,8 @@ def _zim_facts(path: Path) -> dict[str, object]:
 def _index_if_small(folder: Path, report: Report) -> ImportSummary:
     if estimate_index(describe(folder)).is_brief:
         build_index(folder, report)
-    return ImportSummary(describe(folder), files_read=1)
+    with closing(connect(folder)) as connection:
+        return ImportSummary(describe(folder), inventory.skipped(connection), files_read=1)
 
 
 def build_index(folder: Path, report: Report) -> None:

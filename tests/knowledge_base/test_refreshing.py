@@ -9,6 +9,7 @@ import zipfile
 from contextlib import closing
 
 import pytest
+from libzim.writer import Creator
 
 from app import libraries
 from app.errors import FootnoteError
@@ -20,7 +21,9 @@ from knowledge_base.readers import Batch, Skipped, documents, folders, formats
 from knowledge_base.readers.base import FINISHED
 from knowledge_base.readers.workers import WorkerFailed, Workers
 from knowledge_base.storage import memory
+from tests.knowledge_base.readers.samples import pdf
 from tests.knowledge_base.shelves import assert_consistent, install_toy_embedder, titles
+from tests.knowledge_base.test_zim_contents import Entry
 
 
 @pytest.fixture(autouse=True)
@@ -158,6 +161,17 @@ def test_a_refresh_that_was_cut_short_is_finished_by_the_next(tmp_path):
     assert libraries.library_info("docs").complete and libraries.needs_refresh("docs")
     libraries.refresh_library("docs")
     assert b"uokka" not in stored_bytes() and not libraries.needs_refresh("docs")
+
+
+def test_an_archive_that_was_indexed_without_its_pdfs_gets_them(tmp_path):
+    with Creator(tmp_path / "farm.zim").config_nbworkers(1) as creator:
+        creator.add_item(Entry("Goats.pdf", "", pdf(["Goats eat brambles."])))
+        creator.add_item(Entry("cut.pdf", "", b"%PDF"))
+    libraries.add_library(tmp_path / "farm.zim")
+    sql("farm", "UPDATE parts SET reader = ''")
+    summary = libraries.add_library(tmp_path / "farm.zim")
+    assert [one.name for one in summary.skipped] == ["cut.pdf"]
+    assert sql("farm", "SELECT id, text FROM passages") == [(2, "Goats eat brambles.")]
 
 
 def test_text_behind_a_broken_link_is_kept_until_it_is_forgotten(tmp_path):
