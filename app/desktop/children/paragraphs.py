@@ -12,6 +12,7 @@ _HEADING = re.compile(r"([^;]{1,200}?): ")
 _MOST_COLUMNS = 40
 _CELLS_AT_ONCE = 300  # a longer table is laid out in pieces, each under the headings
 _LONGEST_PLAIN_CELL = 40
+_LONGEST_LONE_CELL = 18
 _FEWEST_PLAIN_ROWS = 3
 
 _Span = tuple[int, int]
@@ -123,9 +124,10 @@ def _continues(columns: list[_Column], row: _Row) -> bool:
 def _is_table(columns: list[_Column], rows: list[_Row], text: str) -> bool:
     if len(columns) < 2:
         return False
-    if named := sum(bool(heading) for heading, _ in columns):
-        return len(rows) > 1 or named > 2
-    # Without headings, only short cells tell rows from sentences with semicolons.
     spans = [span for row in rows for span in row.values()]
+    if named := sum(bool(heading) for heading, _ in columns):
+        # A lone row of long values, such as a mail's sender and recipients, reads better as a line.
+        return len(rows) > 1 or (named > 2 and all(end - start <= _LONGEST_LONE_CELL for start, end in spans))
+    # Without headings, only short cells tell rows from sentences with semicolons.
     is_short = all(end - start <= _LONGEST_PLAIN_CELL and text[end - 1] != "." for start, end in spans)
     return is_short and len(rows) >= _FEWEST_PLAIN_ROWS

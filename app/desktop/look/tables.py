@@ -16,16 +16,21 @@ from app.desktop.look.theme import theme
 _PADDING = 5
 _SLACK = 2 * _PADDING + 4
 _UNBROKEN_WIDTH = 140  # a value up to this wide stays on one line, and the table scrolls sideways instead
+_LONGEST_WORD = 40  # in characters; only a longer one is broken
 _MEASURED_CHARACTERS = 200
 
 
 def table_format(columns: Sequence[Sequence[str]], metrics: QFontMetrics, room: int) -> QTextTableFormat:
     """Qt's own widths would squeeze a wide table until its figures break in two."""
-    wanted = [
-        max(metrics.horizontalAdvance(text[:_MEASURED_CHARACTERS]) for text in column) + _SLACK
-        for column in columns
+
+    def width_of(text: str) -> int:
+        return metrics.horizontalAdvance(text[:_MEASURED_CHARACTERS]) + _SLACK
+
+    wanted = [max(map(width_of, column)) for column in columns]
+    words = [max(" ".join(column).split(), key=len, default="")[:_LONGEST_WORD] for column in columns]
+    least = [
+        min(width, max(_UNBROKEN_WIDTH, width_of(word))) for width, word in zip(wanted, words, strict=True)
     ]
-    least = [min(width, _UNBROKEN_WIDTH) for width in wanted]
     share = min(max(room - sum(least), 0) / (sum(wanted) - sum(least) or 1), 1)
     widths = [low + (high - low) * share for low, high in zip(least, wanted, strict=True)]
     shape = QTextTableFormat()

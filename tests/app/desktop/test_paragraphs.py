@@ -40,6 +40,7 @@ def test_a_first_column_or_a_whole_table_may_lack_headings():
     "text",
     [
         "From: Ann\nTo: Bo\nSubject: Re: oars",
+        "From: ann@harbour.example; To: bo@harbour.example; Date: 2031-04-18",
         "Note: it rained; we stayed in.\nNote: it cleared; we left.",
         "It rained; we stayed.\nIt cleared; we left.\nIt froze; we slid.",
         "He had one rule: row; she had another: steer.",
