@@ -42,6 +42,7 @@ class ThoughtForm:
 
     regex: str
     enough: str  # a second expression. The thought is cut off where that first matches
+    barred_word: str = ""  # with which it may not begin
 
 
 Argument = Text | Choice | Span | Pattern

@@ -14,11 +14,12 @@ from installer.options import ROOT, SYSTEM, BuildError, run
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source and the kind
 
 _PACKAGES = ("app", "models", "knowledge_base", "grammars")
+_PACKAGES_WITH_DATA = ("outlines", "rapidocr", "chardet", "py3langid")
 # Optional imports of our dependencies, which Footnote never reaches.
 _EXCLUDED_MODULES = (
     *("torch", "transformers", "peft", "textworld", "huggingface_hub", "hf_xet", "fsspec"),
     *("pip", "setuptools", "pkg_resources", "tkinter", "PySide6.QtNetwork", "onnx.reference"),
-    *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms"),
+    *("PIL._avif", "PIL._imagingft", "PIL._imagingcms"),
 )
 _UNUSED_FILES = re.compile(
     r"onnxruntime/capi/libonnxruntime\.[so\d]"  # for C programs: the Python module holds its own copy
@@ -85,7 +86,7 @@ def describe_bundle(work: Path) -> None:
         binaries=[*hooks.collect_dynamic_libs("llama_cpp"), *_libzim_binaries()],
         datas=[
             *own_data_files(),
-            *hooks.collect_data_files("outlines"),
+            *(file for package in _PACKAGES_WITH_DATA for file in hooks.collect_data_files(package)),
             *hooks.copy_metadata("llguidance"),  # it reads its own version at import
             (str(resources / "search-models"), "app/bundled/search-models"),
         ],

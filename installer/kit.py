@@ -6,9 +6,10 @@ from pathlib import Path
 
 from app import libraries, model_library
 from app.cli.terminal import note, progress_display
+from app.libraries.search_models import checking_models, fetch_checking_models, search_models
 from app.progress import Report
 from app.settings import change_settings
-from installer.options import empty_folder
+from installer.options import BuildError, empty_folder
 from installer.resources import DOWNLOADS, data_folder, fetch_search_model
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, embedder_for
 from knowledge_base.storage.database import change_facts, connect
@@ -50,7 +51,18 @@ def _add_model(model: InstalledModel, data: Path) -> str:
     name = model_library.name_for(model.path) if is_file else model.name
     with data_folder(data):
         model_library.store().copy_in(name, model)
+    _copy_checking_models(model, data)
     return name
+
+
+def _copy_checking_models(model: InstalledModel, data: Path) -> None:
+    with data_folder(DOWNLOADS), progress_display() as report:
+        fetch_checking_models(lambda question: True, report, model.traits)
+        folders = {name: search_models().find(name) for name in checking_models(model.traits)}
+    for name, folder in folders.items():
+        if folder is None:
+            raise BuildError(f"The model {name} cannot be downloaded. Check the network and try again.")
+        shutil.copytree(folder, data / "search-models" / name, dirs_exist_ok=True)
 
 
 def _import(path: Path, work: Path, export: Path, report: Report) -> None:

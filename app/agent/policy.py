@@ -86,6 +86,11 @@ class ModelPolicy:
         generation = Generation(
             self._constrainer.constrain(thought_grammar(form)), self._vocabulary, 2 * budget
         )
+        if form.barred_word:
+            # No grammar can bar the word "I" and admit the word "In", so its token is barred.
+            bar = np.zeros(self._vocabulary.size, np.float32)
+            bar[self._vocabulary.tokenize(f" {form.barred_word}")[-1]] = -np.inf
+            generation.choose(self.engine.read(prompt + generation.tokens), bar)
         for _ in write_greedily(self.engine, prompt, generation):
             yield (written := _writing(generation.text))
             if len(generation.tokens) >= budget or re.search(form.enough, written.thought):

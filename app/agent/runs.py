@@ -102,6 +102,11 @@ class Run:
         ""  # under which the steps were taken and are replayed; the first release had only "assisted"
     )
 
+    @property
+    def is_research(self) -> bool:
+        """False for small talk."""
+        return bool(self.steps) and self.steps[-1].action != "Chat"
+
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
         rephrased = (step.argument for step in self.steps if step.action in ("Rephrase", "Extend", "Rework"))

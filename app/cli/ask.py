@@ -18,10 +18,15 @@ from knowledge_base.text import storable
 _TRY_AGAIN = re.compile(r"(please,? )?(try again|retry)(,? please)?[.!]*", re.IGNORECASE)
 _LEAVE = re.compile(r"/?(exit|quit)", re.IGNORECASE)
 
+_document_option = click.option(
+    "--document", "documents", multiple=True, metavar="TITLE", help="Read only this document; repeatable."
+)
+
 
 @click.command("ask")
 @click.argument("question", nargs=-1, required=True, metavar="QUESTION")
 @library_option
+@_document_option
 @run_options("question")
 @private_option
 def ask_command(question: tuple[str, ...], **options: Any) -> None:
@@ -32,15 +37,17 @@ def ask_command(question: tuple[str, ...], **options: Any) -> None:
 @click.command("check")
 @click.argument("claim", nargs=-1, required=True, metavar="CLAIM")
 @library_option
+@_document_option
 @run_options("claim")
 @private_option
 def check_command(claim: tuple[str, ...], **options: Any) -> None:
-    """Check a claim: SUPPORTS, REFUTES or NOT ENOUGH INFO, with quotes."""
+    """Check a claim, or each claim of a paragraph: SUPPORTS, REFUTES or NOT ENOUGH INFO, with quotes."""
     _run_once(claim, "claim", **options)
 
 
 @click.command("chat")
 @library_option
+@_document_option
 @run_options("question")
 @private_option
 @click.option("--step", is_flag=True, help="Wait before each action.")
@@ -94,7 +101,7 @@ def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
     earlier = tuple(run.as_turn() for run in turns[-TURNS_REMEMBERED:])
     run = _drive(session, session.researcher.run(replace(request, earlier=earlier)))
     # Small talk takes no step, and must not come between a question and its follow-up.
-    return [*turns, run] if run.steps or run.result.outcome == "stopped" else turns
+    return [*turns, run] if run.is_research or run.result.outcome == "stopped" else turns
 
 
 def _drive(session: Session, events: Iterator[Event]) -> Run:

@@ -75,6 +75,19 @@ def fever(
     )
 
 
+@eval_command.command("requests")
+@_research_options("question")
+def requests(
+    path: Path, types: tuple[str, ...], without: tuple[str, ...], samples: int | None, **rest: Any
+) -> None:
+    """Grade replies of any form: a CSV or JSON Lines file with the columns request and expect."""
+    from app.evaluation.requests import load_requests
+
+    run_evaluation(
+        "requests", path, load_requests(path, types), options=_request_options(without, samples), **rest
+    )
+
+
 @eval_command.command("merge")
 @click.argument("files", nargs=-1, required=True, type=_FILE)
 @click.option("--output", "-o", type=_FILE, required=True, help="The results file to write or add to.")

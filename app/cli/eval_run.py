@@ -1,13 +1,16 @@
 """What every `footnote eval` benchmark shares: its options, running it, and showing the result."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from app.agent.runs import Run
 from app.cli.session import Session, run_options
 from app.cli.terminal import Decorator, note, plain, print_json, print_table, stacked
 from app.errors import FootnoteError
@@ -15,6 +18,7 @@ from app.evaluation.items import Item, select
 from app.evaluation.results import MIXED, Record, Results, open_results
 from app.evaluation.summary import COSTS, FAULTS, SCORES, summarize
 from app.home import write_atomically
+from app.run_json import run_to_json
 
 allow_changes_option = click.option(
     "--allow-changes", is_flag=True, help="Mix results although the code, a library or the threads changed."
@@ -39,6 +43,11 @@ def evaluation_options(task: str) -> Decorator:
         ),
         click.option("--restart", is_flag=True, help="Discard the results so far."),
         allow_changes_option,
+        click.option(
+            "--runs",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Also add each whole run to this JSON Lines file, to read the replies.",
+        ),
     )
 
 
@@ -56,6 +65,7 @@ def run_evaluation(
     as_json: bool,
     yes: bool,
     options: Mapping[str, Any] | None = None,
+    runs: Path | None = None,
     **choices: Any,
 ) -> None:
     """`choices` are fields of every request. `options` join each one's own, and count as settings."""
@@ -65,7 +75,11 @@ def run_evaluation(
     if not (items := select(items, limit, seed, shard)):
         raise FootnoteError("No item is left to run. Use fewer shards or filters.")
     with Session(as_json=as_json, yes=yes, private=True) as session:
-        template = session.prepare(replace(items[0].request, text="any", options=options or {}, **choices))
+        if not choices.get("libraries"):
+            choices.pop("libraries", None)  # so that each item may name its own
+        named = tuple(sorted({name for item in items for name in item.request.libraries}))
+        first = replace(items[0].request, text="any", options=options or {}, libraries=named)
+        template = session.prepare(replace(first, **choices))
         choices["model"] = template.model
         items = [
             replace(
@@ -84,8 +98,15 @@ def run_evaluation(
             results,
             session.report,
             note,
+            partial(_keep_run, runs),
         )
     show_results(results, records, as_json)
+
+
+def _keep_run(path: Path | None, record: Record, run: Run) -> None:
+    if path:
+        with path.open("a", encoding="utf-8") as file:
+            print(json.dumps({"id": record.id, "scores": record.scores, "run": run_to_json(run)}), file=file)
 
 
 def show_results(results: Results, records: Sequence[Record], as_json: bool) -> None:

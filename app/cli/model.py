@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from app import model_library
+from app.cli.model_test import test
 from app.cli.terminal import (
     confirmer,
     json_option,
@@ -17,7 +18,7 @@ from app.cli.terminal import (
 )
 from app.errors import FootnoteError
 from app.found_models import FoundModel
-from app.progress import format_size, ignore
+from app.progress import Report, format_size, ignore
 from app.settings import change_settings
 from models.store import InstalledModel
 
@@ -38,6 +39,7 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
             model = model_library.get_model(name, confirmer(yes), report)
         else:
             model = model_library.get_recommended_model(confirmer(yes), report, note)
+        _offer_checker(model, yes, report)
     _announce(model, as_json)
 
 
@@ -47,7 +49,7 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
 @yes_option
 @json_option
 def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
-    """Use your own GGUF file where it is, or convert a folder with a Llama-architecture checkpoint.
+    """Use your own GGUF file where it is, or convert a folder with a Llama or SmolLM3 checkpoint.
 
     PATH may also be a name from `footnote model find`.
     """
@@ -118,6 +120,9 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
         click.echo(f"Removed {name}.")
 
 
+model_command.add_command(test)
+
+
 def _status(model: model_library.ModelInfo) -> str:
     if not model.installed:
         return f"{format_size(model.download_size)} to download" + (
@@ -128,6 +133,13 @@ def _status(model: model_library.ModelInfo) -> str:
 
 def _found_status(model: FoundModel) -> str:
     return "added" if model.installed else "can be used" if model.fits else "too large for the memory"
+
+
+def _offer_checker(model: InstalledModel, yes: bool, report: Report) -> None:
+    from app.libraries.search_models import fetch_checking_models
+
+    if not fetch_checking_models(confirmer(yes), report, model.traits):
+        note("Without that download, replies are unchecked or weaker. `footnote model get` offers it again.")
 
 
 def _announce(model: InstalledModel, as_json: bool) -> None:

@@ -4,8 +4,9 @@ import click
 
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
-from app.cli.terminal import note, plain
-from app.history.export import about, headline, place, warnings
+from app.cli.terminal import note, plain, print_table
+from app.history.export import CHECKED, about, asides, headline, place, warnings
+from app.reply_layout import blocks
 
 
 class StepPrinter:
@@ -72,12 +73,21 @@ def print_result(run: Run) -> None:
     result = run.result
     if headline(result):
         click.secho(plain(f"Answer: {result.answer}" if result.answer else headline(result)), bold=True)
-    if result.explanation:
-        click.echo(plain(result.explanation))
+    for block in blocks(result.explanation):
+        if block.kind == "table":
+            print_table(block.rows[0], block.rows[1:])
+        else:
+            indent = "" if block.kind == "paragraph" else "  "
+            click.echo(plain("\n".join(indent + " ".join(row) for row in block.rows)))
     for number, citation in enumerate(result.citations, 1):
         click.echo(plain(f"\n[{number}] {place(citation)} ({citation.library})\n    “{citation.quote}”"))
     for warning in warnings(result):
         click.secho(plain(f"\n{warning}"), fg="yellow")
+    for heading, texts in asides(result).items():
+        click.secho(f"\n{heading}:", fg="yellow")
+        click.echo(plain("\n".join(f"  - {text}" for text in texts)))
+    if result.checked:
+        click.secho(f"\n{CHECKED}", fg="green")
 
 
 def print_footer(run: Run, is_saved: bool) -> None:

@@ -28,6 +28,7 @@ from app.errors import explain
 from app.evaluation.items import LIBRARY_TASKS
 from app.run_json import run_to_json
 from app.tasks.registry import KINDS, check_request
+from app.tasks.research.tools.documents import exact_titles
 from knowledge_base.text import storable
 
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
@@ -107,9 +108,13 @@ class Session:
     def prepare(self, request: Request) -> Request:
         """Check a request, then fetch what it needs if the user agrees. The result names its model."""
         from app import libraries, model_library
+        from app.libraries import search_models
 
         check_request(request)
         named = [libraries.library_info(name) for name in request.libraries]
+        if request.documents:
+            with libraries.open_collection(request.libraries) as collection:
+                request = replace(request, documents=tuple(exact_titles(collection, request.documents)))
         model = model_library.resolve_model(request.model, self._confirm, self.report, note)
         if request.task in LIBRARY_TASKS:
             infos = named or libraries.list_libraries()
@@ -119,6 +124,8 @@ class Session:
                 with _never_fatal(_KEYWORDS_ONLY):
                     if not libraries.fetch_search_models(self._confirm, self.report, language):
                         self._caveat = f"The search models are not installed. {_KEYWORDS_ONLY}"
+            with _never_fatal("Replies will be unchecked."):
+                search_models.fetch_checking_models(self._confirm, self.report, model.traits)
         return replace(request, model=model.name)
 
     def drive(self, events: Iterator[Event]) -> Run:

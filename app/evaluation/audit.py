@@ -10,14 +10,14 @@ from app.evaluation.items import LIBRARY_TASKS
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
-_ENDINGS = ("Finish", "NotFound")
-_NEED_AN_ARGUMENT = ("Search", "Lookup", "Calculate", "Ask", "Finish")
+_ENDINGS = ("Finish", "Reply", "NotFound")
+_NEED_AN_ARGUMENT = ("Search", "Lookup", "Read", "Calculate", "Ask", "Finish")
 
 
 def malformed_steps(run: Run) -> int:
     return sum(
         not re.fullmatch(r"[^\W\d][\w ]*", step.action)
-        or "\n" in step.thought + step.argument
+        or "\n" in step.argument
         or (
             run.request.task in LIBRARY_TASKS
             and step.action in _NEED_AN_ARGUMENT

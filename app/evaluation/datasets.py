@@ -48,6 +48,14 @@ def load_claims(path: Path, labels: Sequence[str] = ()) -> list[Item]:
     return _items(path, _filtered(read_rows(path, ("claim", "label")), "label", labels), _claim)
 
 
+def read_items(
+    path: Path, needed: tuple[str, str], group: str, wanted: Sequence[str], build: Callable[[Row, str], Item]
+) -> list[Item]:
+    """Of the rows whose `group` is among the wanted. `build` gets a row and its id."""
+    rows = _filtered(read_rows(path, needed), group, wanted)
+    return _items(path, rows, lambda row: build(row, _id(row, _clean(row[needed[0]]))))
+
+
 def read_rows(path: Path, needed: tuple[str, str]) -> list[tuple[str, Row]]:
     """Each row, with where it stands in the file."""
     data = path.read_bytes()

@@ -21,6 +21,7 @@ class Item:
     group: str  # scores are also given for each group
     request: Request  # the command line fills in model, method, libraries and step limit
     score: Callable[[Run], Marks]  # also gets the stopped run of an item that raised an error
+    earlier: tuple[str, ...] = ()  # messages that are answered first, as the same conversation
 
 
 def select(items: Sequence[Item], limit: int | None, seed: int | None, shard: tuple[int, int]) -> list[Item]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,7 @@ def evaluate(
     results: Results,
     report: Report = ignore,
     notify: Callable[[str], None] = ignore,
+    keep: Callable[[Record, Run], None] = lambda record, run: None,
 ) -> list[Record]:
     """Run the items that `results` lacks or has an error for, and return the records of all.
 
@@ -46,7 +47,8 @@ def evaluate(
                 notify(f"Item {item.id} failed. {problem}")
             elif run.result.outcome == "stopped":
                 raise KeyboardInterrupt
-            results.add(_record(item, run, error, collection))
+            results.add(record := _record(item, run, error, collection))
+            keep(record, run)
     if waiting:
         report(Progress("Evaluating", len(items), len(items), "items"))
     records = [results.records[item.id] for item in items]
@@ -58,9 +60,14 @@ def evaluate(
 def _attempt(item: Item, start: Callable[[Request], Iterator[Event]]) -> tuple[Run, Exception | None]:
     run = Run(item.request)
     try:
-        for event in start(item.request):
-            if isinstance(event, Observed | Finished):
-                run = event.run
+        turns = item.request.earlier
+        for text in (*item.earlier, item.request.text):
+            for event in start(replace(item.request, text=text, earlier=turns)):
+                if isinstance(event, Observed | Finished):
+                    run = event.run
+            if run.result.outcome == "stopped":
+                break
+            turns += (run.as_turn(),)
     except Exception as error:
         return run, error
     return run, None

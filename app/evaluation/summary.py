@@ -19,6 +19,10 @@ SCORES = {
     "score": "Score",
     "first_trial": "Success in the first trial",
     "first_result": "Score of buying the first result",
+    "right": "Right",
+    "partly": "Partly right",
+    "wrong": "Wrong",
+    "missed": "Needlessly not found",
     "not_found": "Not found",
     "citation_precision": "Citation precision",
     "citation_recall": "Citation recall",
@@ -120,8 +124,11 @@ def _gains(pairs: Sequence[tuple[Record, Record]]) -> dict[str, Any]:
 
 
 def _values(record: Record) -> dict[str, float]:
-    can_abstain = "exact_match" in record.scores or "accuracy" in record.scores
-    return record.scores | ({"not_found": float(record.outcome == "not_found")} if can_abstain else {})
+    """Refusing must not pass for skill, so wrong answers and "not found" stand beside the score."""
+    if (score := record.scores.get("f1", record.scores.get("accuracy"))) is None:
+        return record.scores
+    is_wrong = record.outcome == "answered" and score < 0.5
+    return record.scores | {"wrong": float(is_wrong), "not_found": float(record.outcome == "not_found")}
 
 
 def _names(rows: Sequence[dict[str, float]]) -> list[str]:

@@ -21,7 +21,14 @@ from app.processor import check_processor, processor_name
 from app.progress import counted, format_size
 from app.settings import load_settings
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER, STATIC
+from knowledge_base.neural.search_models import (
+    CHECKER,
+    ENGLISH_EMBEDDER,
+    MULTILINGUAL_EMBEDDER,
+    READER,
+    RERANKER,
+    STATIC,
+)
 from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.shelf import quoted
 from models.gguf_files import size_of
@@ -52,6 +59,7 @@ def examine() -> Iterator[Check]:
     yield from _guarded("Models", _models)
     yield from _guarded("Prompt cache", _prompt_cache)
     yield from _guarded("Search models", _search_models)
+    yield from _guarded("Checker", _checking_models)
     yield from _guarded("Libraries", _libraries)
     yield from _guarded("History", _history)
 
@@ -175,6 +183,40 @@ def _search_models() -> list[Check]:
         name for name in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER) if search_models().find(name)
     ]
     return [one for name in names for one in _guarded(f"Search model {name}", _apart, _search_model, name)]
+
+
+def _checking_models() -> list[Check]:
+    models = search_models()
+    checks = (
+        []
+        if models.find(CHECKER)
+        else [
+            Check(
+                "Checker", "warning", "Not installed, so replies are unchecked", "Run `footnote model get`."
+            )
+        ]
+    )
+    for title, name in {"Checker": CHECKER, "Reader": READER}.items():
+        checks += _guarded(title, _apart, _checking_model, title, name) if models.find(name) else []
+    return checks
+
+
+def _checking_model(title: str, name: str) -> list[Check]:
+    models, text = search_models(), "The ships leave the harbour at noon."
+    if name == CHECKER and (checker := models.entailment()):
+        true, false = (
+            checker.judge(text, f"The ships leave at {hour}.").follows for hour in ("noon", "dusk")
+        )
+        works = true > 0.5 > false
+    else:
+        works = bool(
+            (reader := models.reader()) and "noon" in reader.answer("When do the ships leave?", text)[0]
+        )
+    if not works:
+        raise FootnoteError(
+            f"{models.find(name)} is damaged. Delete that folder, then run `footnote model get`."
+        )
+    return [Check(title, "ok", "Works")]
 
 
 def _search_model(name: str) -> list[Check]:

@@ -7,13 +7,18 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from app import reply_layout
 from app.agent.runs import Citation, Result, Run, Step
 from app.errors import FootnoteError
 from app.home import write_atomically
 from app.run_json import FORMAT_VERSION, run_to_json
 
+UNCONFIRMED = "Unconfirmed: the model also said this, but no quote was found to support it"
+CLOSEST = "The closest passages"
+CHECKED = "Checked: each statement was found to follow from its quotes."
+
 _CAVEAT = (
-    "Made with Footnote. A checked quote shows what its source says, not that the answer follows from it."
+    "Made with Footnote. The check can err, and a source can be wrong: read the quotes where it matters."
 )
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~#$!{}]|^[-+=]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.|@")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -30,6 +35,7 @@ table { border-collapse: collapse; width: 100%; margin: .8rem 0; }
 tr + tr { border-top: 1px solid var(--line); }
 th, td { text-align: start; vertical-align: top; padding: .3rem .5rem; }
 th { white-space: nowrap; width: 7rem; }
+table.reply th { width: auto; } ul li, ol[start] li { margin-bottom: .2rem; }
 td { white-space: pre-wrap; } .answer { font-size: 1.3rem; font-weight: 600; }
 .warning { border-inline-start: 3px solid #d97706; padding-inline-start: .8rem; }
 """
@@ -61,9 +67,19 @@ def warnings(result: Result) -> list[str]:
     return [*([unsupported] if result.unsupported else []), *result.notes]
 
 
+def asides(result: Result) -> dict[str, list[str]]:
+    """What is shown apart from the answer, by heading."""
+    closest = [f"{place(one)}: “{one.quote}”" for one in result.closest]
+    return {
+        heading: texts
+        for heading, texts in {UNCONFIRMED: list(result.unconfirmed), CLOSEST: closest}.items()
+        if texts
+    }
+
+
 def place(citation: Citation) -> str:
     page = f"page {citation.page}" if citation.page else ""
-    return ", ".join(filter(None, [citation.title, citation.section, page]))
+    return ", ".join(filter(None, [citation.title, citation.section, page, "read by OCR" * citation.is_ocr]))
 
 
 def about(run: Run) -> str:
@@ -95,7 +111,9 @@ def _to_markdown(runs: Sequence[Run], title: str) -> str:
         result = run.result
         if _needs_heading(run, runs, title):
             blocks.append(f"## {_inert(run.request.text)}")
-        blocks += [f"**{_inert(headline(result))}**" if headline(result) else "", _inert(result.explanation)]
+        blocks += [f"**{_inert(headline(result))}**" if headline(result) else ""]
+        blocks += map(_markdown_block, reply_layout.blocks(result.explanation))
+        blocks.append(f"*{CHECKED}*" if result.checked else "")
         blocks += [f"*{_inert(warning)}*" for warning in warnings(result)]
         blocks.append("### Sources" if result.citations else "")
         for number, citation in enumerate(result.citations, 1):
@@ -103,11 +121,22 @@ def _to_markdown(runs: Sequence[Run], title: str) -> str:
             source = f"[{source}]({link})" if (link := _link(citation)) else source
             origin = f" ({_inert(_origin(citation))})" if _origin(citation) else ""
             blocks.append(f"\\[{number}\\] {source}{origin}\n\n> {_inert(citation.quote)}")
+        for heading, texts in asides(result).items():
+            blocks += [f"### {heading}", "\n".join(f"- {_inert(text)}" for text in texts)]
         blocks.append("### Steps" if run.steps else "")
         for number, step in enumerate(run.steps, 1):
             blocks.append("\n".join(f"- **{name}:** {_inert(text)}" for name, text in _parts(step, number)))
         blocks.append(f"*{_inert(about(run))}*")
     return "\n\n".join(filter(None, [*blocks, "---", _CAVEAT])) + "\n"
+
+
+def _markdown_block(block: reply_layout.Block) -> str:
+    if block.kind == "paragraph":
+        return _inert(block.rows[0][0])
+    if block.kind != "table":
+        return "\n".join(f"{marker} {_inert(text)}" for marker, text in block.rows)
+    header, *rows = (f"| {' | '.join(map(_inert, row))} |" for row in block.rows)
+    return "\n".join([header, "|---" * len(block.rows[0]) + "|", *rows])
 
 
 def _to_html(runs: Sequence[Run], title: str) -> str:
@@ -120,10 +149,12 @@ def _to_html(runs: Sequence[Run], title: str) -> str:
 
 
 def _html_result(result: Result, anchor: str) -> list[str]:
-    explanation = _element("p", result.explanation)
+    count = len(result.citations)
+    explanation = reply_layout.as_html(
+        result.explanation, lambda number: f'href="#{anchor}-{number}"' if 0 < number <= count else None
+    )
     sources = ""
     for number, citation in enumerate(result.citations, 1):
-        explanation = explanation.replace(f"[{number}]", f'<a href="#{anchor}-{number}">[{number}]</a>')
         source = _element("b", place(citation))
         source = f'<a href="{escape(link)}">{source}</a>' if (link := _link(citation)) else source
         quoted, origin = _element("blockquote", citation.quote), _element("small", _origin(citation))
@@ -131,8 +162,13 @@ def _html_result(result: Result, anchor: str) -> list[str]:
     return [
         _element("p", headline(result), "answer"),
         explanation,
+        _element("small", CHECKED * result.checked),
         *(_element("p", warning, "warning") for warning in warnings(result)),
         f"<ol>\n{sources}</ol>" if sources else "",
+        *(
+            f"{_element('p', heading, 'warning')}<ul>{''.join(_element('li', text) for text in texts)}</ul>"
+            for heading, texts in asides(result).items()
+        ),
     ]
 
 

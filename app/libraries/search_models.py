@@ -98,14 +98,13 @@ def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") 
     return _fetch(missing_search_models(language), what, "to search by meaning too", confirm, report)
 
 
-def missing_checking_models(traits: Traits) -> list[str]:
-    wanted = [CHECKER, READER] if traits.uses_reader else [CHECKER]
-    return [name for name in wanted if not search_models().find(name)]
+def checking_models(traits: Traits) -> list[str]:
+    return [CHECKER, READER] if traits.uses_reader else [CHECKER]
 
 
 def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> bool:
     """As `fetch_search_models`, for the checker, and for the reader if a model of these traits uses it."""
-    missing = missing_checking_models(traits)
+    missing = [name for name in checking_models(traits) if not search_models().find(name)]
     what = " and the ".join("checker" if name == CHECKER else "reader" for name in missing)
     purpose = "to test each statement against its quotes" if CHECKER in missing else "for better answers"
     return _fetch(missing, what, purpose, confirm, report)

@@ -44,6 +44,7 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
     bundle, tmp_path, monkeypatch, system
 ):
     monkeypatch.setattr(packages, "SYSTEM", system)
+    monkeypatch.setattr(kit, "_copy_checking_models", lambda model, data: None)
     monkeypatch.setattr(kit, "_copy_search_model", lambda language, data: None)
     sources = tmp_path / "sources"
     sources.mkdir()

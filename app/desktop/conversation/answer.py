@@ -1,8 +1,6 @@
 """The end of a run: the answer above its sources, or what to do where there is none."""
 
-import html
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, QTimer
@@ -13,7 +11,8 @@ from app.agent.runs import Citation, Run
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Line, Pressable, button, label, notice, row, rule, stack, tooltip
-from app.history.export import place, warnings
+from app.history.export import CHECKED, CLOSEST, UNCONFIRMED, place, warnings
+from app.reply_layout import as_html
 from app.tasks.episodes import ENVIRONMENTS
 
 _VERDICTS = {
@@ -21,9 +20,11 @@ _VERDICTS = {
     "REFUTES": ("Refuted", "bad"),
     "NOT ENOUGH INFO": ("Not enough information", "warn"),
 }
-_CAVEAT = (
-    "Each quote was checked against its source. That shows what the source says, not that the answer follows."
+_LAYOUT = (
+    "<style>p, ul, ol { margin-top: 3px; margin-bottom: 3px } ul, ol { margin-left: 22px; -qt-list-indent: 0 }"
+    "li { margin-bottom: 3px } th { text-align: left; border-bottom: 1px solid gray }</style>"
 )
+_CAVEAT = "The check can err, and a source can be wrong. Read the quotes where it matters."
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,12 @@ class AnswerCard(QFrame):
         self._add_statement(body)
         for warning in warnings(result):
             body.addWidget(notice(warning, "warn"))
+        if result.unconfirmed:
+            body.addWidget(notice("\n• ".join([f"{UNCONFIRMED}:", *result.unconfirmed]), "warn"))
         if result.citations:
-            self._add_sources(body)
+            self._add_sources(body, "Sources", result.citations)
+        elif result.closest:
+            self._add_sources(body, CLOSEST, result.closest)
         if result.outcome == "stopped":
             body.addLayout(row(button("Continue", exchange.resume, "primary", "play"), None))
         elif result.outcome == "not_found" and self._run.request.task not in ENVIRONMENTS:
@@ -65,6 +70,9 @@ class AnswerCard(QFrame):
         eyebrow, headline, tone = _headline(self._run)
         if self._run.steps and eyebrow:
             badge = [label("From memory, no source", "caution", wrap=False)] if result.from_memory else []
+            if result.checked:
+                badge.append(label("Checked against its quotes", "badge", wrap=False))
+                badge[-1].setToolTip(tooltip(f"{CHECKED} {_CAVEAT}"))
             body.addLayout(row(label(eyebrow.upper(), "eyebrow", wrap=False), *badge, None))
         if headline:
             title = label(headline, "title" if result.outcome == "answered" else "heading", selectable=True)
@@ -86,23 +94,15 @@ class AnswerCard(QFrame):
     def _write_explanation(self) -> None:
         result, style = self._run.result, f"color: {theme().colour('accent')}; text-decoration: none"
 
-        def link(mark: re.Match[str]) -> str:
-            at = int(mark[1]) - 1
-            return (
-                f'<a href="{at}" style="{style}">{mark[0]}</a>'
-                if 0 <= at < len(result.citations)
-                else mark[0]
-            )
+        def link(number: int) -> str | None:
+            return f'href="{number - 1}" style="{style}"' if 0 < number <= len(result.citations) else None
 
         assert self._explanation
-        text = re.sub(r"\[(\d{1,3})\]", link, html.escape(result.explanation))
-        self._explanation.setText(f'<div style="white-space: pre-wrap">{text}</div>')
+        self._explanation.setText(_LAYOUT + as_html(result.explanation, link))
 
-    def _add_sources(self, body: QVBoxLayout) -> None:
-        heading = label("SOURCES", "eyebrow")
-        heading.setToolTip(tooltip(_CAVEAT))
-        sources = stack(4, rule(), 10, heading, 2, gap=0)
-        for number, citation in enumerate(self._run.result.citations, 1):
+    def _add_sources(self, body: QVBoxLayout, title: str, citations: Sequence[Citation]) -> None:
+        sources = stack(4, rule(), 10, label(title.upper(), "eyebrow"), 2, gap=0)
+        for number, citation in enumerate(citations, 1):
             sources.addWidget(self._source(number, citation))
         body.addLayout(sources)
 

@@ -95,6 +95,8 @@ class StepView(QWidget):
         self.observation.show_text("" if step.observation in _CLOSING_REMARKS else step.observation)
         if step.author == "user":
             (self.thought if step.thought else self.action).add_badge("Edited")
+        elif step.author == "task" and step.action != START:
+            self.action.add_badge("By Footnote")
 
 
 class StepEditor(QFrame):

@@ -42,7 +42,19 @@ class Inquiry(Led):
         offer = super().offer(situation)
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
-            return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening="I need ")
+            return Offer(
+                [*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening="I need to find "
+            )
+        if (
+            isinstance(offer, Offer)
+            and len(self.taken) == 1
+            and self.sources.needs_translation(self.text)
+            and not situation.last
+            and self.style == "react"
+        ):
+            return Offer(
+                self.tools()[:1], len(self.text) + 100, thought_opening="I need the request in English: "
+            )
         return offer
 
     def endings(self, thought: str | None, last: bool) -> list[Action]:

@@ -11,6 +11,7 @@ from app import libraries, model_library, researcher
 from app.agent.events import Finished, Observed, Proposed, Started
 from app.agent.runs import Result, Run, Step
 from app.cli import footnote
+from app.libraries import search_models
 from grammars.syntax import Move
 from models.store import InstalledModel
 from tests.app.sample_runs import STEPS, answered
@@ -41,6 +42,7 @@ def requests(monkeypatch, tmp_path):
     monkeypatch.setattr(researcher, "Researcher", Scripted)
     monkeypatch.setattr(model_library, "resolve_model", lambda *_: model)
     monkeypatch.setattr(libraries, "fetch_search_models", lambda *_: True)
+    monkeypatch.setattr(search_models, "fetch_checking_models", lambda *_: True)
     return seen
 
 

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 # Chosen on training data by tests/benchmarks/fit_checker.py.
 FOLLOWS_FROM = 0.5
-ANSWERS_FROM = 0.3
+ANSWERS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
 
-_MOST_ADDED = 2
+_MOST_ADDED = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Finding:
     sources: tuple[Sentence, ...]
     fault: str = ""  # why the statement does not follow; empty if it does, or may
     is_judged: bool = True  # false where only the exact tests could be made
+    as_amended: tuple[Sentence, ...] = ()  # the sources with an amendment applied, where that was needed
 
 
 class Checker:
@@ -85,7 +86,7 @@ class Checker:
                 for new in values(amendment.text) & values(statement) - values(clause.text):
                     texts = [replace(one, text=one.text.replace(old, new)) for one in (clause, amendment)]
                     if not (finding := self.check(statement, texts, given)).fault:
-                        return replace(finding, sources=(clause, amendment))
+                        return replace(finding, sources=(clause, amendment), as_amended=tuple(texts))
         return None
 
     def contradiction(self, statement: str, shown: Sequence[Sentence]) -> Sentence | None:
@@ -121,7 +122,7 @@ def completing(statement: str, sources: Sequence[Sentence], shown: Sequence[Sent
 
     def gain(sentence: Sentence) -> tuple[int, int]:
         held = stems(sentence.in_place)
-        return len(left & held), len(wanted & held)
+        return sum(3 if stem[0].isdigit() else 1 for stem in left & held), len(wanted & held)
 
     best = max((sentence for sentence in shown if sentence not in sources), key=gain, default=None)
     return best if best and gain(best)[0] else None

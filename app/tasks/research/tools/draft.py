@@ -10,15 +10,17 @@ from knowledge_base.text import split_sentences
 NO_DOCUMENT = "I need no document for this."
 
 _TEXT = r"[^\[\]\x00-\x1f\x7f]"
+# A full stop goes on only inside a number or after an abbreviation, so that each sentence must cite.
+_SENTENCE = r"([^.\[\]\x00-\x1f\x7f]|\.[^ \[\]\x00-\x1f\x7f]|\. [a-z(]|([A-Z][a-z]{0,2}|vs?)\. )+"
 _CITED = re.compile(r"([^\[\]]+?)\s*((?:\[\d+\],? ?)+)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_SELF_TALK = (" ", "I ", "I'", "The user ", "The relevant")
+_SELF_TALK = (" ", "I ", "I'", "I’", "The user ", "The relevant")
 _ABSENT = (
     r"(not (explicitly |directly )?(stated|mentioned|specified|(found|provided|given|listed) in the (provided|doc|obs|text))"
     r"|not (explicitly |directly )?(mention|specify|state) |[Nn]o (specific )?(information|mention|sentence) )"
 )
-# An opening sentence that says so, or a long stretch without a source.
-_ENOUGH = rf"^[^\[]*{_ABSENT}[^.\[]*\.(?= )|^I need [^.]*\.(?= )|\]\.? I need [^.]*\.(?= )|[^\[\]\n]{{400}}"
+# One such remark, a wish to confirm, which is the check's job, or a long stretch without a source.
+_ENOUGH = rf"\]\.(?= I need to (confirm|verify))|^[^\[]*{_ABSENT}[^.\[]*\.(?= )|^I need [^.]*\.(?= )|\]\.? I need [^.]*\.(?= )|[^\[\]\n]{{400}}"
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,12 @@ def draft_form(sources: int, may_doubt: bool) -> ThoughtForm:
     if not sources:
         return ThoughtForm(alone, _ENOUGH)
     marks = rf"(\[({'|'.join(map(str, range(1, sources + 1)))})\]){{1,4}}"
-    cited = rf"({_TEXT}+{marks})"
-    items = rf"(\n(- |[0-9]{{1,2}}\. ){cited}+\.?)+(\n\n{cited}+\.?)?"
+    cited = rf"({_SENTENCE}(\. ?)?{marks}\.?)"
+    items = rf"(\n(- |[0-9]{{1,2}}\. ){cited}+)+(\n\n{cited}+)?"
     # A model that finds nothing must be able to say so, or it rambles until it reaches a number.
-    rest = rf"{marks}{cited}*{_TEXT}*({items})?|:{items}|{_ABSENT}{_TEXT}*"
-    reply = rf"{_starting_unlike(_SELF_TALK)}{_TEXT}*({rest})"
-    return ThoughtForm(f"{reply}|{alone}" if may_doubt else reply, _ENOUGH)
+    rest = rf"(\. ?)?{marks}\.?{cited}*({_SENTENCE}\.?)?({items})?|:{items}|{_ABSENT}{_TEXT}*"
+    reply = rf"({_starting_unlike(_SELF_TALK)}|[A-Z][a-z]{{0,2}}\. )({_SENTENCE})?({rest})"
+    return ThoughtForm(f"{reply}|{alone}", _ENOUGH) if may_doubt else ThoughtForm(reply, _ENOUGH, "I")
 
 
 def _starting_unlike(starts: Sequence[str]) -> str:
@@ -66,7 +68,7 @@ def parse_draft(draft: str) -> list[Statement]:
         pending, numbers = "", list[int]()
         parts = list(_CITED.finditer(line.removeprefix(marker)))
         for part, following in zip(parts, [*parts[1:], None], strict=False):
-            pending += part[1]
+            pending += part[1] if part[1][0] in " ,;" or not pending else f" {part[1]}"
             numbers += map(int, re.findall(r"\d+", part[2]))
             # "A [1], and B [2]." is one sentence.
             if part[3] or not following or pending.endswith((".", "。")):
@@ -76,7 +78,7 @@ def parse_draft(draft: str) -> list[Statement]:
                     for text in split_sentences(whole)
                 ]
                 pending, numbers = "", []
-    return [one for one in dict.fromkeys(statements) if not re.search(f"{_ABSENT}|^I[ ']", one.text)]
+    return [one for one in dict.fromkeys(statements) if not re.search(f"{_ABSENT}|^I[ '’]", one.text)]
 
 
 def layout(statements: Sequence[tuple[Statement, str]]) -> str:

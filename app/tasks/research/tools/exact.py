@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
@@ -123,7 +124,7 @@ def _rounds_to(known: Decimal, stated: Decimal) -> bool:
 
 def _spelt_values(text: str) -> list[Decimal]:
     found = [_SPELT.get(word) for word in words(text)]
-    sums = [a + b for a, b in zip(found, found[1:], strict=False) if a and b and a >= 20 > b]
+    sums = [a + b for a, b in pairwise(found) if a and b and a >= 20 > b]
     return [Decimal(value) for value in [*found, *sums] if value is not None]
 
 

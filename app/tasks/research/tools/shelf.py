@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from app.agent.runs import Citation
 from app.tasks.research.tools.amendments import replaced_value, restates
 from app.tasks.research.tools.dates import first_date
+from app.tasks.research.tools.documents import exact_titles
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.planted import addresses_the_model
 from app.tasks.research.tools.selection import Sentence, sentences_of
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
     from knowledge_base.storage.shelf import LibraryInfo
 
+_FEW_DOCUMENTS = 50  # up to here each is searched by itself; a mailbox may hold thousands
 _OPENING = 400  # characters, in which a document gives its date
 
 
@@ -40,7 +42,12 @@ class Shelf:
 
     def hits(self, query: str, limit: int, follow_links: bool) -> list[Hit]:
         if self._documents:
-            return self.collection.search_within(query, self._documents, limit)
+            if len(self._documents) > _FEW_DOCUMENTS:
+                chosen = set(self._documents)
+                return [hit for hit in self.collection.search(query, 20 * limit) if hit.title in chosen][
+                    :limit
+                ]
+            return self.collection.search_within(query, exact_titles(self.collection, self._documents), limit)
         follow_links &= self._follows_links
         return self.collection.search(query, limit, exclude=self._withheld, follow_links=follow_links)
 

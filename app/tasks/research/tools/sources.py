@@ -50,7 +50,11 @@ class Sources(Shelf):
         ]
         # A bare name says where to look, and the request says for what.
         only_names = hits and stems(query) <= stems(plain_title(hits[0].title))
-        asked = f"{query} {self.question}" if only_names and not is_first else query
+        asked = (
+            f"{query} {self.question}"
+            if only_names and self.closest and not is_foreign(self.question)
+            else query
+        )
         budget = _FIRST_BUDGET if is_first else _LATER_BUDGET
         if self.selects:
             chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
@@ -63,9 +67,11 @@ class Sources(Shelf):
         self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
         if bearing > _UNRELATED:
             return self.show(chosen)
-        languages = {info.language or "en" for info in self.collection.libraries}
-        hint = " The documents are in English." if languages == {"en"} and is_foreign(query) else ""
+        hint = " The documents are in English." * self.needs_translation(query)
         return ("Nothing new was found." if self.shown else "Nothing was found.") + hint
+
+    def needs_translation(self, query: str) -> bool:
+        return is_foreign(query) and all(info.language in ("", "en") for info in self.collection.libraries)
 
     def _bearing(self, query: str, chosen: Sequence[Sentence]) -> float:
         """As the reranker's logit. Shown something unrelated, a model makes an answer of it."""
@@ -74,7 +80,7 @@ class Sources(Shelf):
         if is_foreign(best.text):
             return _CLEAR
         if is_foreign(query):
-            return doubtful if is_named else -math.inf
+            return -math.inf if self.needs_translation(query) else doubtful
         if not (logits := self.relevance(query, [best.in_place])):
             return doubtful
         # A note seldom restates its subject, and so scores lower than an encyclopedia.

@@ -1,0 +1,77 @@
+"""The paragraphs, lists and tables of an explanation, for the terminal, the window and exports to render."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+from typing import Literal
+
+Kind = Literal["paragraph", "bullets", "steps", "table"]
+
+_STARTS: dict[Kind, re.Pattern[str]] = {
+    "bullets": re.compile(r"- "),
+    "steps": re.compile(r"\d{1,3}\. "),
+    "table": re.compile(r"\|(?=.*\|$)"),
+}
+_RULE = re.compile(r"[-|: ]+")
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Kind
+    # A paragraph has one text, an item its marker and its text, and a table's row its cells, the header's first.
+    rows: tuple[tuple[str, ...], ...]
+
+
+def blocks(explanation: str) -> list[Block]:
+    """No other markup counts, so the text of a document stays text."""
+    found = []
+    for kind, group in groupby(filter(None, map(str.strip, explanation.splitlines())), _kind):
+        lines = list(group)
+        if kind == "paragraph":
+            found += [Block(kind, ((line,),)) for line in lines]
+        elif kind == "table":
+            rows = (line[1:-1].split("|") for line in lines if not _RULE.fullmatch(line))
+            found.append(Block(kind, tuple(tuple(map(str.strip, row)) for row in rows)))
+        else:
+            found.append(Block(kind, tuple(tuple(line.split(" ", 1)) for line in lines)))
+    return [block for block in found if block.rows]
+
+
+def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
+    """`link` gives the attributes of the link for a citation's number, or None where there is no such citation."""
+
+    def inline(text: str) -> str:
+        return re.sub(
+            r"\[(\d{1,3})\]",
+            lambda mark: f"<a {target}>{mark[0]}</a>" if (target := link(int(mark[1]))) else mark[0],
+            escape(text),
+        )
+
+    parts = []
+    for block in blocks(explanation):
+        if block.kind == "paragraph":
+            parts.append(f'<p dir="auto">{inline(block.rows[0][0])}</p>')
+        elif block.kind == "table":
+            tags = ["th", *["td"] * len(block.rows)]
+            rows = (
+                "".join(f"<{tag}>{inline(cell)}</{tag}>" for cell in row)
+                for tag, row in zip(tags, block.rows, strict=False)
+            )
+            parts.append(f'<table class="reply" cellpadding="4"><tr>{"</tr><tr>".join(rows)}</tr></table>')
+        elif block.kind == "bullets":
+            parts.append(
+                f'<ul dir="auto">{"".join(f"<li>{inline(text)}</li>" for _, text in block.rows)}</ul>'
+            )
+        else:
+            # A step that failed the check leaves a gap in the numbers, which must show.
+            for _, run in groupby(enumerate(block.rows), lambda pair: int(pair[1][0][:-1]) - pair[0]):
+                steps = [row for _, row in run]
+                items = "".join(f"<li>{inline(text)}</li>" for _, text in steps)
+                parts.append(f'<ol dir="auto" start="{int(steps[0][0][:-1])}">{items}</ol>')
+    return "".join(parts)
+
+
+def _kind(line: str) -> Kind:
+    return next((kind for kind, start in _STARTS.items() if start.match(line)), "paragraph")

@@ -1,0 +1,95 @@
+"""Whether true statements answer the request that was made, and not one like it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.tasks.research.tools.checking import ANSWERS_FROM, CONTRADICTS_FROM, Checker, premise
+from app.tasks.research.tools.exact import missing_names, without_denials
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import plain_title, stems
+from knowledge_base.text import fold
+
+_LONG_QUESTION = 7  # content words
+_RESTATED = 0.75  # of them
+_ON_THE_SUBJECT = 0.6
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """The statements that passed the check, and their sources."""
+
+    statements: Sequence[str]
+    cited: Sequence[Sentence]
+    shelf: Shelf
+    checker: Checker
+
+    def strangers(self, request: str) -> list[str]:
+        """The request's names of which the cited documents know nothing, as when it asks of another contract."""
+        articles = [
+            self.shelf.articles[key]
+            for key in dict.fromkeys(s.article for s in self.shelf.quotable(self.cited))
+        ]
+        whole = (f"{one.title} {one.folder} {one.date} {one.text}" for one in articles)
+        denied = (without_denials(statement)[1] for statement in self.statements)
+        return missing_names(request, " ".join([*whole, *denied, premise(self._nearby())]))
+
+    def support(self, question: str, headline: str) -> bool:
+        """By the quotes, by the statements, which put a question's hops together, or by what stands around."""
+        if not self.checker.entailment or not self.checker.can_judge(question, self.cited):
+            return True
+        claim, said = as_statement(question, headline), " ".join(self.statements)
+        texts = dict.fromkeys([premise(self.cited), said, premise(self._nearby())])
+        import json
+        import os
+
+        if os.environ.get("FLOG"):
+            print(
+                "QA",
+                json.dumps(
+                    [
+                        claim[-40:],
+                        *([round(x, 2) for x in self.checker.entailment.judge(t, claim)] for t in texts),
+                    ]
+                ),
+                flush=True,
+            )
+        if any(self.checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts):
+            return True
+        # A long or ungrammatical question confuses the entailment model. Statements in its own words do not.
+        asked, given = stems(question), stems(headline)
+        is_stated = headline not in ("yes", "no") and bool(given - asked) and given <= stems(said)
+        return (
+            is_stated and len(asked) >= _LONG_QUESTION and len(asked & stems(said)) >= _RESTATED * len(asked)
+        )
+
+    def refute(self, question: str, headline: str) -> bool:
+        """Whether they are about the question and speak against the headline, as where its premise is false."""
+        said, asked = " ".join(self.statements), stems(question)
+        held = asked & stems(" ".join([said, *(sentence.title for sentence in self.cited)]))
+        if (
+            not self.checker.entailment
+            or len(held) < _ON_THE_SUBJECT * len(asked)
+            or len(self.statements) < 2
+        ):
+            return False
+        return (
+            self.checker.entailment.judge(said, as_statement(question, headline)).contradicts
+            >= CONTRADICTS_FROM
+        )
+
+    def _nearby(self) -> list[Sentence]:
+        """What was shown of the cited articles, and the sentences that lead to them or from them by a name."""
+        titles, folded = {fold(plain_title(one.title)) for one in self.cited}, fold(premise(self.cited))
+        linked = (
+            sentence
+            for sentence in self.shelf.shown
+            if any(title in fold(sentence.text) for title in titles)
+            or fold(plain_title(sentence.title)) in folded
+        )
+        return list(dict.fromkeys([*self.cited, *linked]))
+
+
+def as_statement(question: str, answer: str) -> str:
+    """The entailment model reads a question followed by its answer as one claim."""
+    return f"{question.rstrip(' ?.')}? {answer[:1].upper()}{answer[1:].removesuffix('.')}."
