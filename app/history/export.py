@@ -79,7 +79,11 @@ def asides(result: Result) -> dict[str, list[str]]:
 
 def place(citation: Citation) -> str:
     page = f"page {citation.page}" if citation.page else ""
-    return ", ".join(filter(None, [citation.title, citation.section, page, "read by OCR" * citation.is_ocr]))
+    return ", ".join(
+        filter(
+            None, [*dict.fromkeys([citation.title, citation.section]), page, "read by OCR" * citation.is_ocr]
+        )
+    )
 
 
 def about(run: Run) -> str:

@@ -13,12 +13,14 @@ from app.desktop.children.link import link
 from app.errors import FootnoteError
 from app.home import home
 from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiwix
+from app.libraries.search_models import fetch_checking_models
 from app.model_library import ModelInfo
-from app.progress import Progress, Report, counted, ignore
+from app.progress import Confirm, Progress, Report, counted, ignore
 from app.settings import Settings, change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import NothingToRead
 from knowledge_base.storage.memory import Image
+from models.catalog import Traits
 from models.errors import Cancelled
 
 _REPORT_SECONDS = 0.1
@@ -33,6 +35,7 @@ class Installed:
     # For each language whose search models are missing, the question that offers them with their size.
     search_offers: tuple[tuple[str, str], ...] = ()
     free_bytes: int = field(default=0, compare=False)
+    checker_offer: str = ""  # the question that offers the checker, where a model lacks it
 
     @property
     def default_model(self) -> str:
@@ -58,7 +61,9 @@ def list_installed() -> Installed:
     missing = {tuple(libraries.missing_search_models(language)): language for language in languages}
     offers = tuple((language, _offer(language)) for names, language in missing.items() if names)
     models = tuple(model_library.list_models())
-    return Installed(load_settings(), tuple(listed), models, offers, shutil.disk_usage(home()).free)
+    return Installed(
+        load_settings(), tuple(listed), models, offers, shutil.disk_usage(home()).free, _checker_offer()
+    )
 
 
 def save_settings(changes: dict[str, object]) -> None:
@@ -111,13 +116,28 @@ def discard(order: Order) -> None:
 
 
 def _offer(language: str) -> str:
+    return _question(lambda confirm: libraries.ensure_search_models(confirm, ignore, language))
+
+
+def _checker_offer() -> str:
+    traits = _default_traits()
+    return _question(lambda confirm: fetch_checking_models(confirm, ignore, traits)) if traits else ""
+
+
+def _default_traits() -> Traits | None:
+    model = model_library.store().find(model_library.default_model() or "")
+    return model.traits if model else None
+
+
+def _question(fetch: Callable[[Confirm], object]) -> str:
+    """What a download would ask."""
     questions: list[str] = []
 
     def decline(question: str) -> bool:
         questions.append(question)
         return False
 
-    libraries.ensure_search_models(decline, ignore, language)
+    fetch(decline)
     return "".join(questions)
 
 
@@ -179,6 +199,12 @@ def _get_search_models(order: Order, report: Report) -> str:
     return "The search models are ready."
 
 
+def _get_checker(order: Order, report: Report) -> str:
+    if not fetch_checking_models(lambda question: True, report, _default_traits() or Traits()):
+        raise FootnoteError("Downloads are switched off. Turn off the offline setting, and try again.")
+    return "The checker is ready."
+
+
 def _added(summary: ImportSummary) -> str:
     library, skipped = summary.library, summary.skipped
     lines = [f"{library.name} is ready, with {counted(library.articles, 'article')}."]
@@ -201,5 +227,6 @@ _JOBS: dict[str, Callable[[Order, Report], str]] = {
     "forget_documents": _forget_documents,
     "index_library": _index_library,
     "export_library": _export_library,
+    "get_checker": _get_checker,
     "get_search_models": _get_search_models,
 }

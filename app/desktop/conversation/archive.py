@@ -34,8 +34,8 @@ class Conversation:
         return [exchange.run for exchange in self.exchanges]
 
     def turns(self) -> tuple[Turn, ...]:
-        """What a follow-up may refer to. Small talk has no steps, and is left out."""
-        return tuple(run.as_turn() for run in self.runs if run.steps)[-TURNS_REMEMBERED:]
+        """What a follow-up may refer to. Small talk is left out."""
+        return tuple(run.as_turn() for run in self.runs if run.is_research)[-TURNS_REMEMBERED:]
 
     def add_exchange(self) -> Exchange:
         self.exchanges.append(Exchange(self, []))

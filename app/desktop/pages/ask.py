@@ -185,6 +185,9 @@ class AskPage(ConversationPage):
             self._advice.addWidget(
                 notice(f"{lead}, a question shows the passages that match it.", "info", models)
             )
+        elif self._services.installed.checker_offer:
+            offer = button("Get the checker", lambda: self._services.page_wanted.emit("models"))
+            self._advice.addWidget(notice("One more download makes replies safer.", "info", offer))
         if not self.conversation.exchanges:
             self.transcript.show_widget(self.empty_view())
 

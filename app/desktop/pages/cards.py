@@ -193,6 +193,12 @@ class CardsPage(Column):
                 )
             )
 
+    def add_checker_offer(self) -> None:
+        if question := self.services.installed.checker_offer:
+            order = Order("get_checker", "checker")
+            download = self.download_button(order, "the checker")
+            self.add(self.card("check", "Checked answers", question, download, order=order))
+
     def confirm_removal(self, name: str, text: str, remove: Callable[[str], None]) -> None:
         text += " The run under way stops, and can be continued." * self.services.agent.is_busy
         dialogs.confirm(self, f"Remove {name}?", text, "Remove", partial(self.services.remove, remove, name))

@@ -22,6 +22,7 @@ class ModelsPage(FoundModelsPage):
         )
         offered = [model for model in models if not model.installed]
         self.add_model_jobs(offered, self.found)
+        self.add_checker_offer()
         if installed:
             used = sum(model.size for model in installed if not model.in_place)
             self.add_section(f"Installed · {format_size(used)} in the data folder" if used else "Installed")

@@ -53,6 +53,7 @@ class WelcomePage(FoundModelsPage):
         self.add(*map(self.model_offer, offered), *(self.found_offer(model, "Use") for model in found))
         if installed.default_model:
             self.add(self.card("check", installed.default_model, "Ready to answer."))
+            self.add_checker_offer()
 
     def _add_library_step(self) -> None:
         installed = self.services.installed

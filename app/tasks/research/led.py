@@ -12,6 +12,7 @@ from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
+from app.tasks.research.tools.language import language_name
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
@@ -35,7 +36,8 @@ class Led(Task):
         self.style = attempt.style
         self.prompt = load_prompt(PROMPTS, self.kind, "act" if attempt.style == "act" else "react")
         self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
-        self.reminder = f"{self.label}: {text}"
+        language = language_name(text)
+        self.reminder = f"{self.label}: {text}" + (f"\nWrite in {language}." if language else "")
         self.max_steps = resources.max_steps
         self.sources = Sources(resources.collection(), text, request.options, request.documents)
         self.checker = Checker(resources.entailment())
@@ -57,7 +59,8 @@ class Led(Task):
 
     def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
         last |= self.style == "retrieve" and bool(self.taken)
-        last |= thought == NO_DOCUMENT
+        # The same thought again shows that the last step brought the model nothing.
+        last |= thought == NO_DOCUMENT or bool(thought and self.taken and thought == self.taken[-1].thought)
         return [*([] if last else self.tools()), *self.endings(thought, last)]
 
     def offer(self, situation: Situation) -> Offer | Move:

@@ -35,6 +35,12 @@ def restates(one: Sentence, other: Sentence) -> bool:
     return len(ours & theirs) >= max(2, _SAME_WORDS * len(ours | theirs))
 
 
+def updates(later: Sentence, earlier: Sentence) -> bool:
+    return bool(
+        later.written and earlier.written and later.written > earlier.written and restates(later, earlier)
+    )
+
+
 def replaced_value(clause: Sentence, amendment: Sentence) -> str:
     """The clause's value that the amendment repeats in order to change it, if any."""
     if (

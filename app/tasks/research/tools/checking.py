@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
-from app.tasks.research.tools.amendments import replaced_value, values
+from app.tasks.research.tools.amendments import replaced_value, updates, values
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence
@@ -84,16 +84,21 @@ class Checker:
         for clause, amendment in permutations(shown, 2):
             if old := replaced_value(clause, amendment):
                 for new in values(amendment.text) & values(statement) - values(clause.text):
-                    texts = [replace(one, text=one.text.replace(old, new)) for one in (clause, amendment)]
-                    if not (finding := self.check(statement, texts, given)).fault:
-                        return replace(finding, sources=(clause, amendment), as_amended=tuple(texts))
+                    amended = replace(clause, text=clause.text.replace(old, new))
+                    for texts in ((amended,), (amended, amendment)):
+                        if not (finding := self.check(statement, texts, given)).fault:
+                            return replace(finding, sources=(clause, amendment), as_amended=texts)
         return None
 
     def contradiction(self, statement: str, shown: Sequence[Sentence]) -> Sentence | None:
         """The shown sentence that says the opposite, if one of the nearest does."""
         wanted = stems(statement)
         for sentence in sorted(shown, key=lambda sentence: -len(wanted & sentence.stems))[:3]:
-            is_near = wanted & sentence.stems and self.entailment and self.can_judge(statement, [sentence])
+            is_near = (
+                3 * len(wanted & sentence.stems) >= len(wanted)
+                and self.entailment
+                and self.can_judge(statement, [sentence])
+            )
             if is_near and self.chances(statement, [sentence]).contradicts >= CONTRADICTS_FROM:
                 return sentence
         return None
@@ -109,8 +114,19 @@ def premise(sources: Sequence[Sentence]) -> str:
     """The quotes in reading order, each under its title and heading, which say whom and what they are about."""
     articles = list(dict.fromkeys(source.article for source in sources))
     ordered = sorted(set(sources), key=lambda source: (articles.index(source.article), source.position))
+
+    def in_time(source: Sentence) -> str:
+        """Unless it is told which came first, an entailment model takes a change for a contradiction."""
+        if any(updates(other, source) for other in ordered):
+            return f"Before the change: {source.shown}"
+        return (
+            f"After the change: {source.shown}"
+            if any(updates(source, other) for other in ordered)
+            else source.shown
+        )
+
     return " ".join(
-        f"{place}: " + " ".join(source.shown for source in group)
+        f"{place}: " + " ".join(map(in_time, group))
         for place, group in groupby(ordered, lambda source: source.place)
     )
 

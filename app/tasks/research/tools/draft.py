@@ -16,8 +16,8 @@ _CITED = re.compile(r"([^\[\]]+?)\s*((?:\[\d+\],? ?)+)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
 _SELF_TALK = (" ", "I ", "I'", "I’", "The user ", "The relevant")
 _ABSENT = (
-    r"(not (explicitly |directly )?(stated|mentioned|specified|(found|provided|given|listed) in the (provided|doc|obs|text))"
-    r"|not (explicitly |directly )?(mention|specify|state) |[Nn]o (specific )?(information|mention|sentence) )"
+    r"( still missing|(was|were) not found|not (explicitly |directly )?(stated|mentioned|specified|(found|provided|given|listed) in the (provided|doc|obs|text))"
+    r"|not (explicitly |directly )?(mention|specify|state|(provide|contain) (any |specific )?information) |[Nn]o (specific )?(information|mention|sentence) )"
 )
 # One such remark, a wish to confirm, which is the check's job, or a long stretch without a source.
 _ENOUGH = rf"\]\.(?= I need to (confirm|verify))|^[^\[]*{_ABSENT}[^.\[]*\.(?= )|^I need [^.]*\.(?= )|\]\.? I need [^.]*\.(?= )|[^\[\]\n]{{400}}"

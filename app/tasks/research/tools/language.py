@@ -1,4 +1,4 @@
-"""Whether a text is English, which the reranker and the entailment model need."""
+"""A text's language. The reranker and the entailment model read English only."""
 
 from functools import lru_cache
 
@@ -9,21 +9,50 @@ _ONLY_ENGLISH = FILLER_WORDS["en"].difference(
     *(listed for language, listed in FILLER_WORDS.items() if language != "en"),
     ["be", "by", "do", "for", "had", "has", "her", "is", "me", "my", "of", "on", "so", "t", "to", "we"],
 )
+_NAMES = {
+    "de": "German",
+    "es": "Spanish",
+    "fr": "French",
+    "it": "Italian",
+    "pt": "Portuguese",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "ru": "Russian",
+    "zh": "Chinese",
+    "ja": "Japanese",
+    "ar": "Arabic",
+    "he": "Hebrew",
+}
 _SURE_FROM = 11  # in log-odds. Names alone tilt a few words towards any language
 _LONGEST_READ = 600
 
 
-@lru_cache(256)
 def is_foreign(text: str) -> bool:
     """Whether the text is plainly not English."""
-    own = words(fold(text := text[:_LONGEST_READ]))
-    letters = [character for character in text if character.isalpha()]
-    if sum(ord(letter) > 0x36F for letter in letters) > len(letters) / 2:
-        return True
-    if 12 * sum(word in _ONLY_ENGLISH for word in own) >= len(own) or not any(map(str.islower, words(text))):
-        return False
+    return _is_in_another_script(text) or _language(text[:_LONGEST_READ]) != "en"
+
+
+def language_name(text: str) -> str:
+    """In English, for a prompt. Empty for English, and for a language that is not listed here."""
+    return _NAMES.get(_language(text[:_LONGEST_READ]), "")
+
+
+def _is_in_another_script(text: str) -> bool:
+    letters = [character for character in text[:_LONGEST_READ] if character.isalpha()]
+    return sum(ord(letter) > 0x36F for letter in letters) > len(letters) / 2
+
+
+@lru_cache(256)
+def _language(text: str) -> str:
+    own = words(text)
+    is_plain = 12 * sum(fold(word) in _ONLY_ENGLISH for word in own) >= len(own) or not any(
+        map(str.islower, own)
+    )
+    if is_plain and not _is_in_another_script(text):
+        return "en"
     import py3langid  # takes a second, which plain English is spared
 
-    scores = dict(py3langid.rank(text))
+    scores: dict[str, float] = dict(py3langid.rank(text))
+    best = max(scores, key=scores.__getitem__)
     # Nigerian Pidgin, "pcm", often wins on terse English.
-    return bool(max(scores.values()) - max(scores["en"], scores.get("pcm", scores["en"])) >= _SURE_FROM)
+    return best if scores[best] - max(scores["en"], scores["pcm"]) >= _SURE_FROM else "en"

@@ -39,7 +39,10 @@ class Grounds:
         if not self.checker.entailment or not self.checker.can_judge(question, self.cited):
             return True
         claim, said = as_statement(question, headline), " ".join(self.statements)
-        texts = dict.fromkeys([premise(self.cited), said, premise(self._nearby())])
+        asked, given = stems(question), stems(headline)
+        holders = [source for source in self.cited if given and given <= source.stems][:1]
+        around = self._nearby() if len(asked) >= _LONG_QUESTION else []
+        texts = dict.fromkeys(filter(None, [premise(self.cited), said, premise(holders), premise(around)]))
         import json
         import os
 
@@ -57,7 +60,6 @@ class Grounds:
         if any(self.checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts):
             return True
         # A long or ungrammatical question confuses the entailment model. Statements in its own words do not.
-        asked, given = stems(question), stems(headline)
         is_stated = headline not in ("yes", "no") and bool(given - asked) and given <= stems(said)
         return (
             is_stated and len(asked) >= _LONG_QUESTION and len(asked & stems(said)) >= _RESTATED * len(asked)

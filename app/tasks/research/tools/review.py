@@ -115,9 +115,11 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
         # A headline is the whole answer. One that leaves a question open goes, and the statements stand.
         is_whole = len(parts) == len(questions) and all(map(grounds.support, questions, parts))
         return headline if is_whole else "", ""
+    if grounds.refute(questions[0], headline):
+        return "", ""
     if grounds.support(questions[0], ", ".join(parts)):
         return headline, ""
-    if len(parts) > 1 or grounds.refute(questions[0], headline):
+    if len(parts) > 1:
         return "", ""
     return "", f"the cited sentences do not show that the answer is “{headline}”"
 

@@ -32,6 +32,6 @@ def rival_of(statement: str, cited: Sequence[Sentence], sources: Shelf) -> Rival
             return Rival(other, own, is_earlier=False)
         stated = " ".join(set(numbers(statement)) & set(numbers(own.text)))
         if restates(other, own) and missing_quantities(stated, other.text):
-            ours, theirs = sources.dated(own.article), sources.dated(other.article)
+            ours, theirs = own.written, other.written
             return Rival(other, own, theirs < ours if ours and theirs and ours != theirs else None)
     return None

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 
 from app.tasks.research.tools.terms import plain_title, stems
@@ -20,6 +21,8 @@ _ALWAYS_SHOWN = 2
 _LONG_ARTICLE = 15  # sentences; in shorter ones reranking finds no more than shared words do
 _RERANKED = 24
 _RERANKED_RANGE = 7.0
+_ROW = re.compile(r"[^.;:]{1,40}: [^;]*; [^.;:]{1,40}: ")
+_CLAUSE_NUMBER = re.compile(r"(?:\d+|[ivxIVX]+|[a-zA-Z])(?:\.\d+)*\.")
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
 _ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|pronounced|^\W*(?:listen)?\W*$|:\W*$")
@@ -34,6 +37,7 @@ class Sentence:
     heading: str = field(default="", compare=False)
     section: int = field(default=0, compare=False)  # the section's place in the article
     line: int = field(default=0, compare=False)  # the place of its paragraph, list item or table row
+    written: date | None = field(default=None, compare=False)  # when its document was, or took effect
 
     @property
     def article(self) -> tuple[str, str]:
@@ -68,15 +72,25 @@ class Found:
     chance: float = 1.0  # that the article is one of those wanted
 
 
-def sentences_of(article: Article) -> list[Sentence]:
+def sentences_of(article: Article, written: date | None = None) -> list[Sentence]:
     lines = ((at, line) for at, section in enumerate(article.sections) for line in section.text.splitlines())
     pieces = (
         (piece, article.sections[section].heading, section, number)
         for number, (section, line) in enumerate(pair for pair in lines if pair[1].strip())
-        for text in split_sentences(line)
+        for text in _sentences_in(line)
         for piece in _cut(text)
     )
-    return [Sentence(article.title, article.library, at, *piece) for at, piece in enumerate(pieces)]
+    return [Sentence(article.title, article.library, at, *piece, written) for at, piece in enumerate(pieces)]
+
+
+def _sentences_in(line: str) -> list[str]:
+    """A table's row stays whole, and a clause keeps its number."""
+    if _ROW.match(line):
+        return [line.strip()]
+    first, *rest = split_sentences(line)
+    if rest and _CLAUSE_NUMBER.fullmatch(first):
+        return [line[: line.index(rest[0], len(first)) + len(rest[0])].strip(), *rest[1:]]
+    return [first, *rest]
 
 
 def best_sentences(question: str, articles: Sequence[Found], relevance: Relevance) -> list[Sentence]:

@@ -1,12 +1,11 @@
 """An agent's access to the libraries: searches that keep to the chosen documents, and the sentences it has read."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
-from app.tasks.research.tools.amendments import replaced_value, restates
+from app.tasks.research.tools.amendments import replaced_value, updates
 from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.documents import exact_titles
 from app.tasks.research.tools.language import is_foreign
@@ -55,7 +54,8 @@ class Shelf:
         if (title, library) not in self._sentences:
             if (article := self.collection.read(title, library)) is None:
                 return []
-            own = sentences_of(article)
+            opening = f"{article.title} {article.date} {article.text[:_OPENING]}"
+            own = sentences_of(article, first_date(opening) if self.is_document(article.library) else None)
             self.planted.update(planted := addresses_the_model(own))
             self.articles[article.title, article.library] = article
             kept = [sentence for sentence in own if sentence not in planted]
@@ -76,21 +76,12 @@ class Shelf:
     def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
         if not self.is_document(later.library):
             return False
-        ours, theirs = self.dated(later.article), self.dated(earlier.article)
-        is_later = bool(ours and theirs and ours > theirs)
-        return bool(replaced_value(earlier, later)) or (is_later and restates(later, earlier))
+        return bool(replaced_value(earlier, later)) or updates(later, earlier)
 
     def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """With each calculation replaced by the sentences that gave its numbers."""
         found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
         return list(dict.fromkeys(sentence for own in found for sentence in own))
-
-    def dated(self, key: tuple[str, str]) -> date | None:
-        """When one of the user's documents was written or took effect, where it says so."""
-        if not self.is_document(key[1]):
-            return None
-        article = self.articles[key]
-        return first_date(f"{article.title} {article.date} {article.text[:_OPENING]}")
 
     def citation(self, sentence: Sentence) -> Citation | None:
         """None unless the library's article holds the sentence word for word."""

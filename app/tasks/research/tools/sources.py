@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from datetime import date
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -128,8 +127,9 @@ class Sources(Shelf):
         self.best_first += chosen
         articles = list(dict.fromkeys(sentence.article for sentence in chosen))
         # Dated documents trade places so that the latest word comes last.
-        in_time = iter(sorted(filter(self.dated, articles), key=lambda key: self.dated(key) or date.min))
-        articles = [next(in_time) if self.dated(key) else key for key in articles]
+        dates = {sentence.article: sentence.written for sentence in chosen if sentence.written}
+        in_time = iter(sorted(dates, key=dates.__getitem__))
+        articles = [next(in_time) if key in dates else key for key in articles]
         lines, before = [], ""
         ordered = sorted(set(chosen), key=lambda s: (articles.index(s.article), s.position))
         for (title, library, heading), group in groupby(ordered, lambda s: (*s.article, s.heading)):
