@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app import model_library
 from app.agent.events import Event, Finished, Observed, Started, Status
@@ -17,6 +18,8 @@ from app.libraries.search_models import search_models
 from app.progress import Confirm, Report, ignore
 from app.settings import Settings, load_settings
 from app.tasks.registry import Resources, check_request, task_module
+from app.tools import Approve, Tool, function_tool
+from app.tools.toolbox import Toolbox, with_calls
 from models.catalog import Strategy, Traits
 from models.errors import Cancelled
 from models.meter import Meter
@@ -29,6 +32,9 @@ if TYPE_CHECKING:
 
 _ROOM_FOR_EXAMPLES = 2048  # tokens
 
+_Question = TypeVar("_Question")
+_Reply = TypeVar("_Reply")
+
 
 class Researcher:
     def __init__(
@@ -38,12 +44,17 @@ class Researcher:
         notify: Callable[[str], None] = ignore,
         cancelled: Callable[[], bool] = bool,
         ask_user: Callable[[str], str] = lambda question: "",
+        tools: Sequence[Tool | Callable[..., Any]] = (),
+        approve: Approve = lambda call: False,
     ) -> None:
         """`confirm`, `report` and `notify` serve a model's download.
 
         `cancelled` is polled often, also from inside llama.cpp; once it is true the run ends as stopped.
         `ask_user` blocks until the person replies, and may raise Cancelled.
+        The agent may call `tools`. A plain function is allowed; `approve` is asked about one that is not.
         """
+        self.tools = [one if isinstance(one, Tool) else function_tool(one) for one in tools]
+        self._approve = approve
         self._confirm, self._report, self._notify = confirm, report, notify
         self._cancelled, self._ask_user = cancelled, ask_user
         self._policy: ModelPolicy | None = None
@@ -63,12 +74,12 @@ class Researcher:
         if not 0 <= edit.index < last:
             remedy = f"Choose one from 1 to {last}." if last else "It took none, so ask again instead."
             raise FootnoteError(f"That run has no step {edit.index + 1}. {remedy}")
-        return self._run(Run(edit.run.request, parent=edit.run.id), edit)
+        return self._run(Run(with_calls(edit.run.request, edit.run.steps), parent=edit.run.id), edit)
 
     def run_again(self, run: Run) -> Iterator[Event]:
         """The user's "try again": write a lesson from the run, and retry with it."""
         request = replace(run.request, method="reflexion", rejected=run.request.rejected + run.steps)
-        return self._run(Run(request, parent=run.id), None)
+        return self._run(Run(with_calls(request, run.steps), parent=run.id), None)
 
     def complete(self, request: Request) -> Run:
         """Run a request to its end, for callers that show no steps."""
@@ -113,16 +124,18 @@ class Researcher:
         resources = Resources(
             lambda: self._collection(request.libraries),
             traits,
-            self._ask,
+            self._untimed(self._ask_user),
             settings.max_steps,
             self._aids.entailment,
             self._aids.reader,
+            Toolbox(self.tools, self._untimed(self._approve), self._cancelled),
         )
         agent = Agent(policy, run, edit)
         policy.engine.meter, self._seconds = Meter(), 0.0
         policy.prompt_tokens = policy.generated_tokens = 0
         solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
-        result = yield from self._timed(solving, policy)
+        with closing(resources.toolbox):
+            result = yield from self._timed(solving, policy)
         if problem := policy.engine.tokenizer.template_problem:
             note = f"This model may answer badly, since {problem}. An instruction-tuned model does better."
             result = replace(result, notes=(*result.notes, note))
@@ -161,12 +174,17 @@ class Researcher:
             meter.reread_tokens,
         )
 
-    def _ask(self, question: str) -> str:
-        began = time.perf_counter()
-        try:
-            return self._ask_user(question)
-        finally:
-            self._seconds -= time.perf_counter() - began
+    def _untimed(self, ask: Callable[[_Question], _Reply]) -> Callable[[_Question], _Reply]:
+        """The clock stands while a person makes up their mind."""
+
+        def asking(question: _Question) -> _Reply:
+            began = time.perf_counter()
+            try:
+                return ask(question)
+            finally:
+                self._seconds -= time.perf_counter() - began
+
+        return asking
 
     def _collection(self, names: tuple[str, ...]) -> "Collection":
         if names not in self._collections:

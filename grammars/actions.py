@@ -1,7 +1,9 @@
 """The actions that a step may take, and the form of their arguments."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class Json:
+    """A JSON object on one line, under a JSON schema. The token budget may cut it short."""
+
+    schema: Mapping[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True)
 class ThoughtForm:
     """A thought that matches a regular expression, whose repeats need no bound: the token budget ends it."""
 
@@ -45,7 +54,7 @@ class ThoughtForm:
     barred_word: str = ""  # with which it may not begin
 
 
-Argument = Text | Choice | Span | Pattern
+Argument = Text | Choice | Span | Pattern | Json
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ class Action:
                 return True
             case Choice(options):
                 return typed in map(one_line, options)
-            case Pattern() | Span() | Text():
+            case Json() | Pattern() | Span() | Text():
                 return bool(typed.strip())
 
 

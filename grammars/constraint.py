@@ -3,6 +3,7 @@
 Outlines' own models reset llama.cpp's cache on every call, so only its logits processor is used here.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, cast
@@ -11,11 +12,15 @@ import llguidance
 import numpy as np
 from numpy.typing import NDArray
 
+from grammars.json_arguments import JSON_RULE
 from grammars.optional_imports import hidden
+from grammars.syntax import ACTION_LABEL
 
 # Outlines imports Transformers wherever it is installed, which costs a second and serves nothing here.
 with hidden("transformers"):
     from outlines.backends.llguidance import LLGuidanceBackend, LLGuidanceLogitsProcessor
+
+_IN_JSON = re.compile(rf"^{ACTION_LABEL} [^\[\n]+\[\{{".encode(), re.MULTILINE)
 
 
 class _Backend(LLGuidanceBackend):
@@ -46,7 +51,15 @@ class _Tokenizer:
 class Constraint:
     """Follows one generation, and says which tokens may come next."""
 
-    def __init__(self, processor: LLGuidanceLogitsProcessor, size: int, closers: Sequence[int]) -> None:
+    def __init__(
+        self,
+        processor: LLGuidanceLogitsProcessor,
+        size: int,
+        closers: Sequence[int],
+        pieces: Sequence[bytes | None] = (),
+    ) -> None:
+        """`pieces` is given where the grammar holds JSON."""
+        self._pieces, self._written, self._is_cut = pieces, b"", False
         self._processor = processor
         self._size = size
         self._closers = closers
@@ -55,17 +68,27 @@ class Constraint:
 
     @property
     def finished(self) -> bool:
-        return bool(self._matcher.is_stopped())
+        return self._is_cut or bool(self._matcher.is_stopped())
 
     def forced_tokens(self) -> list[int]:
         """The tokens that must come next, for which the model need not be asked."""
         return list(self._matcher.compute_ff_tokens())
 
     def closing_token(self) -> int:
-        """A permitted token that heads for the end, for when the token budget has run out."""
+        """A permitted token that heads for the end, for when the token budget has run out.
+
+        JSON is cut off instead. Completing it blindly might never end, or make a call that nobody meant.
+        """
+        if _IN_JSON.search(self._written):
+            self._is_cut = True
+            return self.closing_bracket
         return next((token for token in self._closers if self.mask[token] == 0), int(self.mask.argmax()))
 
     def accept(self, tokens: Sequence[int]) -> None:
+        if self._is_cut:
+            return
+        if self._pieces:
+            self._written += b"".join(self._pieces[token] or b"" for token in tokens)
         if len(tokens) > 1:
             self._matcher.consume_tokens(list(tokens[:-1]))
         self._advance(tokens[-1])
@@ -91,8 +114,10 @@ class Constrainer:
         """`pieces` holds the bytes of every token, and None for control tokens."""
         model = SimpleNamespace(tensor_library_name="numpy", tokenizer=_Tokenizer(pieces, end, tokenize))
         self._backend = _Backend(cast(Any, model))
-        self._size = len(pieces)
+        self._pieces = pieces
         self._closers = [end, tokenize("\n")[-1], tokenize("]")[-1]]
 
     def constrain(self, grammar: str) -> Constraint:
-        return Constraint(self._backend.get_cfg_logits_processor(grammar), self._size, self._closers)
+        processor = self._backend.get_cfg_logits_processor(grammar)
+        pieces = self._pieces if f": {JSON_RULE} {{" in grammar else ()
+        return Constraint(processor, len(self._pieces), self._closers, pieces)

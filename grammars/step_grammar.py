@@ -1,13 +1,15 @@
 """Builds the grammar of one step, in llguidance's Lark dialect.
 
 A step is a single terminal. Split into several, the greedy lexer would take the closing bracket
-for part of an argument that holds brackets itself.
+for part of an argument that holds brackets itself. Only an argument in JSON, which no regular
+expression can describe, is a rule of its own.
 """
 
 import json
 from collections.abc import Sequence
 
-from grammars.actions import Action, Argument, Choice, Pattern, Span, Text, ThoughtForm, one_line
+from grammars.actions import Action, Choice, Json, Pattern, Span, Text, ThoughtForm, one_line
+from grammars.json_arguments import json_rule
 from grammars.spans import escape, span_regex
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL
 
@@ -23,10 +25,21 @@ def step_grammar(
     """A thought of up to `thought_length` characters, if that is not 0, and then one of the actions."""
     if not actions:
         raise ValueError("A step needs at least one possible action.")
-    calls = " | ".join(map(_call, actions))
     repeat = "?" if thought_optional else ""
     thought = f"({_thought(thought_length, thought_opening)}){repeat} " if thought_length else ""
-    return f"start: STEP\nSTEP: {thought}{_literal(ACTION_LABEL + ' ')} ({calls})"
+    opening = f"{thought}{_literal(ACTION_LABEL + ' ')}"
+    calls, ways, rules = [], [], []
+    for at, action in enumerate(actions):
+        if isinstance(action.argument, Json):
+            ways.append(f'CALL{at} arguments{at} "]"')
+            rules.append(f"CALL{at}: {opening} {_literal(action.name + '[')}")
+            rules.append(f"arguments{at}: {json_rule(action.argument.schema)}")
+        else:
+            calls.append(_call(action.name, action.argument))
+    if calls:
+        ways.append("STEP")
+        rules.append(f"STEP: {opening} ({' | '.join(calls)})")
+    return "\n".join([f"start: {' | '.join(ways)}", *rules])
 
 
 def thought_grammar(form: ThoughtForm) -> str:
@@ -44,12 +57,12 @@ def _thought(length: int, opening: str) -> str:
     return f'{_literal(THOUGHT_LABEL + " " + opening)} {line} "\\n"'
 
 
-def _call(action: Action) -> str:
-    argument = "" if action.argument is None else f" ({_argument(action.argument)})"
-    return f'{_literal(action.name + "[")}{argument} "]"'
+def _call(name: str, form: Text | Choice | Span | Pattern | None) -> str:
+    argument = "" if form is None else f" ({_argument(form)})"
+    return f'{_literal(name + "[")}{argument} "]"'
 
 
-def _argument(argument: Argument) -> str:
+def _argument(argument: Text | Choice | Span | Pattern) -> str:
     match argument:
         case Choice(options):
             return _one_of(options)

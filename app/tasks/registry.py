@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from app.agent.events import Event
@@ -10,6 +10,7 @@ from app.agent.loop import Agent
 from app.agent.methods import METHODS
 from app.agent.runs import Request, Result
 from app.errors import FootnoteError
+from app.tools.toolbox import Toolbox
 from models.catalog import Traits
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Resources:
     max_steps: int  # the user's setting, for questions and claims
     entailment: Callable[[], "Entailment | None"] = lambda: None  # None where it is not installed
     reader: Callable[[], "Reader | None"] = lambda: None
+    toolbox: Toolbox = field(default_factory=lambda: Toolbox((), lambda call: False))
 
 
 class TaskModule(Protocol):

@@ -1,14 +1,16 @@
 """Whatever the logits and the budget, a step parses and is one that was offered."""
 
+import json
 import os
 import re
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 
 from app.agent.decoding import Generation
-from grammars.actions import Action, Choice, Pattern, Span, Text, one_line
+from grammars.actions import Action, Choice, Json, Pattern, Span, Text, one_line
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar
 from grammars.syntax import Move, format_action, parse_move
@@ -140,3 +142,49 @@ def test_pages_of_text_and_long_exclusions_stay_within_the_grammars_limits(spell
         while not generation.finished:
             generation.choose(random.standard_normal(vocabulary.size, np.float32))
         assert parse_move(generation.text).argument not in ("", "river")
+
+
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "city": {"type": "string", "maxLength": 8},
+        "days": {"type": "array", "items": {"$ref": "#/$defs/day"}, "maxItems": 2},
+    },
+    "required": ["city"],
+    "$defs": {"day": {"type": "integer", "minimum": 1, "maximum": 7}},
+}
+
+
+def test_a_json_argument_is_held_to_its_schema(speller):
+    actions = [*ACTIONS, Action("sky.forecast", Json(SCHEMA)), Action("sky.now", Json({"type": "object"}))]
+    for good in ('{"city": "Zürich"}', '{"city": "a]\\n", "days": [1, 7]}'):
+        assert admits(speller, actions, "sky.forecast", good)
+    for bad in (
+        "{}",
+        '{"city": 1}',
+        '{"city": "a", "days": [8]}',
+        '{"city": "a", "x": 1}',
+        '{"city": "a\n"}',
+    ):
+        assert not admits(speller, actions, "sky.forecast", bad)
+    assert admits(speller, actions, "sky.now", "{}") and admits(speller, actions, "Search", "{x")
+
+
+@pytest.mark.parametrize("budget", [0, 25, 200])
+def test_json_is_whole_or_plainly_cut_off_whatever_the_budget(speller, budget):
+    vocabulary, constrainer = speller
+    random = np.random.default_rng(budget)
+    endless = {
+        "type": "object",
+        "properties": {"a": {"type": "string", "pattern": "^!*z$"}},
+        "required": ["a"],
+    }
+    for schema in [SCHEMA, endless] * 3:
+        grammar = step_grammar([Action("sky.forecast", Json(schema))], 10)
+        generation = Generation(constrainer.constrain(grammar), vocabulary, budget)
+        while not generation.finished:
+            generation.choose(random.normal(size=len(vocabulary.pieces)).astype(np.float32))
+        try:
+            jsonschema.validate(json.loads(parse_move(generation.text).argument), schema)
+        except json.JSONDecodeError:
+            assert len(generation.tokens) > budget

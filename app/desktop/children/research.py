@@ -10,6 +10,8 @@ from app.agent.events import Event, Proposed
 from app.agent.runs import Edit, Request, Run
 from app.desktop.children.link import link
 from app.desktop.children.reading import shelf_state
+from app.tools import ToolCall
+from app.tools.registered import Consent, approver, registered_tools
 from models.errors import Cancelled
 
 if TYPE_CHECKING:
@@ -56,6 +58,7 @@ def _ready() -> "Researcher":
     if (now := shelf_state()) != _shelf:
         _researcher().forget_libraries()
         _shelf = now
+    _researcher().tools = registered_tools()
     return _researcher()
 
 
@@ -63,7 +66,14 @@ def _ready() -> "Researcher":
 def _researcher() -> "Researcher":
     from app.researcher import Researcher
 
-    return Researcher(cancelled=lambda: link().cancelled(), ask_user=_ask_user)
+    return Researcher(cancelled=lambda: link().cancelled(), ask_user=_ask_user, approve=approver(_consent))
+
+
+def _consent(call: ToolCall) -> Consent:
+    consent: Consent | None = link().ask(call)
+    if consent is None:
+        raise Cancelled
+    return consent
 
 
 def _ask_user(question: str) -> str:

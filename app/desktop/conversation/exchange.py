@@ -13,6 +13,8 @@ from app.desktop.children.research import Asking
 from app.desktop.services import Services
 from app.desktop.worker import Call
 from app.tasks.episodes import START
+from app.tools import ToolCall
+from app.tools.registered import Consent
 from grammars.syntax import Move
 
 _THINKING = "Thinking"
@@ -29,6 +31,7 @@ class Live:
     proposed: Move | None = None
     is_waiting: bool = False  # for leave to take the proposed action
     question: str = ""  # what the agent is asking the user
+    tool_call: ToolCall | None = None  # waits for the user's consent
     is_stopping: bool = False
     then: Callable[[], None] | None = None
 
@@ -95,7 +98,7 @@ class Exchange(QObject):
 
     def stop(self) -> None:
         if live := self.live:
-            live.is_stopping, live.is_waiting, live.question = True, False, ""
+            live.is_stopping, live.is_waiting, live.question, live.tool_call = True, False, "", None
             self.changed.emit()
             self._services.agent.cancel(live.call)
 
@@ -120,6 +123,13 @@ class Exchange(QObject):
             self._services.agent.reply(live.call, reply)
             self.changed.emit()
 
+    def answer_call(self, consent: Consent) -> None:
+        if (live := self.live) and live.tool_call:
+            live.status = _THINKING if consent == "no" else f"Calling {live.tool_call.tool}"
+            live.tool_call = None
+            self._services.agent.reply(live.call, consent)
+            self.changed.emit()
+
     def _with_present_model(self) -> Run:
         model = self._services.installed.default_model or self.run.request.model
         return replace(self.run, request=replace(self.run.request, model=model))
@@ -141,7 +151,7 @@ class Exchange(QObject):
         self.changed.emit()
         self.conversation.announce_activity()
 
-    def _hear(self, event: Event | Asking) -> None:
+    def _hear(self, event: Event | Asking | ToolCall) -> None:
         live = self.live
         assert live
         match event:
@@ -162,6 +172,8 @@ class Exchange(QObject):
                     self.proceed_if_free()
             case Asking(question) if not live.is_stopping:
                 live.question = question
+            case ToolCall() if not live.is_stopping:
+                live.tool_call = event
             case Observed(run) | Finished(run) if len(run.steps) >= len(self.run.steps):
                 live.coming, live.proposed, live.status = None, None, _THINKING
                 self.branches[self.shown] = replace(

@@ -1,17 +1,20 @@
 """Shows an exchange: the question, the steps as they come, and the answer."""
 
 import time
+from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QTextEdit, QWidget
 
-from app.agent.runs import Edit, Step
+from app.agent.runs import Citation, Edit, Step
 from app.desktop.conversation.answer import AnswerCard, Hooks
 from app.desktop.conversation.exchange import Exchange, Live
 from app.desktop.conversation.steps import StepEditor, StepView
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, button, clear, frame, label, named, notice, row, stack
 from app.tasks.episodes import ENVIRONMENTS, START
+from app.tools import ToolCall
+from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 
 _RESEARCH_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
 _STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
@@ -25,7 +28,8 @@ class ExchangeView(QWidget):
 
     def __init__(self, exchange: Exchange, hooks: Hooks) -> None:
         super().__init__()
-        self.exchange, self._hooks = exchange, hooks
+        self.exchange, self._hooks = exchange, replace(hooks, cite=self._cite)
+        self._open_source = hooks.cite
         self.steps: list[StepView] = []
         self.editor: StepEditor | None = None
         self.answer: AnswerCard | None = None
@@ -143,7 +147,7 @@ class ExchangeView(QWidget):
 
     def _sync_ending(self) -> None:
         exchange, live = self.exchange, self.exchange.live
-        is_working = bool(live and not live.is_waiting and not live.question)
+        is_working = bool(live and not live.is_waiting and not live.question and not live.tool_call)
         self._waiting.setVisible(is_working)
         if live and is_working:
             seconds = time.monotonic() - self._began
@@ -152,7 +156,7 @@ class ExchangeView(QWidget):
         else:
             self._clock.stop()
         ending = (
-            (live.proposed if live.is_waiting else live.question,)
+            (live.proposed if live.is_waiting else live.question, live.tool_call)
             if live
             else (exchange.run.id, exchange.problem)
         )
@@ -169,6 +173,8 @@ class ExchangeView(QWidget):
             self._offer_step()
         elif live.question:
             self._put_question(live)
+        elif live.tool_call:
+            self._ask_consent(live.tool_call)
 
     def _ending_widgets(self) -> list[QWidget]:
         item = self._end.itemAt(0)
@@ -199,6 +205,39 @@ class ExchangeView(QWidget):
         if self.isVisible():
             field.setFocus()
 
+    def _ask_consent(self, call: ToolCall) -> None:
+        """No button takes the keyboard, so that a key meant for the next message cannot agree."""
+        answer = self.exchange.answer_call
+        buttons = row(
+            button("Always allow this tool", lambda: answer("always"), "quiet"),
+            None,
+            button("Don't allow", lambda: answer("no")),
+            button("Allow once", lambda: answer("once"), "primary"),
+        )
+        parts = (
+            label("THE AGENT WANTS TO CALL A TOOL", "eyebrow"),
+            label(call.tool, "strong"),
+            _whole_text("Arguments", call.shown),
+            buttons,
+        )
+        self._end.addWidget(card := frame(stack(*parts, margins=(16, 12, 16, 14)), "editor"))
+        card.show()
+        self.wants_in_view.emit(card)
+
+    def _cite(self, citation: Citation, clicked: QWidget) -> None:
+        """A tool's result is in no library. It stands in the step that called the tool."""
+        if not citation.library.startswith(LIBRARY_PREFIX):
+            self._open_source(citation, clicked)
+            return
+        self.toggle.setChecked(True)
+        steps = self.exchange.run.steps
+        while len(self.steps) < len(steps):
+            self._sync()
+        for view, step in zip(self.steps, steps, strict=False):
+            if is_tool_action(step.action) and citation.quote in step.observation:
+                view.observation.toggle.setChecked(True)
+                self.wants_in_view.emit(view.observation)
+
     def _coming_step(self) -> Step:
         live = self.exchange.live
         if live and live.proposed:
@@ -228,3 +267,11 @@ class ExchangeView(QWidget):
             self.editor.deleteLater()
             self.editor = None
             self.exchange.hold(False)
+
+
+def _whole_text(name: str, text: str) -> QTextEdit:
+    """A label would clip a long word, and so hide a part of what the user agrees to."""
+    box = named(QTextEdit(readOnly=True, tabChangesFocus=True), name)
+    box.setPlainText(text)
+    box.setFixedHeight(box.fontMetrics().lineSpacing() * min(2 + len(text) // 60, 12) + 16)
+    return box

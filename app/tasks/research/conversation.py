@@ -1,11 +1,14 @@
 """Hands a user's message to the strategy that suits the model."""
 
+from dataclasses import replace
+
 from app.agent import methods
 from app.agent.loop import Agent
 from app.agent.task import Attempt, Task
 from app.tasks.registry import Resources
 from app.tasks.research import recall
 from app.tasks.research.assists import conversation as assisted
+from app.tasks.research.calling import Calling
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.follow_up import FollowUp
 from app.tasks.research.inquiry import Inquiry
@@ -14,13 +17,24 @@ from app.tasks.research.paragraph import check_claims
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.verdicts import LABELS
 from app.tasks.research.verification import Verification
+from app.tools.toolbox import has_calls
 from grammars.actions import Action, Choice, Text, one_line
+
+_TOOLS_UNUSED = (
+    "Your tools were not used: this model is too small to call them. `footnote model list` shows others."
+)
 
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     if resources.traits.strategy == "assisted":
-        return assisted.solve_request(agent, resources)
+        return _assisted(agent, resources)
     return (_check if agent.run.request.task == "claim" else _answer)(agent, resources)
+
+
+def _assisted(agent: Agent, resources: Resources) -> methods.Solving:
+    result = yield from assisted.solve_request(agent, resources)
+    is_missed = resources.toolbox.tools and agent.run.steps and agent.run.request.task == "question"
+    return replace(result, notes=(*result.notes, _TOOLS_UNUSED)) if is_missed else result
 
 
 def _check(agent: Agent, resources: Resources) -> methods.Solving:
@@ -52,7 +66,11 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             prompt = load_prompt(PROMPTS, "request_from_memory", attempt.style)
             endings = [Action("Finish", Text(80)), Action("Reply", recall.PROSE)]
             return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
-        inquiry = Inquiry(text, request, attempt, resources)
+        inquiry = (
+            Calling(text, request, attempt, resources, agent.run.steps)
+            if resources.toolbox.tools or has_calls(request)
+            else Inquiry(text, request, attempt, resources)
+        )
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
         if intent == "Rework":
