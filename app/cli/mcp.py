@@ -1,0 +1,28 @@
+"""`footnote mcp`."""
+
+import sys
+from contextlib import closing
+
+import click
+
+from app.cli.serve import server_options
+from app.cli.terminal import note
+
+
+@click.command("mcp")
+@server_options
+def mcp_command(libraries: tuple[str, ...], model: str, private: bool, queue: int) -> None:
+    """Serve search, read, ask and check to an MCP client, on standard input and output.
+
+    A client that uses a cloud model sends on whatever it reads here. --library limits what that can be.
+    """
+    from app.serving.answering import Answerer
+    from app.serving.exposed import Exposed
+    from app.serving.looking_up import Lookups
+    from app.serving.mcp_server import mcp_server
+
+    exposed = Exposed(libraries)
+    if sys.stdin.isatty():
+        note("Waiting for an MCP client, which normally starts this command itself. Ctrl-D ends it.")
+    with closing(Answerer(exposed, model, private, queue)) as answerer, closing(Lookups(exposed)) as lookups:
+        mcp_server(answerer, lookups).run()
