@@ -21,6 +21,7 @@ _TITLES = {
     "forget_documents": "Erasing from {}",
     "index_library": "Indexing {}",
     "export_library": "Exporting {}",
+    "get_checker": "Downloading the checker",
     "get_search_models": "Downloading the search models",
 }
 _SECONDS_BEFORE_A_FORECAST = 3

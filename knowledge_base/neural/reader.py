@@ -12,7 +12,6 @@ _MOST_QUESTION_TOKENS = 80
 _MOST_ANSWER_TOKENS = 24
 _BUCKETS = 32
 _LONGEST_DISTANCE = 128
-_UNANSWERABLE = "unanswerable"
 
 
 class Reader:
@@ -20,10 +19,11 @@ class Reader:
         self._network = network
 
     def answer(self, question: str, passage: str) -> tuple[str, float]:
-        """The answer and its probability. Empty where the reader holds that the passage has none."""
+        """The answer and its probability. It always gives one, so the answer needs checking."""
         network = self._network
-        asking = f'Answer from the text above, or say "{_UNANSWERABLE}". Question:'
-        read, told, asked = network.tokenize([passage, asking, question])
+        read, told, asked = network.tokenize(
+            [passage, "Answer in a few words:", f"{question.rstrip(' ?.')}?"]
+        )
         (end,) = network.frame
         ids = [*read[:_MOST_PASSAGE_TOKENS], *told, *asked[:_MOST_QUESTION_TOKENS], end]
         ahead = _offsets(len(ids))
@@ -42,8 +42,7 @@ class Reader:
             chances = softmax(logits[0])
             written.append(int(chances.argmax()))
             probability *= float(chances.max())
-        text = network.spell(written)
-        return "" if text.casefold() == _UNANSWERABLE else text, probability
+        return network.spell(written), probability
 
 
 def _offsets(length: int) -> NDArray[np.int64]:

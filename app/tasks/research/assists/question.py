@@ -31,7 +31,7 @@ _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times 
 _LONG_QUESTION = 6  # content words; from here on, an answer mostly rests on two articles
 _SECOND_ARTICLE_FROM = 0.7
 _GROUNDS_LENGTH = 140
-_READER_FROM = 0.25  # the probability from which the reader's answer is taken over the model's
+_READER_FROM = 0.12  # the probability from which the reader's answer is taken over the model's
 _MISFIT = 0.2  # what is left of an answer's probability if it is not the kind of thing that was asked for
 _ASKS_FOR_A_NUMBER = re.compile(r"(?:when|how many|how much)\b", re.IGNORECASE)
 _NOT_STATED = re.compile(r"\bnot (?:mention|say|state|specif)")
@@ -117,12 +117,6 @@ class Question(Research):
             return None
         passage = premise(self.reading.shown)
         answer, chance = self._reader.answer(self.text, passage)
-        import os
-
-        if os.environ.get("FLOG"):
-            print(
-                "RD", [answer, round(chance, 2), draft.argument, round(draft.confidence or 0, 2)], flush=True
-            )
         start = passage.casefold().find(answer.casefold()) if stems(answer) - stems(self.text) else -1
         if start < 0 or answer in self._rejected:
             return None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from knowledge_base.neural.entailment import Chances, Entailment
 
 # Chosen on training data by tests/benchmarks/fit_checker.py.
-FOLLOWS_FROM = 0.5
+FOLLOWS_FROM = 0.3
 ANSWERS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
 

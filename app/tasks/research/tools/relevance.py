@@ -69,16 +69,12 @@ class Grounds:
         """Whether they are about the question and speak against the headline, as where its premise is false."""
         said, asked = " ".join(self.statements), stems(question)
         held = asked & stems(" ".join([said, *(sentence.title for sentence in self.cited)]))
-        if (
-            not self.checker.entailment
-            or len(held) < _ON_THE_SUBJECT * len(asked)
-            or len(self.statements) < 2
-        ):
+        is_close = len(held) >= _ON_THE_SUBJECT * len(asked) and len(asked) < _LONG_QUESTION
+        if not is_close or not self.checker.entailment or not self.checker.can_judge(question, self.cited):
             return False
-        return (
-            self.checker.entailment.judge(said, as_statement(question, headline)).contradicts
-            >= CONTRADICTS_FROM
-        )
+        claim = as_statement(question, headline)
+        is_quoted = self.checker.chances(claim, self.cited).follows >= ANSWERS_FROM
+        return not is_quoted and self.checker.entailment.judge(said, claim).contradicts >= CONTRADICTS_FROM
 
     def _nearby(self) -> list[Sentence]:
         """What was shown of the cited articles, and the sentences that lead to them or from them by a name."""
