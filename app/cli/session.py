@@ -12,6 +12,7 @@ import click
 
 from app.agent.events import Event, Finished, Observed, Proposed, Started
 from app.agent.runs import Request, Run
+from app.cli.consent import terminal_approver
 from app.cli.run_view import StepPrinter, print_footer, print_result
 from app.cli.terminal import (
     Decorator,
@@ -29,6 +30,7 @@ from app.evaluation.items import LIBRARY_TASKS
 from app.run_json import run_to_json
 from app.tasks.registry import KINDS, check_request
 from app.tasks.research.tools.documents import exact_titles
+from app.tools.registered import registered_tools
 from knowledge_base.text import storable
 
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
@@ -94,7 +96,14 @@ class Session:
         self._stopping = self._interrupted = self._save_failed = False
         self._resources = ExitStack()
         self.report = self._resources.enter_context(progress_display())
-        self.researcher = Researcher(self._confirm, self.report, note, lambda: self._stopping, self._ask)
+        self.researcher = Researcher(
+            self._confirm,
+            self.report,
+            note,
+            lambda: self._stopping,
+            self._ask,
+            approve=terminal_approver(self._read),
+        )
         self._resources.callback(self.researcher.close)
 
     def __enter__(self) -> Self:
@@ -130,6 +139,7 @@ class Session:
 
     def drive(self, events: Iterator[Event]) -> Run:
         """Show a run's steps as they come, then its result, and save it. Raises Interrupted after Ctrl-C."""
+        self.researcher.tools = registered_tools()  # only here, so that evaluations and tuning get none
         printer = StepPrinter(err=self._as_json)
         for event in self.stoppable(events):
             printer.show(event)

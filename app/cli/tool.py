@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from app.cli.terminal import json_option, note, plain, print_json, print_table, yes_option
+from app.cli.terminal import json_option, note, plain, print_json, print_table
 from app.errors import FootnoteError
 from app.tools import registered
 from app.tools.registered import Server
@@ -14,6 +14,9 @@ from app.tools.tool import DEFAULT_TIMEOUT
 from grammars.actions import one_line
 
 _LONGEST_DESCRIPTION = 200  # the model reads no more of it
+
+# Scripts give it to every command. It has no short form here, which would swallow that of `npx -y`.
+_yes_option = click.option("--yes", is_flag=True, hidden=True, expose_value=False)
 
 
 @click.group("tool")
@@ -34,7 +37,7 @@ def tool_command() -> None:
     metavar="SECONDS",
     help=f"Give up on a call after this long ({DEFAULT_TIMEOUT:g}).",
 )
-@yes_option
+@_yes_option
 @json_option
 def add(
     name: str,
@@ -43,7 +46,6 @@ def add(
     allow: tuple[str, ...],
     env: tuple[str, ...],
     timeout: float,
-    yes: bool,
     as_json: bool,
 ) -> None:
     """Register a local MCP server, which is started once to list its tools.
@@ -92,9 +94,9 @@ def allow_(name: str, revoke: bool, as_json: bool) -> None:
 
 @tool_command.command("remove")
 @click.argument("name")
-@yes_option
+@_yes_option
 @json_option
-def remove(name: str, yes: bool, as_json: bool) -> None:
+def remove(name: str, as_json: bool) -> None:
     """Forget a server, and what you allowed it. Its own files stay."""
     registered.remove_server(name)
     if as_json:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.errors import FootnoteError
-from app.serving.replies import CLOSEST, SOURCES, UNCONFIRMED
+from app.serving.replies import without_sources
 from app.tasks.registry import MAX_TEXT_LENGTH
 from knowledge_base.text import storable
 
@@ -101,7 +101,5 @@ class Conversations:
 
 
 def _as_turn(question: str, reply: str) -> Turn:
-    for title in (SOURCES, CLOSEST, UNCONFIRMED):
-        reply = reply.partition(f"\n\n{title}")[0]
-    answer, _, rest = reply[:MAX_TEXT_LENGTH].partition("\n\n")
+    answer, _, rest = without_sources(reply)[:MAX_TEXT_LENGTH].partition("\n\n")
     return Turn(question[:MAX_TEXT_LENGTH], answer[:_LONGEST_ANSWER], rest or answer)

@@ -1,16 +1,13 @@
 """A run's result for another program: as text with its sources, and as data."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from app.agent.runs import Citation, Run
-from app.history.export import headline, place
+from app.agent.runs import Run
+from app.history.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, warnings
 
-SOURCES = "Sources:"
-CLOSEST = "The closest passages, which do not answer it:"
-UNCONFIRMED = "Left out, since the sources do not confirm it:"
+SOURCES = "Sources"
 
 # What opens a tag, a picture or a link's address, and the backslashes that would undo its escape.
 _ACTIVE = re.compile(r"\\(?=\\*[<\[(!\]])|<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])\(")
@@ -18,18 +15,19 @@ _ACTIVE = re.compile(r"\\(?=\\*[<\[(!\]])|<(?=[A-Za-z/!?])|(?<=!)\[|(?<=\])\(")
 
 def reply_text(run: Run) -> str:
     result = run.result
-    sources = [f"[{number}] {_quoted(citation)}" for number, citation in enumerate(result.citations, 1)]
-    unsupported = f"Unsupported, as no quote holds it: {', '.join(result.unsupported)}"
-    blocks = [
-        headline(result),
-        result.explanation,
-        *_titled(SOURCES, sources),
-        *_titled(CLOSEST, [f"- {_quoted(citation)}" for citation in result.closest]),
-        *_titled(UNCONFIRMED, [f"- {statement}" for statement in result.unconfirmed]),
-        unsupported if result.unsupported else "",
-        *result.notes,
-    ]
-    return "\n\n".join(filter(None, blocks))
+    blocks = [headline(result), result.explanation, f"{SOURCES}:" * bool(result.citations)]
+    for number, citation in enumerate(result.citations, 1):
+        blocks.append(f"[{number}] {place(citation)} ({citation.library}): “{citation.quote}”")
+    for heading, texts in asides(result).items():
+        blocks += [f"{heading}:", "\n".join(f"- {text}" for text in texts)]
+    return "\n\n".join(filter(None, [*blocks, *warnings(result), CHECKED * result.checked]))
+
+
+def without_sources(text: str) -> str:
+    """A reply's own words, from the text that `reply_text` made of it."""
+    for heading in (SOURCES, UNCONFIRMED, CLOSEST):
+        text = text.partition(f"\n\n{heading}:")[0]
+    return text
 
 
 def reply_data(run: Run) -> dict[str, Any]:
@@ -40,11 +38,3 @@ def reply_data(run: Run) -> dict[str, Any]:
 def inert_markdown(text: str) -> str:
     """Chat clients draw Markdown, and would fetch a picture that a quoted document names."""
     return _ACTIVE.sub(lambda found: f"\\{found[0]}", text)
-
-
-def _titled(title: str, lines: Sequence[str]) -> list[str]:
-    return [title, *lines] if lines else []
-
-
-def _quoted(citation: Citation) -> str:
-    return f"{place(citation)} ({citation.library}): “{citation.quote}”"

@@ -42,20 +42,21 @@ class Calling(Inquiry):
         self._toolbox = resources.toolbox
         self._made = calls_made(request, before)
         self._seen: set[tuple[str, str]] = set()  # the calls of this attempt
-        self._usable = {tool.name: tool for tool in _nearest(self._toolbox.tools.values(), text)}
+        tools = () if attempt.style == "retrieve" else self._toolbox.tools.values()
+        self._usable = {tool.name: tool for tool in _nearest(tools, text)}
         if self._usable:
             listed = "\n".join(map(_described, self._usable.values()))
             goal = _GOAL.format(tools=listed, first=next(iter(self._usable)))
             self.goal = "\n".join(filter(None, [goal, self.goal]))
 
     def tools(self) -> list[Action]:
-        return [*super().tools(), *(Action(name, Json(tool.schema)) for name, tool in self._usable.items())]
+        return [*super().tools(), *self._calls()]
 
     def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
         """A thought that ends by asking for a tool is followed by that tool, since no example shows how."""
-        possible = super().actions_after(thought, last)
         wish = (thought or "").rpartition("]")[2].partition("I need")[2]
-        return [one for one in possible if one.name in self._usable and one.name in wish] or possible
+        wanted = [one for one in self._calls() if one.name in wish and not last]
+        return wanted or super().actions_after(thought, last)
 
     def offer(self, situation: Situation) -> Offer | Move:
         offer = super().offer(situation)
@@ -85,6 +86,9 @@ class Calling(Inquiry):
             return super().replay(step)
         move = Move(step.thought, step.action, step.argument)
         return self._record(move, self.sources.show_again(step.action, step.argument, step.observation))
+
+    def _calls(self) -> list[Action]:
+        return [Action(name, Json(tool.schema)) for name, tool in self._usable.items()]
 
     def _record(self, move: Move, observation: str) -> Observation:
         self.taken.append(move)

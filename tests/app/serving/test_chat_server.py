@@ -13,6 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from app.history import History, locking
+from app.history.export import UNCONFIRMED
 from app.serving.answering import Answerer
 from app.serving.chat_server import LARGEST_REQUEST, chat_app, http_server, listen
 from app.serving.exposed import Exposed
@@ -94,7 +95,7 @@ def test_a_quote_stays_text_in_a_client_that_draws_markdown(text):
 def test_an_unconfirmed_statement_is_never_the_answer(client):
     reply = ask(client, "In doubt?")
     text = reply.choices[0].message.content
-    assert text.startswith("Not found") and "do not confirm it:\n\n- Ilse is 40." in text
+    assert text.startswith("Not found") and f"{UNCONFIRMED}:\n\n- Ilse is 40." in text
     assert (reply.footnote["answer"], len(reply.footnote["closest"])) == (None, 1)
 
 

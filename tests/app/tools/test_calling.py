@@ -103,6 +103,12 @@ def test_each_call_waits_for_consent_whatever_a_document_says(stock, calls):
     assert calls == ["hinge"]
 
 
+def test_a_tool_may_be_called_again_with_other_arguments(stock, calls):
+    both = ("There are 42 hinges [1], and 42 nails [2].", "Reply")
+    run = play(Moves(CALL, (*CALL[:2], '{"item": "nail"}'), both), [stock])
+    assert [citation.section for citation in run.result.citations] == ["item: hinge", "item: nail"]
+
+
 def test_the_user_sees_every_character_of_a_call():
     assert ToolCall("a.b", {"to": "Zoë\u202e\x1b[2K"}).shown == r'{"to": "Zoë\u202e\u001b[2K"}'
 

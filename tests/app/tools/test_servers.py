@@ -11,12 +11,13 @@ import psutil
 import pytest
 
 from app.cli.consent import terminal_approver
+from app.settings import change_settings
 from app.tools import ToolCall, ToolFailed
 from app.tools.registered import registered_tools
 from app.tools.schemas import schema_problem
 from app.tools.toolbox import Toolbox
 from tests.app.cli.scripted import invoke, invoke_json
-from tests.app.tools.scripted_model import SHOP
+from tests.app.tools.scripted_model import SHOP, Shopper, install
 
 STORED = Path(__file__).parents[2] / "fixtures" / "tools-1.json"
 HINGES = '{"item": "brass hinge"}'
@@ -92,9 +93,12 @@ def test_consent_at_the_terminal(stored, monkeypatch, capsys, reply, agreed, kep
     assert terminal_approver(lambda prompt: "n")(call) == kept
 
 
-def test_a_pipe_cannot_consent(stored, capsys):
-    assert not terminal_approver(lambda prompt: "y")(ToolCall("shop.stock", {}))
-    assert "footnote tool allow shop.stock" in capsys.readouterr().err
+def test_neither_a_pipe_nor_yes_can_consent(stored, monkeypatch):
+    change_settings(offline=True)  # --yes does agree to downloads
+    install(Shopper(), monkeypatch)
+    result = invoke("ask", "How many brass hinges are in stock?", "--yes", input="y\n")
+    assert "shop.stock was not allowed" in result.stdout
+    assert "footnote tool allow shop.stock" in result.stderr
 
 
 @pytest.mark.parametrize(
