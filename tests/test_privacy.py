@@ -12,12 +12,15 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
 from app.settings import change_settings
 from installer.trial_data import write_zim
+from tests.app.tools.scripted_model import SHOP
 from tests.search_models import install_search_models
+from tests.tiny_models import write_tiny_model
 
 HELPERS = Path(__file__).with_name("privacy")
 STRACE = shutil.which("strace") if sys.platform == "linux" else None
@@ -46,22 +49,22 @@ class Watched:
             "FOOTNOTE_THREADS": "1",
         }
 
-    def python(self, *arguments):
+    def python(self, *arguments, input=""):
         calls = "trace=connect,sendto,sendmsg,sendmmsg"
         tracer = [STRACE, "-f", "--seccomp-bpf", "-qq", "-e", calls, "-Ao", self._trace] if STRACE else []
         done = subprocess.run(
             [*tracer, sys.executable, *arguments],
             env=self._environment,
             cwd=self.outside,
-            stdin=subprocess.DEVNULL,
+            input=input,
             capture_output=True,
             encoding="utf-8",
         )
         assert done.returncode == 0, done.stderr
         return done
 
-    def footnote(self, *arguments):
-        return self.python("-m", "app", *arguments).stdout
+    def footnote(self, *arguments, input=""):
+        return self.python("-m", "app", *arguments, input=input).stdout
 
     @property
     def processes(self):
@@ -148,6 +151,63 @@ def test_the_window_stays_offline_and_discreet(watched, equipped, documents, foo
     assert holders("Zephandrel", footnote_home, watched.outside) <= {"history.db", "library.db"}
     # A desktop keeps what a program prints in its own log.
     assert not re.search("Quillomar|Zephandrel", done.stdout + done.stderr)
+
+
+def test_the_servers_connect_to_nothing_and_log_nothing(watched, equipped, documents, footnote_home):
+    watched.footnote("library", "add", documents)
+    done = watched.python(HELPERS / "clients.py", QUESTION)
+
+    url, key = done.stdout.split()
+    own = re.compile(rf'connect\(.*htons\({urlsplit(url).port}\), sin_addr=inet_addr\("127\.0\.0\.1"\)')
+    # The one connection is that of the test's client to the server that it started.
+    assert [bool(own.search(attempt)) for attempt in watched.attempts] == [True] * bool(STRACE)
+    assert not re.search("Quillomar|Zephandrel", done.stdout + done.stderr)
+    assert holders("Quillomar", footnote_home, watched.outside) == {"history.db"}
+    assert not holders(key, footnote_home, watched.outside)
+
+
+def test_a_tool_runs_only_once_it_is_allowed_and_leaves_no_trace(watched, footnote_home):
+    ask = ["-m", "tests.app.tools.scripted_model", "ask", "How many brass hinges are in stock?", "--json"]
+    watched.footnote("tool", "add", "shop", "--", sys.executable, SHOP)
+    before = watched.processes
+    refused = watched.python(*ask, "--private", input="y\n")
+    assert json.loads(refused.stdout)["outcome"] == "not_found"
+    assert watched.processes == before + 1  # the server was not even started
+    watched.footnote("tool", "allow", "shop.stock")
+    assert json.loads(watched.python(*ask, "--private").stdout)["answer"] == "42"
+
+    assert watched.attempts == []
+    assert not holders("brass hinge", footnote_home, watched.outside)
+
+
+def test_a_locked_history_leaves_no_plain_copy(watched, tiny_model, footnote_home):
+    change_settings(max_steps=2)
+    watched.footnote("ask", QUESTION)
+    watched.footnote("history", "lock", input="Wendrathil\n")
+    watched.footnote("ask", QUESTION)
+    assert not holders("Quillomar", footnote_home, watched.outside)
+    watched.footnote("history", "unlock", input="Wendrathil\n")
+
+    assert watched.attempts == []
+    assert holders("Quillomar", footnote_home, watched.outside) == {"history.db"}
+    assert not holders("Wendrathil", footnote_home, watched.outside)
+
+
+def test_finding_models_asks_no_program_and_changes_none_of_their_files(watched):
+    file = watched.outside / ".lmstudio" / "models" / "maker" / "tiny" / "tiny.gguf"
+    write_tiny_model(file)
+    before = file.read_bytes()
+    assert str(file) in [model["path"] for model in json.loads(watched.footnote("model", "find", "--json"))]
+
+    assert watched.attempts == []
+    assert [path.read_bytes() for path in watched.outside.rglob("*") if path.is_file()] == [before]
+
+
+def test_no_server_library_is_loaded_unasked(watched):
+    modules = "app.cli.ask, app.cli.mcp, app.cli.tool, app.desktop.window, app.researcher"
+    program = f"import sys, {modules}; print(*sys.modules)"
+    loaded = set(watched.python("-c", program).stdout.split())
+    assert not loaded & {"mcp", "starlette", "uvicorn", "opentelemetry", "jsonschema", "pydantic"}
 
 
 def test_nothing_is_fetched_on_a_first_run_that_lacks_every_model(watched, documents):
