@@ -12,7 +12,7 @@ from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
-from app.tasks.research.tools.language import language_name
+from app.tasks.research.tools.language import cue_for
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
@@ -36,8 +36,7 @@ class Led(Task):
         self.style = attempt.style
         self.prompt = load_prompt(PROMPTS, self.kind, "act" if attempt.style == "act" else "react")
         self.goal = "\n".join(f"Lesson: {lesson}" for lesson in attempt.lessons)
-        language = language_name(text)
-        self.reminder = f"{self.label}: {text}" + (f"\nWrite in {language}." if language else "")
+        self.reminder = f"{self.label}: {text}"
         self.max_steps = resources.max_steps
         self.sources = Sources(resources.collection(), text, request.options, request.documents)
         self.checker = Checker(resources.entailment())
@@ -71,7 +70,7 @@ class Led(Task):
             return Offer(after(""), thought_length=0)
         return Offer(
             after(""),
-            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt),
+            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt, cue_for(self.text)),
             actions_after=after,
         )
 

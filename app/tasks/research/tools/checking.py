@@ -9,7 +9,7 @@ from app.tasks.research.tools.amendments import replaced_value, updates, values
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence
-from app.tasks.research.tools.terms import stems
+from app.tasks.research.tools.terms import names, stems
 from knowledge_base.text import fold, words
 
 if TYPE_CHECKING:
@@ -92,7 +92,9 @@ class Checker:
 
     def contradiction(self, statement: str, shown: Sequence[Sentence]) -> Sentence | None:
         """The shown sentence that says the opposite, if one of the nearest does."""
-        wanted = stems(statement)
+        wanted, named = stems(statement), stems(" ".join(names(statement)))
+        # The entailment model finds contradictions between things that have nothing to do with each other.
+        shown = [sentence for sentence in shown if not named or named & stems(sentence.in_place)]
         for sentence in sorted(shown, key=lambda sentence: -len(wanted & sentence.stems))[:3]:
             is_near = (
                 3 * len(wanted & sentence.stems) >= len(wanted)

@@ -41,6 +41,7 @@ _UNIT_AFTER = re.compile(r"\)?[ -]?(?:(?:working|business|calendar) )?([^\W\d]+|
 _UNIT_BEFORE = re.compile(r"([$€£]|usd|eur|gbp) ?$")
 # "By Stoker, not by Dickens" claims nothing of Dickens that a quote could hold.
 _DENIED = re.compile(r"(?:,|\band|\bbut) not\b[^,.;]*|\brather than\b[^,.;]*")
+_DENIAL = re.compile(r"\b(?:did|was|were|is) not\b|\bnever\b")
 _SAME_SPELLING = 84
 
 
@@ -89,9 +90,9 @@ def missing_names(text: str, backing: str) -> list[str]:
     return [name for name in found if not all(map(is_there, keywords(name)))]
 
 
-def without_denials(statement: str) -> tuple[str, str]:
-    """What a statement asserts, and what it sets against that."""
-    return _DENIED.sub("", statement), " ".join(_DENIED.findall(statement))
+def denials(statement: str) -> str:
+    """The parts of a statement that rule something out."""
+    return statement if _DENIAL.search(statement) else " ".join(_DENIED.findall(statement))
 
 
 def _is_near(word: str, present: set[str]) -> bool:

@@ -9,19 +9,20 @@ _ONLY_ENGLISH = FILLER_WORDS["en"].difference(
     *(listed for language, listed in FILLER_WORDS.items() if language != "en"),
     ["be", "by", "do", "for", "had", "has", "her", "is", "me", "my", "of", "on", "so", "t", "to", "we"],
 )
-_NAMES = {
-    "de": "German",
-    "es": "Spanish",
-    "fr": "French",
-    "it": "Italian",
-    "pt": "Portuguese",
-    "nl": "Dutch",
-    "pl": "Polish",
-    "ru": "Russian",
-    "zh": "Chinese",
-    "ja": "Japanese",
-    "ar": "Arabic",
-    "he": "Hebrew",
+# A model that has just read English goes on in English, unless its reply already begins in another language.
+CUES = {
+    "de": "Auf Deutsch: ",
+    "es": "En español: ",
+    "fr": "En français : ",
+    "it": "In italiano: ",
+    "pt": "Em português: ",
+    "nl": "In het Nederlands: ",
+    "pl": "Po polsku: ",
+    "ru": "По-русски: ",
+    "zh": "中文回答：",
+    "ja": "日本語で：",
+    "ar": "بالعربية: ",
+    "he": "בעברית: ",
 }
 _SURE_FROM = 11  # in log-odds. Names alone tilt a few words towards any language
 _LONGEST_READ = 600
@@ -32,9 +33,9 @@ def is_foreign(text: str) -> bool:
     return _is_in_another_script(text) or _language(text[:_LONGEST_READ]) != "en"
 
 
-def language_name(text: str) -> str:
-    """In English, for a prompt. Empty for English, and for a language that is not listed here."""
-    return _NAMES.get(_language(text[:_LONGEST_READ]), "")
+def cue_for(text: str) -> str:
+    """Empty for English, and for a language that is not listed."""
+    return CUES.get(_language(text[:_LONGEST_READ]), "")
 
 
 def _is_in_another_script(text: str) -> bool:

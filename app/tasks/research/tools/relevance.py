@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.tasks.research.tools.checking import ANSWERS_FROM, CONTRADICTS_FROM, Checker, premise
-from app.tasks.research.tools.exact import missing_names, without_denials
+from app.tasks.research.tools.exact import denials, missing_names
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import plain_title, stems
@@ -31,8 +31,11 @@ class Grounds:
             for key in dict.fromkeys(s.article for s in self.shelf.quotable(self.cited))
         ]
         whole = (f"{one.title} {one.folder} {one.date} {one.text}" for one in articles)
-        denied = (without_denials(statement)[1] for statement in self.statements)
-        return missing_names(request, " ".join([*whole, *denied, premise(self._nearby())]))
+        return missing_names(request, " ".join([*whole, premise(self._nearby())]))
+
+    def denies(self, name: str) -> bool:
+        """Whether a statement names it only to rule it out, as one does that corrects the request."""
+        return any(name.split()[-1] in denials(statement) for statement in self.statements)
 
     def support(self, question: str, headline: str) -> bool:
         """By the quotes, by the statements, which put a question's hops together, or by what stands around."""
@@ -43,20 +46,6 @@ class Grounds:
         holders = [source for source in self.cited if given and given <= source.stems][:1]
         around = self._nearby() if len(asked) >= _LONG_QUESTION else []
         texts = dict.fromkeys(filter(None, [premise(self.cited), said, premise(holders), premise(around)]))
-        import json
-        import os
-
-        if os.environ.get("FLOG"):
-            print(
-                "QA",
-                json.dumps(
-                    [
-                        claim[-40:],
-                        *([round(x, 2) for x in self.checker.entailment.judge(t, claim)] for t in texts),
-                    ]
-                ),
-                flush=True,
-            )
         if any(self.checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts):
             return True
         # A long or ungrammatical question confuses the entailment model. Statements in its own words do not.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from app.agent.runs import Result
 from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
-from app.tasks.research.tools.exact import missing_quantities
+from app.tasks.research.tools.exact import denials, missing_quantities
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.relevance import Grounds, as_statement
 from app.tasks.research.tools.results import answered
@@ -38,13 +38,20 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     if not drafted:  # a bare answer stands for the statement that it makes with its question
         drafted = [(Statement(as_statement(request, headline), (), 0), ())]
     findings = {
-        statement: _judge(statement.text, cited, request, shelf, checker) for statement, cited in drafted
+        statement: _judge(statement.text, cited, request, shelf, checker)
+        for statement, cited in drafted
+        if not statement.is_remark or checker.can_judge(statement.text, shelf.shown[:2])
     }
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
-    failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
+    failed = {
+        statement.text: finding.fault
+        for statement, finding in findings.items()
+        if finding.fault
+        and (not statement.is_remark or _holds_new_answer(statement.text, headline, request, kept))
+    }
     objection = next((f"Not confirmed: “{text}” ({fault})." for text, fault in failed.items()), "")
     if not kept or (headline and _may_rest_on(headline, request, list(failed), [one.text for one in kept])):
-        if against := checker.contradiction(next(iter(failed)), shelf.current(shelf.shown)):
+        if failed and (against := checker.contradiction(next(iter(failed)), shelf.current(shelf.shown))):
             said = f"{against.shown} [{shelf.shown.index(against) + 1}]"
             return Review(None, f"{objection} Correct it, as the document says: {said}", tuple(failed), False)
         return Review(None, objection, tuple(failed))
@@ -54,7 +61,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     grounds = Grounds([statement.text for statement in kept], cited, shelf, checker)
     headline, fault = _answering(request, headline, grounds, " ".join(failed))
     if fault:
-        return Review(None, f"Not confirmed: {fault}.", tuple(statement.text for statement in findings))
+        return Review(None, f"Not confirmed: {fault}.", (*grounds.statements, *failed))
     result, outdated = _with_rivals(headline, kept, shelf)
     is_judged = all(finding.is_judged for finding in kept.values())
     caveats = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
@@ -74,7 +81,9 @@ def _judge(text: str, cited: Sequence[Sentence], request: str, shelf: Shelf, che
 
     sums = [one for one in shelf.operands if _gives_result_of(text, one.text)]
     if not sums:
-        return checker.support(text, cited, shelf.shown, headers(cited))
+        # A name that is only ruled out needs no quote, if the entailment model can tell that it is.
+        given = request if denials(text) and checker.can_judge(text, shelf.shown[:2]) else ""
+        return checker.support(text, cited, shelf.shown, f"{headers(cited)} {given}")
     # No entailment model can do sums. The calculator did, on numbers that were read or given.
     used = list(dict.fromkeys([*cited, *sums, *shelf.quotable(sums)]))
     exact = Checker(None).support(text, used, shelf.shown, f"{request} {headers(used)}")
@@ -85,6 +94,12 @@ def _gives_result_of(statement: str, calculation: str) -> bool:
     result = calculation.rpartition(" = ")[2].partition(" (")[0]
     stated = re.findall(r"\d+(?:[.,]\d+)*", statement)
     return any(not missing_quantities(number, result) for number in stated)
+
+
+def _holds_new_answer(remark: str, headline: str, request: str, kept: Mapping[Statement, Finding]) -> bool:
+    """Whether the headline comes from a remark alone, and so from the model's memory."""
+    known = stems(" ".join([request, *(statement.text for statement in kept)]))
+    return bool((stems(headline) - known) & stems(remark)) and headline not in ("yes", "no")
 
 
 def _may_rest_on(headline: str, request: str, failed: Sequence[str], kept: Sequence[str]) -> bool:
@@ -104,6 +119,8 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
     is_half = (
         not headline and len(strangers) < len(names(request)) and all(name in failed for name in strangers)
     )
+    if strangers and all(map(grounds.denies, strangers)) and len(strangers) < len(names(request)):
+        return headline if headline == "no" else "", ""
     if strangers and not is_half:
         return "", f"the cited documents do not mention {strangers[0]}"
     if not headline:
