@@ -32,3 +32,9 @@ def format_size(size: float) -> str:
             return f"{size:.0f} {unit}"
         size /= 1000
     return f"{size:.1f} GB"
+
+
+def time_left(seconds: float) -> str:
+    if seconds >= 7200:
+        return f"about {seconds / 3600:.0f} hours left"
+    return f"about {seconds / 60:.0f} min left" if seconds >= 60 else "under a minute left"

@@ -1,4 +1,4 @@
-"""The paragraphs, lists and tables of an explanation, for the terminal, the window and exports to render."""
+"""The headings, paragraphs, lists and tables of an explanation, for the terminal, window and exports."""
 
 import re
 from collections.abc import Callable
@@ -7,11 +7,12 @@ from html import escape
 from itertools import groupby
 from typing import Literal
 
-Kind = Literal["paragraph", "bullets", "steps", "table"]
+Kind = Literal["paragraph", "bullets", "steps", "table", "heading"]
 
 _STARTS: dict[Kind, re.Pattern[str]] = {
     "bullets": re.compile(r"- "),
     "steps": re.compile(r"\d{1,3}\. "),
+    "heading": re.compile(r"###? "),
     "table": re.compile(r"\|(?=.*\|$)"),
 }
 _RULE = re.compile(r"[-|: ]+")
@@ -20,7 +21,7 @@ _RULE = re.compile(r"[-|: ]+")
 @dataclass(frozen=True)
 class Block:
     kind: Kind
-    # A paragraph has one text, an item its marker and its text, and a table's row its cells, the header's first.
+    # A paragraph has one text, a heading or an item its marker and its text, and a table's row its cells.
     rows: tuple[tuple[str, ...], ...]
 
 
@@ -31,6 +32,8 @@ def blocks(explanation: str) -> list[Block]:
         lines = list(group)
         if kind == "paragraph":
             found += [Block(kind, ((line,),)) for line in lines]
+        elif kind == "heading":
+            found += [Block(kind, (tuple(line.split(" ", 1)),)) for line in lines]
         elif kind == "table":
             rows = (line[1:-1].split("|") for line in lines if not _RULE.fullmatch(line))
             found.append(Block(kind, tuple(tuple(map(str.strip, row)) for row in rows)))
@@ -40,11 +43,11 @@ def blocks(explanation: str) -> list[Block]:
 
 
 def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
-    """`link` gives the attributes of the link for a citation's number, or None where there is no such citation."""
+    """`link` gives the attributes of the link for a citation's number, or None where there is none."""
 
     def inline(text: str) -> str:
         return re.sub(
-            r"\[(\d{1,3})\]",
+            r"\[(\d{1,5})\]",
             lambda mark: f"<a {target}>{mark[0]}</a>" if (target := link(int(mark[1]))) else mark[0],
             escape(text),
         )
@@ -53,6 +56,9 @@ def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
     for block in blocks(explanation):
         if block.kind == "paragraph":
             parts.append(f'<p dir="auto">{inline(block.rows[0][0])}</p>')
+        elif block.kind == "heading":
+            marker, text = block.rows[0]
+            parts.append(f'<h{len(marker)} dir="auto">{escape(text)}</h{len(marker)}>')
         elif block.kind == "table":
             tags = ["th", *["td"] * len(block.rows)]
             rows = (

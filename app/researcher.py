@@ -4,11 +4,11 @@ import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app import model_library
-from app.agent.events import Event, Finished, Observed, Started, Status
+from app.agent.events import Advanced, Event, Finished, Observed, Started, Status
 from app.agent.loop import Agent
 from app.agent.runs import Edit, Request, Result, Run, Usage
 from app.agent.task import Task
@@ -70,6 +70,10 @@ class Researcher:
 
     def run_edited(self, edit: Edit) -> Iterator[Event]:
         """A new branch of a run. The step after the last may be edited too, to go on with a stopped run."""
+        if edit.run.request.task == "report":
+            raise FootnoteError(
+                "A report is changed through its plan: `footnote report --resume ID --edit-plan`."
+            )
         last = len(edit.run.steps) + (edit.run.result.outcome == "stopped")
         if not 0 <= edit.index < last:
             remedy = f"Choose one from 1 to {last}." if last else "It took none, so ask again instead."
@@ -78,8 +82,29 @@ class Researcher:
 
     def run_again(self, run: Run) -> Iterator[Event]:
         """The user's "try again": write a lesson from the run, and retry with it."""
+        if run.request.task == "report":
+            return self._run(Run(run.request, parent=run.id), None)
         request = replace(run.request, method="reflexion", rejected=run.request.rejected + run.steps)
         return self._run(Run(with_calls(request, run.steps), parent=run.id), None)
+
+    def resume(self, run: Run, plan: str = "", minutes: float = 0) -> Iterator[Event]:
+        """Go on with a report, under its own id. A new `plan`, a part a line, keeps the work that it can use.
+
+        With `minutes` it stops again after about that time.
+        """
+        from app.tasks.research.reports.plan import REVISE, as_argument, parse_plan
+
+        if run.request.task != "report":
+            raise FootnoteError("That run is no report. `footnote history edit` carries on any other.")
+        if run.result.outcome != "stopped" and not plan:
+            raise FootnoteError("That report is finished. Change its plan to have more written.")
+        change = ("", REVISE, as_argument(parse_plan(plan))) if plan else ("", "", "")
+        request = replace(
+            run.request, options={**run.request.options, "minutes": minutes, "plan_only": False}
+        )
+        fresh = Run(request, parent=run.parent, id=run.id, created=run.created)
+        events = self._run(fresh, Edit(run, run.outline.steps, *change, is_exact=True))
+        return _carrying_on(run, events)
 
     def complete(self, request: Request) -> Run:
         """Run a request to its end, for callers that show no steps."""
@@ -135,7 +160,7 @@ class Researcher:
         policy.prompt_tokens = policy.generated_tokens = 0
         solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
         with closing(resources.toolbox):
-            result = yield from self._timed(solving, policy)
+            result = (yield from self._timed(solving, policy)) or agent.run.result
         if problem := policy.engine.tokenizer.template_problem:
             note = f"This model may answer badly, since {problem}. An instruction-tuned model does better."
             result = replace(result, notes=(*result.notes, note))
@@ -143,8 +168,8 @@ class Researcher:
 
     def _timed(
         self, events: Generator[Event, None, Result], policy: "ModelPolicy"
-    ) -> Generator[Event, None, Result]:
-        """Pass the events on. The clock stands while the listener has them, as it may pause the run."""
+    ) -> Generator[Event, None, Result | None]:
+        """Pass the events on, until it is stopped. The clock stands while the listener has them."""
         while not self._cancelled():
             began = time.perf_counter()
             try:
@@ -156,13 +181,11 @@ class Researcher:
                 break
             finally:
                 self._seconds += time.perf_counter() - began
-            yield (
-                Observed(replace(event.run, usage=self._usage(policy)))
-                if isinstance(event, Observed)
-                else event
-            )
+            if isinstance(event, Observed | Advanced):
+                event = replace(event, run=replace(event.run, usage=self._usage(policy)))
+            yield event
         events.close()
-        return Result("stopped")
+        return None
 
     def _usage(self, policy: "ModelPolicy") -> Usage:
         meter = policy.engine.meter
@@ -214,3 +237,16 @@ class Researcher:
         if self._policy:
             self._policy.engine.close()
         self._policy = None
+
+
+def _carrying_on(saved: Run, events: Iterator[Event]) -> Iterator[Event]:
+    """A listener saves what it is given, so it never gets a run that has less than the saved one."""
+    for event in events:
+        if isinstance(event, Started | Observed | Advanced | Finished):
+            if event.run.outline.steps < saved.outline.steps:
+                if isinstance(event, Started | Finished):
+                    yield replace(event, run=saved)
+                continue
+            spent = (sum(pair) for pair in zip(astuple(saved.usage), astuple(event.run.usage), strict=True))
+            event = replace(event, run=replace(event.run, usage=Usage(*spent)))
+        yield event

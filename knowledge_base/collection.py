@@ -66,6 +66,10 @@ class Collection:
             return None
         return next((title for library in self._available() for title in library.titles(1)), None)
 
+    def titles_in(self, folder: str) -> list[str]:
+        """The documents in or below a folder, which is named as `Article.folder` names it."""
+        return [title for library in self._available() for title in library.titles_in(_clean(folder))]
+
     def suggest(self, title: str, limit: int = 5) -> list[str]:
         """The titles that a misspelt or partial one may have meant."""
         from knowledge_base.retrieval.names import suggestions

@@ -43,11 +43,18 @@ class Observed:
 
 
 @dataclass(frozen=True)
+class Advanced:
+    """A report has a new plan, or more text. Its result holds what is written so far, as "stopped"."""
+
+    run: Run
+
+
+@dataclass(frozen=True)
 class Finished:
     run: Run
 
 
-Event = Status | Started | Writing | Proposed | Observed | Finished
+Event = Status | Started | Writing | Proposed | Observed | Advanced | Finished
 
 _Value = TypeVar("_Value")
 

@@ -13,6 +13,11 @@ from app.errors import FootnoteError
 from grammars.actions import Action, Choice, one_line
 from grammars.syntax import Move
 
+_CHANGED = (
+    "That run cannot go on, since its documents or Footnote have changed. "
+    "What it wrote is kept in the history. Start it afresh."
+)
+
 
 class Policy(Protocol):
     """Chooses moves: a model, or a script in tests."""
@@ -22,6 +27,10 @@ class Policy(Protocol):
     def decide(
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]: ...
+
+    def propose(
+        self, task: Task, steps: Sequence[Step], offer: Offer
+    ) -> Generator[Event, None, list[Move]]: ...
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move: ...
 
@@ -35,19 +44,37 @@ class Agent:
 
     def __init__(self, policy: Policy, run: Run, edit: Edit | None = None) -> None:
         self.run = run
-        self._policy = policy
+        self.policy = policy
         self._edit = edit
+
+    @property
+    def is_replaying(self) -> bool:
+        return self._edit is not None and len(self.run.steps) < self._edit.index
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether a person's change, or steps to replay, are still to come."""
+        return self._edit is not None and len(self.run.steps) <= self._edit.index
+
+    @property
+    def coming_action(self) -> str:
+        """That of the next step, where it is replayed or is a person's."""
+        if not self._edit or not self.is_edited:
+            return ""
+        return self._edit.run.steps[len(self.run.steps)].action if self.is_replaying else self._edit.action
 
     def solve(self, task: Task, max_steps: int = 0) -> Generator[Event, None, Result]:
         limit = max_steps or task.max_steps
         steps: list[Step] = []
-        yield from self._policy.prepare(task)
+        yield from self.policy.prepare(task)
         while len(steps) < limit:
-            if self._edit and len(self.run.steps) < self._edit.index:
+            if self._edit and self.is_replaying:
                 step = self._edit.run.steps[len(self.run.steps)]
                 observation = task.replay(step)
+                if self._edit.is_exact and observation.text != step.observation:
+                    raise FootnoteError(_CHANGED)
             else:
-                move, author = yield from self._choose(task, steps, last=len(steps) + 1 == limit)
+                move, author = yield from self.choose(task, steps, last=len(steps) + 1 == limit)
                 yield Proposed(move)
                 observation = task.perform(move)
                 step = Step(move.thought, move.action, move.argument, "", author, move.confidence)
@@ -58,20 +85,20 @@ class Agent:
                 return observation.result
         return task.out_of_steps()
 
-    def _choose(
-        self, task: Task, steps: list[Step], last: bool
+    def choose(
+        self, task: Task, steps: Sequence[Step], last: bool
     ) -> Generator[Event, None, tuple[Move, Author]]:
         edit = self._edit if self._edit and len(self.run.steps) == self._edit.index else None
         if edit and edit.action:
             return _checked(edit, [*task.actions_after(edit.thought, last), *task.actions(last)]), "user"
         if edit and (thought := _lines(edit.thought)):
             possible = Offer(task.actions_after(thought, last))
-            return (yield from self._policy.decide(task, steps, possible, thought)), "user"
-        draft, weigh = partial(self._policy.draft, task, steps), partial(self._policy.weigh, task, steps)
+            return (yield from self.policy.decide(task, steps, possible, thought)), "user"
+        draft, weigh = partial(self.policy.draft, task, steps), partial(self.policy.weigh, task, steps)
         offer = task.offer(Situation(last, draft, weigh))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
-        written = yield from self._policy.decide(task, steps, offer)
+        written = yield from self.policy.decide(task, steps, offer)
         move = task.review(written)
         return move, "model" if (move.action, move.argument) == (written.action, written.argument) else "task"
 

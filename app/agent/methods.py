@@ -1,4 +1,4 @@
-"""The methods of the ReAct paper, and Reflexion. Each is one or more passes of the same loop."""
+"""The methods of the ReAct paper, Reflexion and Tree of Thoughts. Each composes the steps of one loop."""
 
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -8,6 +8,7 @@ from app.agent.loop import Agent
 from app.agent.reflection import Reflection
 from app.agent.runs import Result
 from app.agent.task import Attempt, Task
+from app.agent.tree import search_tree
 
 MakeTask = Callable[[Attempt], Task]
 Solving = Generator[Event, None, Result]
@@ -18,6 +19,7 @@ METHODS = {
     "act": "Search and read, without thoughts",
     "retrieve": "One search, one answer",
     "reflexion": "ReAct; after a failure, write a lesson and try again",
+    "tot": "Try several next steps, and go on from the most promising",
     "standard": "Answer from memory",
     "cot": "Reason from memory",
     "cot-sc": "Reason from memory many times, and take the commonest answer",
@@ -70,4 +72,16 @@ def _reflexion(agent: Agent, make_task: MakeTask) -> Solving:
         failed = agent.run.steps[before:]
 
 
-_COMPOSED = {"react-cot-sc": _react_then_votes, "cot-sc-react": _votes_then_react, "reflexion": _reflexion}
+def _tree(agent: Agent, make_task: MakeTask) -> Solving:
+    """A way that a person chose goes on as ReAct."""
+    if agent.is_edited:
+        return _once(agent, make_task(Attempt()))
+    return search_tree(agent, lambda: make_task(Attempt(is_tentative=True)))
+
+
+_COMPOSED = {
+    "react-cot-sc": _react_then_votes,
+    "cot-sc-react": _votes_then_react,
+    "reflexion": _reflexion,
+    "tot": _tree,
+}

@@ -45,9 +45,9 @@ class ModelPolicy:
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]:
         """With a `thought`, the model writes only the action that follows it."""
-        prompt = self._prompt(task, steps)
         if offer.samples > 1:
-            return (yield from self._vote(prompt, offer))
+            return (yield from self._vote(task, steps, offer))
+        prompt = self._prompt(task, steps)
         room = task.step_budget - _ACTION_BUDGET
         given = self._vocabulary.tokenize(format_thought(thought))[:room]
         if offer.thought_form and offer.actions_after and not thought:
@@ -61,6 +61,19 @@ class ModelPolicy:
         self._transcript.remember(format_thought(thought) + generation.text, given + generation.tokens)
         move = self._finish(generation)
         return replace(move, thought=thought or move.thought)
+
+    def propose(self, task: Task, steps: Sequence[Step], offer: Offer) -> Generator[Event, None, list[Move]]:
+        """`offer.samples` moves, sampled side by side over one cache."""
+        prompt = self._prompt(task, steps)
+        random = np.random.default_rng(prompt)  # the same prompt always gives the same samples
+        together = max(1, min(MAX_FORKS, (self.engine.context_size - len(prompt)) // _SAMPLE_BUDGET))
+        moves: list[Move] = []
+        while count := min(together, offer.samples - len(moves)):
+            generations = [self._start(offer, _SAMPLE_BUDGET) for _ in range(count)]
+            for _ in write_samples(self.engine, prompt, generations, _TEMPERATURE, random):
+                yield _writing(generations[0].text)
+            moves += map(self._finish, generations)
+        return moves
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
         return finish(self.decide(task, steps, Offer(actions, thought_length=0)))
@@ -112,15 +125,8 @@ class ModelPolicy:
         self.prompt_tokens += self.engine.unread(prompt)
         return prompt
 
-    def _vote(self, prompt: list[int], offer: Offer) -> Generator[Event, None, Move]:
-        random = np.random.default_rng(prompt)  # the same prompt always gives the same samples
-        together = max(1, min(MAX_FORKS, (self.engine.context_size - len(prompt)) // _SAMPLE_BUDGET))
-        moves: list[Move] = []
-        while count := min(together, offer.samples - len(moves)):
-            generations = [self._start(offer, _SAMPLE_BUDGET) for _ in range(count)]
-            for _ in write_samples(self.engine, prompt, generations, _TEMPERATURE, random):
-                yield _writing(generations[0].text)
-            moves += map(self._finish, generations)
+    def _vote(self, task: Task, steps: Sequence[Step], offer: Offer) -> Generator[Event, None, Move]:
+        moves = yield from self.propose(task, steps, offer)
         ballots = [(move.action, normalize_answer(move.argument)) for move in moves]
         winner, votes = Counter(ballots).most_common(1)[0]
         return replace(moves[ballots.index(winner)], confidence=votes / len(moves))

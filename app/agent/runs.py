@@ -22,6 +22,16 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Branch:
+    """A way that a tree search tried and left."""
+
+    at: int  # it parts from the run's own steps after so many of them
+    steps: tuple[Step, ...]
+    value: float  # how promising its last step looked, from 0 to 1
+    is_dead_end: bool = False
+
+
+@dataclass(frozen=True)
 class Citation:
     title: str
     quote: str  # checked to be a substring of the article's text
@@ -44,11 +54,10 @@ class Result:
     from_memory: bool = False  # the model answered with no source
     notes: tuple[str, ...] = ()  # warnings to show with the answer
     score: float | None = None  # from 0 to 1, in tasks that have a reward
-    checked: bool = (
-        False  # every statement of the answer and the explanation was found to follow from its quotes
-    )
+    checked: bool = False  # every statement was found to follow from its quotes
     unconfirmed: tuple[str, ...] = ()  # statements that failed that check, and are no part of the answer
     closest: tuple[Citation, ...] = ()  # where nothing was found, the passages that came nearest
+    needs_report: bool = False  # the reply rests on a small part of what bears on the request
 
     @property
     def succeeded(self) -> bool:
@@ -90,6 +99,17 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """A report's plan, and how far the work has come."""
+
+    parts: tuple[str, ...] = ()  # a line each, as the user may edit them
+    finished: int = 0  # so many parts, from the first
+    share: float = 0.0  # of all the reading
+    seconds_left: int | None = None  # None until some has been timed
+    steps: int = 0  # so many of the run's steps are finished work, after which it resumes
+
+
+@dataclass(frozen=True)
 class Run:
     request: Request
     steps: tuple[Step, ...] = ()
@@ -98,9 +118,9 @@ class Run:
     parent: str | None = None  # the run that this one branched from
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
-    strategy: str = (
-        ""  # under which the steps were taken and are replayed; the first release had only "assisted"
-    )
+    strategy: str = ""  # under which the steps are replayed; the first release had only "assisted"
+    branches: tuple[Branch, ...] = ()
+    outline: Outline = Outline()
 
     @property
     def is_research(self) -> bool:
@@ -128,3 +148,4 @@ class Edit:
     thought: str = ""
     action: str = ""
     argument: str = ""
+    is_exact: bool = False  # the kept steps must bring the observations that they brought before

@@ -62,6 +62,7 @@ class Attempt:
     style: str = "react"  # or act, react-im, retrieve, standard, cot, cot-sc
     lessons: tuple[str, ...] = ()  # from Reflexion
     earlier: tuple[Step, ...] = ()  # the steps of the failed attempts
+    is_tentative: bool = False  # one of several ways, so it may neither ask the user nor call a tool
 
 
 class Task(ABC):
@@ -89,6 +90,16 @@ class Task(ABC):
     def review(self, move: Move) -> Move:
         """The move to make, given the one that the model wrote under the latest offer."""
         return move
+
+    def other_ways(self) -> Offer:
+        """For a tree search: what to sample from, beside the move that the model makes under `offer`."""
+        return Offer(self.actions(last=False))
+
+    def promise(self, observation: Observation) -> float:
+        """For a tree search: how near the latest step has come to a good result. 0 is a dead end."""
+        if not (result := observation.result):
+            return 0.5
+        return (1.0 if result.checked and not result.unconfirmed else 0.8) if result.succeeded else 0.01
 
     def replay(self, step: Step) -> Observation:
         """Take a step of an earlier run again, to reach the state after it."""

@@ -10,7 +10,7 @@ import click
 
 from app.agent.events import Event
 from app.agent.runs import TURNS_REMEMBERED, Request, Run
-from app.cli.session import Interrupted, Session, private_option, read_line, run_options
+from app.cli.session import Interrupted, Session, document_option, private_option, read_line, run_options
 from app.cli.terminal import library_option, note
 from app.errors import FootnoteError
 from knowledge_base.text import storable
@@ -18,15 +18,11 @@ from knowledge_base.text import storable
 _TRY_AGAIN = re.compile(r"(please,? )?(try again|retry)(,? please)?[.!]*", re.IGNORECASE)
 _LEAVE = re.compile(r"/?(exit|quit)", re.IGNORECASE)
 
-_document_option = click.option(
-    "--document", "documents", multiple=True, metavar="TITLE", help="Read only this document; repeatable."
-)
-
 
 @click.command("ask")
 @click.argument("question", nargs=-1, required=True, metavar="QUESTION")
 @library_option
-@_document_option
+@document_option
 @run_options("question")
 @private_option
 def ask_command(question: tuple[str, ...], **options: Any) -> None:
@@ -37,7 +33,7 @@ def ask_command(question: tuple[str, ...], **options: Any) -> None:
 @click.command("check")
 @click.argument("claim", nargs=-1, required=True, metavar="CLAIM")
 @library_option
-@_document_option
+@document_option
 @run_options("claim")
 @private_option
 def check_command(claim: tuple[str, ...], **options: Any) -> None:
@@ -47,7 +43,7 @@ def check_command(claim: tuple[str, ...], **options: Any) -> None:
 
 @click.command("chat")
 @library_option
-@_document_option
+@document_option
 @run_options("question")
 @private_option
 @click.option("--step", is_flag=True, help="Wait before each action.")

@@ -165,6 +165,20 @@ def edit(id: str, step: int, thought: str, action: str, yes: bool, as_json: bool
         session.drive(session.researcher.run_edited(Edit(run, step - 1, storable(thought), name, argument)))
 
 
+@history_command.command("branch")
+@_id_argument
+@click.argument("number", type=int)
+@yes_option
+@json_option
+def branch(id: str, number: int, yes: bool, as_json: bool) -> None:
+    """Take up a branch that the method tot tried and left, and run on from its end."""
+    from app.agent.tree import take_up
+
+    edit = take_up(_saved(id), number - 1)
+    with Session(as_json=as_json, yes=yes) as session:
+        session.drive(session.researcher.run_edited(edit))
+
+
 @history_command.command("lock")
 @json_option
 def lock(as_json: bool) -> None:

@@ -1,10 +1,12 @@
 """Shows a run in the terminal, live or from the history."""
 
+from collections.abc import Sequence
+
 import click
 
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
-from app.cli.terminal import note, plain, print_table
+from app.cli.terminal import note, plain
 from app.history.export import CHECKED, about, asides, headline, place, warnings
 from app.reply_layout import blocks
 
@@ -63,7 +65,7 @@ def print_run(run: Run) -> None:
     """A saved run, as it looked when it ran."""
     click.secho(plain(f"{run.request.task.capitalize()}: {run.request.text}\n"), bold=True)
     printer = StepPrinter()
-    for step in run.steps:
+    for step in () if run.outline.parts else run.steps:  # a report's steps repeat all that it read
         printer.show_step(step)
     print_result(run)
     print_footer(run, is_saved=True)
@@ -75,7 +77,9 @@ def print_result(run: Run) -> None:
         click.secho(plain(f"Answer: {result.answer}" if result.answer else headline(result)), bold=True)
     for block in blocks(result.explanation):
         if block.kind == "table":
-            print_table(block.rows[0], block.rows[1:])
+            _print_reply_table(block.rows)
+        elif block.kind == "heading":
+            click.secho(plain(f"\n{block.rows[0][1]}"), bold=True, underline=block.rows[0][0] == "##")
         else:
             indent = "" if block.kind == "paragraph" else "  "
             click.echo(plain("\n".join(indent + " ".join(row) for row in block.rows)))
@@ -88,6 +92,27 @@ def print_result(run: Run) -> None:
         click.echo(plain("\n".join(f"  - {text}" for text in texts)))
     if result.checked:
         click.secho(f"\n{CHECKED}", fg="green")
+    if result.needs_report:
+        click.secho("Much of these documents was not read. `footnote report` reads them whole.", dim=True)
+    for number, branch in enumerate(run.branches, 1):
+        way = " > ".join(f"{step.action}[{step.argument}]" for step in branch.steps)
+        worth = "a dead end" if branch.is_dead_end else f"worth {branch.value:.2f}"
+        click.secho(plain(f"Branch {number}, after step {branch.at}: {way} ({worth})"), dim=True)
+
+
+def _print_reply_table(rows: Sequence[Sequence[str]]) -> None:
+    """Its cells hold whole sentences, which must wrap."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=1)
+    for heading in rows[0]:
+        table.add_column(Text(plain(heading)), overflow="fold")
+    for row in rows[1:]:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    Console().print(table)
 
 
 def print_footer(run: Run, is_saved: bool) -> None:

@@ -10,9 +10,10 @@ from typing import Self
 
 import click
 
-from app.agent.events import Event, Finished, Observed, Proposed, Started
+from app.agent.events import Advanced, Event, Finished, Observed, Proposed, Started
 from app.agent.runs import Request, Run
 from app.cli.consent import terminal_approver
+from app.cli.report_view import ReportPrinter
 from app.cli.run_view import StepPrinter, print_footer, print_result
 from app.cli.terminal import (
     Decorator,
@@ -33,6 +34,9 @@ from app.tasks.research.tools.documents import exact_titles
 from app.tools.registered import registered_tools
 from knowledge_base.text import storable
 
+document_option = click.option(
+    "--document", "documents", multiple=True, metavar="TITLE", help="Read only this document; repeatable."
+)
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
 
 
@@ -137,26 +141,32 @@ class Session:
                 search_models.fetch_checking_models(self._confirm, self.report, model.traits)
         return replace(request, model=model.name)
 
-    def drive(self, events: Iterator[Event]) -> Run:
-        """Show a run's steps as they come, then its result, and save it. Raises Interrupted after Ctrl-C."""
+    def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter) -> Run:
+        """Show a run's steps as they come, and save it as it grows."""
         self.researcher.tools = registered_tools()  # only here, so that evaluations and tuning get none
-        printer = StepPrinter(err=self._as_json)
         for event in self.stoppable(events):
             printer.show(event)
-            if isinstance(event, Started | Observed | Finished):
+            if isinstance(event, Started | Observed | Advanced | Finished):
                 run = event.run
             # A branch waits for its end, since its edit may yet be refused.
-            if isinstance(event, Observed) and not run.parent:
+            if isinstance(event, Advanced) or (
+                isinstance(event, Observed) and not (run.parent or run.outline.parts)
+            ):
                 self._save(run)
             if isinstance(event, Proposed) and self._step:
                 reply = self._read("Enter carries it out, anything else stops the run: ")
                 self._stopping = reply != ""
+        return run
+
+    def drive(self, events: Iterator[Event], printer: ReportPrinter | None = None) -> Run:
+        """Follow a run, then show its result and save it. Raises Interrupted after Ctrl-C."""
+        run = self.follow(events, printer or StepPrinter(err=self._as_json))
         problem = self._save(run)
         is_saved = not (self._private or problem)
         was_interrupted = self._interrupted and run.result.outcome == "stopped"
         if self._as_json:
             self._print_json(run)
-        elif not was_interrupted:
+        elif not was_interrupted or run.result.citations:
             print_result(run)
             print_footer(run, is_saved)
         if self._caveat and not was_interrupted:
@@ -165,10 +175,11 @@ class Session:
         if problem:
             self._save_failed = True
             note(f"The run was not saved. {problem}")
+        if is_saved and run.request.task == "report" and run.result.outcome == "stopped":
+            note(f"Stopped. `footnote report --resume {run.id}` goes on from here.")
+        elif was_interrupted:
+            note("Stopped." + f" `footnote history show {run.id}` has the steps so far." * is_saved)
         if was_interrupted:
-            note(
-                f"Stopped. `footnote history show {run.id}` has the steps so far." if is_saved else "Stopped."
-            )
             raise Interrupted(run)
         return run
 

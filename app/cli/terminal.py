@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.progress import Confirm, Progress, Report, format_size
+from app.progress import Confirm, Progress, Report, format_size, time_left
 
 if TYPE_CHECKING:
     from knowledge_base.storage.shelf import LibraryInfo
@@ -109,8 +109,7 @@ class _Log:
         line = ": ".join(filter(None, [progress.label, _amount(progress)]))
         gained, left = progress.done - self._done_at_start, (progress.total or 0) - progress.done
         if gained > 0 and left > 0:
-            minutes = (now - self._began) * left / gained / 60
-            line += f", about {minutes:.0f} min left" if minutes >= 1 else ", under a minute left"
+            line += f", {time_left((now - self._began) * left / gained)}"
         note(line)
 
     def close(self) -> None:

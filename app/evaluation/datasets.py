@@ -143,8 +143,9 @@ def _question(row: Row, withhold_answer: bool) -> Item | None:
         if "comparison" in group or not (withheld := _holders(answers[0], facts, context)):
             return None
         options["withheld"] = withheld
+    documents = tuple(_listed(row.get("document") or []))
     marker = partial(mark_answer, answers, [facts] if facts else [])
-    return Item(_id(row, text), group, Request(text, options=options), marker)
+    return Item(_id(row, text), group, Request(text, options=options, documents=documents), marker)
 
 
 def _holders(answer: str, facts: list[Fact], context: dict[str, list[str]]) -> list[str]:

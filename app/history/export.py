@@ -46,6 +46,20 @@ def export(runs: Sequence[Run], format: str, title: str = "") -> str:
     return FORMATS[format](runs, title or runs[0].request.text)
 
 
+def check_destination(path: Path) -> None:
+    """Refuse a file that cannot be written, before any time is spent on its content."""
+    if path.suffix.lower()[1:] not in FORMATS:
+        raise FootnoteError(f"{path.name} names no format. End it in one of: .{', .'.join(FORMATS)}")
+    if not path.parent.is_dir():
+        raise FootnoteError(f"Cannot write {path}. Give the path of a file in a folder that exists.")
+
+
+def save_export(runs: Sequence[Run], path: Path, title: str = "") -> None:
+    """In the format that the file's suffix names."""
+    check_destination(path)
+    write_export(path, export(runs, path.suffix.lower()[1:], title))
+
+
 def write_export(path: Path, text: str) -> None:
     try:
         write_atomically(path, text)

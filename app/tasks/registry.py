@@ -48,7 +48,8 @@ _RESEARCH_METHODS = tuple(name for name in METHODS if name != "react-im")
 
 KINDS = {
     "question": Kind("app.tasks.research.conversation", _RESEARCH_METHODS),
-    "claim": Kind("app.tasks.research.conversation", _RESEARCH_METHODS),
+    "claim": Kind("app.tasks.research.conversation", tuple(m for m in _RESEARCH_METHODS if m != "tot")),
+    "report": Kind("app.tasks.research.reports.writing", ("react",)),
     "alfworld": Kind("app.tasks.alfworld.task", ("react", "act", "reflexion", "react-im")),
     "webshop": Kind("app.tasks.webshop.task", ("react", "act", "reflexion")),
 }

@@ -12,7 +12,9 @@ from knowledge_base.articles import Article, Section
 from knowledge_base.readers.base import Batch, Item, Skipped
 from knowledge_base.readers.encoding import decode
 from knowledge_base.readers.errors import cut_short
+from knowledge_base.readers.headings import unmarked_table_lines
 from knowledge_base.readers.streams import Block, blocks
+from knowledge_base.readers.tables import Cell
 from knowledge_base.readers.text import tidy, tidy_lines
 
 Record = dict[str, Any]
@@ -20,6 +22,7 @@ Record = dict[str, Any]
 # html.unescape alone would also rewrite "R&notes", which has no semicolon.
 _ENTITY = re.compile(r"&#?\w+;")
 _HEADING = re.compile(r"^#{2,6} (.+)$", re.MULTILINE)
+_TABLE = re.compile(r"^(\|.*\|)\n\|[-:| ]+\|((?:\n\|.*\|$)+)", re.MULTILINE)
 
 
 def read(path: Path, position: str) -> Iterator[Batch]:
@@ -64,7 +67,16 @@ def _items(record: Record, name: str) -> list[Item]:
         return [Skipped(name, 'it has no "title"')]
     if not isinstance(text, str) or not (text := tidy_lines(text)):
         return [Skipped(f"{name} ({title})", 'it has no "text"')]
+    if "-|" in text or "- |" in text:
+        text = _TABLE.sub(_labelled_rows, text)
     return [Article(title, _sections(text), url=tidy(url) if isinstance(url, str) else "")]
+
+
+def _labelled_rows(table: re.Match[str]) -> str:
+    """Of a table in Markdown. Converters leave the further rows of a header below its rule."""
+    lines = (table[1] + table[2]).split("\n")
+    rows = [[Cell(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:-1])] for line in lines]
+    return "\n".join(unmarked_table_lines(rows, is_data=True))
 
 
 def _sections(text: str) -> tuple[Section, ...]:

@@ -99,6 +99,9 @@ class Library:
         """Some of the stored articles' titles."""
         return self._store.titles(limit)
 
+    def titles_in(self, folder: str) -> list[str]:
+        return self._store.titles_in(folder) if self.facts.kind == "documents" else []
+
     def links(self, title: str) -> tuple[str, ...]:
         article_id = self._article_id(title)
         return () if article_id is None else self._store.links(article_id)

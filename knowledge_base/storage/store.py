@@ -56,6 +56,11 @@ class Store:
     def titles(self, limit: int) -> list[str]:
         return [title for (title,) in self.connection.execute("SELECT title FROM articles LIMIT ?", [limit])]
 
+    def titles_in(self, folder: str) -> list[str]:
+        """With its subfolders, the oldest first."""
+        query = "SELECT title FROM articles WHERE instr(folder || '/', ?) = 1 ORDER BY date, title"
+        return [title for (title,) in self.connection.execute(query, [f"{folder}/"])]
+
     def names(self, keys: Iterable[str]) -> list[Name]:
         """The title of a document's copy counts as a redirect to the document."""
         wanted = [json.dumps(list(keys))]

@@ -15,7 +15,9 @@ from app.tasks.research.inquiry import Inquiry
 from app.tasks.research.led import PROMPTS
 from app.tasks.research.paragraph import check_claims
 from app.tasks.research.prompts import load_prompt
+from app.tasks.research.tools.language import language_of
 from app.tasks.research.tools.verdicts import LABELS
+from app.tasks.research.translating import for_the_library, for_the_user
 from app.tasks.research.verification import Verification
 from app.tools.toolbox import has_calls
 from grammars.actions import Action, Choice, Text, one_line
@@ -49,7 +51,10 @@ def _check(agent: Agent, resources: Resources) -> methods.Solving:
             return recall.Recall(prompt, f"Claim: {claim}", endings, attempt.style, request)
         return Verification(claim, request, attempt, resources)
 
-    return check_claims(agent, one_line(request.text), make_task)
+    text = one_line(request.text)
+    if request.method not in recall.STYLES:
+        text, _ = yield from for_the_library(agent, text, resources.collection())
+    return (yield from check_claims(agent, text, make_task))
 
 
 def _answer(agent: Agent, resources: Resources) -> methods.Solving:
@@ -60,6 +65,9 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
         intent = agent.run.steps[-1].action
     if intent == CHAT.name:
         return chat_result(text, resources.collection())
+    language = language_of(request.text)
+    if request.method not in recall.STYLES:
+        text, language = yield from for_the_library(agent, text, resources.collection())
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
@@ -68,7 +76,7 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
         inquiry = (
             Calling(text, request, attempt, resources, agent.run.steps)
-            if resources.toolbox.tools or has_calls(request)
+            if (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
             else Inquiry(text, request, attempt, resources)
         )
         if intent == "Extend":
@@ -77,4 +85,4 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             inquiry.start_from(request.earlier[-1].citations)
         return inquiry
 
-    return (yield from methods.solve(agent, make_task))
+    return (yield from for_the_user(agent, (yield from methods.solve(agent, make_task)), language))

@@ -7,8 +7,9 @@ from app.agent.runs import Citation, Request, Result
 from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
-from app.tasks.research.led import Led
+from app.tasks.research.led import LOOKING, Led
 from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, parse_draft
+from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.review import Review, review
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
@@ -16,6 +17,7 @@ from knowledge_base.text import split_sentences
 
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
+_LONG_REPLY = 3  # statements
 
 
 class Inquiry(Led):
@@ -42,20 +44,14 @@ class Inquiry(Led):
         offer = super().offer(situation)
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
-            return Offer(
-                [*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening="I need to find "
-            )
-        if (
-            isinstance(offer, Offer)
-            and len(self.taken) == 1
-            and self.sources.needs_translation(self.text)
-            and not situation.last
-            and self.style == "react"
-        ):
-            return Offer(
-                self.tools()[:1], len(self.text) + 100, thought_opening="I need the request in English: "
-            )
+            return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening=LOOKING)
         return offer
+
+    def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
+        """No search can bear out a request that the sources contradict."""
+        cited = [statement.text for statement in parse_draft(thought or "") if statement.numbers]
+        is_mistaken = correction(self.sources.question, cited[:1], self.sources, self.checker)
+        return [Action("Reply")] if is_mistaken else super().actions_after(thought, last)
 
     def endings(self, thought: str | None, last: bool) -> list[Action]:
         statements = parse_draft(thought or "")
@@ -89,8 +85,9 @@ class Inquiry(Led):
         self._returned.append(verdict)
         if verdict.objection and has_room and is_new and len(self._returned) <= _MOST_RETURNS:
             return Observation(verdict.objection)
-        if verdict.result:
-            return Observation(" ".join(filter(None, [verdict.objection, "Answered."])), verdict.result)
+        if result := verdict.result:
+            result = replace(result, needs_report=self._left_much_unread(result, len(statements)))
+            return Observation(" ".join(filter(None, [verdict.objection, "Answered."])), result)
         return Observation(verdict.objection, self.out_of_steps())
 
     def out_of_steps(self) -> Result:
@@ -98,6 +95,14 @@ class Inquiry(Led):
             return partial
         doubted = self._returned[-1].unconfirmed if self._returned else ()
         return replace(super().out_of_steps(), unconfirmed=doubted)
+
+    def _left_much_unread(self, result: Result, statements: int) -> bool:
+        """A short answer is whole wherever it was found. A long reply from half its documents may not be."""
+        if result.answer or (statements < _LONG_REPLY and not self.arguments("Read")):
+            return False
+        keys = {(one.title, one.library) for one in result.citations}
+        shown = sum(one.article in keys for one in self.sources.shown)
+        return 2 * shown < sum(len(self.sources.sentences(*key)) for key in keys)
 
     def _must_look_further(self, last: bool) -> bool:
         """Asked again with nothing new before it, a model only repeats itself."""

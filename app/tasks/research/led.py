@@ -1,4 +1,4 @@
-"""What requests and claims share where the model leads: it drafts in its thought, and then picks a tool or an ending."""
+"""What requests and claims share where the model leads: it drafts, and then picks a tool or an ending."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -12,15 +12,17 @@ from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
-from app.tasks.research.tools.language import cue_for
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
+from app.tasks.research.tools.table_queries import query_grammar
 from app.tasks.research.tools.terms import numbers, stems
 from grammars.actions import Action, Choice, Text, one_line
 from grammars.syntax import Move
 
 PROMPTS = Path(__file__).with_name("prompts.toml")
+
+LOOKING = "I need to find "
 
 _MOST_PLACES = 60
 _MOST_FRUITLESS = 2
@@ -43,7 +45,7 @@ class Led(Task):
         self.taken: list[Move] = []
         self._fruitless = 0
         self._earlier_searches = [step.argument for step in attempt.earlier if step.action == "Search"]
-        self._ask_user = resources.ask_user if request.can_ask else None
+        self._ask_user = resources.ask_user if request.can_ask and not attempt.is_tentative else None
 
     @abstractmethod
     def endings(self, thought: str | None, last: bool) -> list[Action]:
@@ -70,7 +72,7 @@ class Led(Task):
             return Offer(after(""), thought_length=0)
         return Offer(
             after(""),
-            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt, cue_for(self.text)),
+            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt),
             actions_after=after,
         )
 
@@ -83,9 +85,27 @@ class Led(Task):
                 return Observation(self.sources.read(move.argument))
             case "Calculate":
                 return Observation(self._calculate(move))
+            case "Table":
+                return Observation(self._query(move.argument))
             case "Ask" if self._ask_user:
                 return self._hear(self._ask_user(move.argument))
         return self.conclude(move)
+
+    def other_ways(self) -> Offer:
+        looking = [action for action in self.tools() if action.name in ("Search", "Read")]
+        return Offer(looking, 160, thought_opening=LOOKING)
+
+    def promise(self, observation: Observation) -> float:
+        """An ending is valued by the check, and a search by how well the reranker thinks it was answered."""
+        if observation.result:
+            return super().promise(observation)
+        if (
+            "[" not in observation.text
+            and self.taken[-1].action not in ("Finish", "Reply")
+            and self.taken[1:]
+        ):
+            return 0.0
+        return 0.1 + 0.6 * self.sources.last_match if self.taken[-1].action == "Search" else 0.4
 
     def replay(self, step: Step) -> Observation:
         if step.action != "Ask":
@@ -109,6 +129,8 @@ class Led(Task):
         read = " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
         if grammar := free_calculation_grammar(read, self.arguments("Calculate")):
             tools.append(Action("Calculate", grammar))
+        if tables := self.sources.tables():
+            tools.append(Action("Table", query_grammar(tables, read, self.arguments("Table"))))
         if self._ask_user and not self.arguments("Ask"):
             tools.append(Action("Ask", Text(160)))
         return tools
@@ -145,6 +167,12 @@ class Led(Task):
         return self.sources.add_calculation(
             f"{move.argument} = {value}", list(dict.fromkeys(filter(None, holders)))
         )
+
+    def _query(self, query: str) -> str:
+        try:
+            return self.sources.query(query)
+        except CalculationError as error:
+            return str(error)
 
     def _hear(self, reply: str) -> Observation:
         reply = one_line(reply)[:300]

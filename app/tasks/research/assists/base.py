@@ -40,7 +40,7 @@ class Research(Task):
         )
         self.reading.checker = Checker(resources.entailment())
         self.searches: list[str] = []
-        self.asked = not request.can_ask
+        self.asked = not request.can_ask or attempt.is_tentative
         self._ask_user = resources.ask_user
         self._lookups: list[str] = []
         self._earlier_searches = [step.argument for step in attempt.earlier if step.action == "Search"]

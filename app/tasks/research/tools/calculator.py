@@ -1,4 +1,4 @@
-"""The Calculate action: arithmetic, percentages, maxima, dates and comparisons. Nothing is evaluated as code."""
+"""The Calculate action: arithmetic, percentages, maxima, dates and comparisons. Nothing is run as code."""
 
 import calendar
 import operator
@@ -67,6 +67,12 @@ def calculate(expression: str) -> str:
         raise CalculationError("That is not a complete calculation with valid numbers and dates.") from None
 
 
+def in_figures(value: Fraction) -> str:
+    if value.denominator == 1:
+        return str(value)
+    return f"{float(value):.4f}".rstrip("0").rstrip(".") if abs(value) >= 0.01 else f"{float(value):.4g}"
+
+
 def _evaluate(tokens: list[str]) -> str:
     if len(tokens) == 3 and re.fullmatch(DATE, tokens[0]) and re.fullmatch(DATE, tokens[2]):
         first, second = parse_date(tokens[0]), parse_date(tokens[2])
@@ -81,12 +87,8 @@ def _evaluate(tokens: list[str]) -> str:
     value = _sum(tokens)
     if tokens and tokens[0] in _COMPARISONS:
         result = "yes" if _COMPARISONS[tokens.pop(0)](value, _sum(tokens)) else "no"
-    elif value.denominator == 1:
-        result = str(value)
     else:
-        result = (
-            f"{float(value):.4f}".rstrip("0").rstrip(".") if abs(value) >= 0.01 else f"{float(value):.4g}"
-        )
+        result = in_figures(value)
     if tokens:
         raise ValueError(tokens)
     return result

@@ -6,7 +6,7 @@ from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
 from app.tasks.research.tools.amendments import replaced_value, updates, values
-from app.tasks.research.tools.exact import missing_names, missing_quantities
+from app.tasks.research.tools.exact import in_scale_of, missing_names, missing_quantities
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, stems
@@ -44,24 +44,24 @@ class Checker:
         """`given` is text whose names and numbers need no quote."""
         cited, backing = tuple(sources), f"{premise(sources)} {given}"
         if not cited:
-            return Finding(cited, "it cites no sentence")
+            return Finding(cited, "it has no source")
         if any(words(fold(statement)) == words(fold(source.shown)) for source in cited):
             return Finding(cited)
         if missing := missing_quantities(statement, backing):
-            return Finding(cited, f"its sentences lack {missing[0]}, so calculate it or search for it")
+            return Finding(cited, f"its source lacks {missing[0]}, so calculate it or search for it")
         # A translation spells names in its own way, and German gives every noun a capital.
         if not is_foreign(statement) and (missing := missing_names(statement, backing)):
-            return Finding(cited, f"its sentences do not mention {missing[0]}")
+            return Finding(cited, f"its source is not about {missing[0]}")
         if not self.can_judge(statement, cited):
             related = is_foreign(statement) or stems(statement) & stems(backing)
-            return Finding(cited, "" if related else "its sentences do not say that", is_judged=False)
+            return Finding(cited, "" if related else "its source does not say that", is_judged=False)
         follows = self.chances(statement, cited).follows >= FOLLOWS_FROM
-        return Finding(cited, "" if follows else "its sentences do not say that")
+        return Finding(cited, "" if follows else "its source does not say that")
 
     def support(
         self, statement: str, cited: Sequence[Sentence], shown: Sequence[Sentence], given: str = ""
     ) -> Finding:
-        """As `check`, but a statement that is true to what was read is not failed for a slip in its citations."""
+        """As `check`, but a statement that is true to what was read is forgiven a slip in its citations."""
         first = self.check(statement, cited, given)
         if not first.fault:
             return first
@@ -70,9 +70,9 @@ class Checker:
         tried = {tuple(cited)}
         for start in ([], list(cited)):
             for _ in range(_MOST_ADDED):
-                if (extra := completing(statement, start, shown)) is None or tuple(
-                    start := [*start, extra]
-                ) in tried:
+                if (extra := completing(statement, start, shown)) is None:
+                    break
+                if tuple(start := [*start, extra]) in tried:
                     continue
                 tried.add(tuple(start))
                 if not (finding := self.check(statement, start, given)).fault:
@@ -107,13 +107,13 @@ class Checker:
 
     def chances(self, statement: str, sources: Sequence[Sentence]) -> "Chances":
         assert self.entailment
-        if (pair := (premise(sources), statement)) not in self._judged:
+        if (pair := (text := premise(sources), in_scale_of(text, statement))) not in self._judged:
             self._judged[pair] = self.entailment.judge(*pair)
         return self._judged[pair]
 
 
 def premise(sources: Sequence[Sentence]) -> str:
-    """The quotes in reading order, each under its title and heading, which say whom and what they are about."""
+    """The quotes in reading order, each under its title and heading, which say what they are about."""
     articles = list(dict.fromkeys(source.article for source in sources))
     ordered = sorted(set(sources), key=lambda source: (articles.index(source.article), source.position))
 

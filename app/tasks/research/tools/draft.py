@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.tasks.research.tools.language import CUES
 from grammars.actions import ThoughtForm
 from knowledge_base.text import split_sentences
 
@@ -16,7 +15,17 @@ _SENTENCE = (
     r"([^.\[\]\x00-\x1f\x7f]|\.[0-9,;:)\x22'’”]|\.(com|org|net|gov|co\.uk|pdf|docx|xlsx)"
     r"|([A-Z][a-z]{0,2}|Prof|Corp|vs?|etc|approx|[a-z]\.[a-z]| [0-9]{1,2})\. |[A-Z]\.[A-Z]|[a-z]\.[a-z]\.)+"
 )
-_SELF_TALK = (" ", "I ", "I'", "I’", "The user ", "The relevant")
+_SELF_TALK = (
+    " ",
+    "I ",
+    "I'",
+    "I’",
+    "The user ",
+    "The relevant",
+    "The question ",
+    "The request ",
+    "The statement ",
+)
 # How models say that their sources lack something.
 _ABSENT = (
     r"( still missing|(was|were) not found|[Nn]o (specific )?(information|mention|sentence) "
@@ -24,17 +33,19 @@ _ABSENT = (
     r"|(found|provided|given|listed) in the (provided|doc|obs|text)"
     r"|(provide|contain) (any |specific )?information))"
 )
+# A long stretch without a source, or a sentence for the second time.
+_RAMBLING = r"[^\[\]\n]{400}|(?:^|\]\.?\s)([^\[\]]{8,})\[[\s\S]*\]\.?(?=\s\1\[)"
 _ENOUGH = "|".join(
     [
+        _RAMBLING,
         rf"^[^\[]*{_ABSENT}[^.\[]*\.(?= )",
         r"\]\.(?= I need to (confirm|verify))",  # that is the check's job
         r"(^|\]\.? )I need [^.]*\.(?= )",
-        r"[^\[\]\n]{400}",
     ]
 )
 _CITED = re.compile(r"([^\[\]]+)((?:\[\d+\],? ?)*)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_NO_STATEMENT = re.compile(rf"{_ABSENT}|^I[ '’]|:$")
+_NO_STATEMENT = re.compile(rf"{_ABSENT}|^I[ '’]|:$|[?？]\.?$")
 _PREAMBLE = re.compile(r"^(?:The documents? \w+ that |According to the documents?, |However, )")
 
 
@@ -47,29 +58,32 @@ class Statement:
     is_remark: bool = False  # it cites nothing, and joins the reply only if a source is found for it
 
 
-def draft_form(sources: int, may_doubt: bool, cue: str = "") -> ThoughtForm:
+def draft_form(sources: int, may_doubt: bool) -> ThoughtForm:
     """Only the numbers from 1 to `sources` can be cited, and every sentence but the last must cite one.
 
     That last is the model's own reasoning. It may stand alone only in doubt: a model that starts by judging
-    its sources overlooks what they say. A `cue` is put in the model's mouth first.
+    its sources overlooks what they say.
     """
     alone = rf"I need {_TEXT}+"
     if not sources:
         return ThoughtForm(alone, _ENOUGH)
-    marks = rf"(\. ?)?(\[({'|'.join(map(str, range(1, sources + 1)))})\]){{1,4}}\.?"
+    marks = _marks(sources)
     cited = rf"({_SENTENCE}{marks})"
     items = rf"(\n(- |[0-9]{{1,2}}\. ){cited}+)+(\n\n{cited}+)?"
     # A model that finds nothing must be able to say so, or it rambles until it reaches a number.
     rest = rf"{marks}{cited}*({_SENTENCE}\.?)?({items})?|:{items}|{_ABSENT}{_TEXT}*"
-    if cue:
-        return ThoughtForm(rf"{cue}{_SENTENCE}({rest}|\.)", _ENOUGH)
     reply = rf"({_starting_unlike(_SELF_TALK)}|[A-Z][a-z]{{0,2}}\. |[A-Z]\.[A-Z]\. )({_SENTENCE})?({rest})"
     return ThoughtForm(f"{reply}|{alone}", _ENOUGH) if may_doubt else ThoughtForm(reply, _ENOUGH, "I")
 
 
+def notes_form(sources: int, most: int, opening: str = "") -> ThoughtForm:
+    """A list of up to `most` cited sentences, each of which begins as the expression `opening` says."""
+    note = rf"- {opening}{_SENTENCE}{_marks(sources)}"
+    return ThoughtForm(rf"{note}(\n{note}){{0,{most - 1}}}|Nothing here\.", _RAMBLING)
+
+
 def parse_draft(draft: str) -> list[Statement]:
     """One statement for each sentence. A sentence without numbers of its own takes those that follow it."""
-    draft = next((draft.removeprefix(cue) for cue in CUES.values() if draft.startswith(cue)), draft)
     statements = []
     for at, line in enumerate(filter(None, draft.splitlines())):
         marker = found[0] if (found := _MARKER.match(line)) else ""
@@ -98,6 +112,10 @@ def layout(statements: Sequence[tuple[Statement, str]]) -> str:
         start = f"{lines[statement.line]} " if statement.line in lines else statement.marker
         lines[statement.line] = f"{start}{statement.text} {marks}".rstrip()
     return "\n".join(lines.values())
+
+
+def _marks(sources: int) -> str:
+    return rf"(\. ?)?(\[({'|'.join(map(str, range(1, sources + 1)))})\]){{1,4}}\.?"
 
 
 def _without_preamble(sentence: str) -> str:

@@ -43,6 +43,12 @@ _UNIT_BEFORE = re.compile(r"([$€£]|usd|eur|gbp) ?$")
 _DENIED = re.compile(r"(?:,|\band|\bbut) not\b[^,.;]*|\brather than\b[^,.;]*")
 _DENIAL = re.compile(r"\b(?:did|was|were|is) not\b|\bnever\b")
 _SAME_SPELLING = 84
+# Those that a changed ending does not explain.
+_PEOPLES = """welsh/wales dutch/netherlands french/france english/england british/britain/uk/kingdom irish/ireland
+    scottish/scotland/scots swiss/switzerland spanish/spain danish/denmark polish/poland greek/greece/hellenic
+    finnish/finland swedish/sweden norwegian/norway turkish/turkey thai/thailand chinese/china
+    american/us/usa/states portuguese/portugal"""
+_KIN = {word: set(group.split("/")) for group in _PEOPLES.split() for word in group.split("/")}
 
 
 def missing_quantities(statement: str, backing: str) -> list[str]:
@@ -78,7 +84,7 @@ def missing_names(text: str, backing: str) -> list[str]:
     def is_there(word: str) -> bool:
         is_month = word.capitalize() in MONTHS
         return (
-            word in present
+            not present.isdisjoint(_KIN.get(word, [word]))
             or (word[:3] in present if is_month else len(word) > 1 and word.upper() in initials)
             or (word in _UNITS or word.removesuffix("s") in _UNITS)
             or (word.isalpha() and len(word) > 4 and word[:4] in openings and _is_near(word, present))
@@ -88,6 +94,16 @@ def missing_names(text: str, backing: str) -> list[str]:
     # A sentence's first word has its capital whether it is a name or not.
     found = [name.partition(" ")[2] if text.startswith(name) else name for name in names(text)]
     return [name for name in found if not all(map(is_there, keywords(name)))]
+
+
+def in_scale_of(backing: str, statement: str) -> str:
+    """With "498,000" as "498 thousand" where a table counts in thousands, which no entailment model sees."""
+    for word in _SCALE_WORD.findall(fold(backing))[:1]:
+        zeros = f"{_SCALES[word]:,}"[1:]
+        for found in set(re.findall(rf"(\d[\d,]*){zeros}\b(?!,\d)", statement)):
+            if f"{found}{zeros}" not in backing:
+                statement = statement.replace(f"{found}{zeros}", f"{found} {word}")
+    return statement
 
 
 def denials(statement: str) -> str:

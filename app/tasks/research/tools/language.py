@@ -1,4 +1,4 @@
-"""A text's language. The reranker and the entailment model read English only."""
+"""The language of a request, a quote or a reply. The reranker and the checker read English only."""
 
 from functools import lru_cache
 
@@ -9,33 +9,24 @@ _ONLY_ENGLISH = FILLER_WORDS["en"].difference(
     *(listed for language, listed in FILLER_WORDS.items() if language != "en"),
     ["be", "by", "do", "for", "had", "has", "her", "is", "me", "my", "of", "on", "so", "t", "to", "we"],
 )
-# A model that has just read English goes on in English, unless its reply already begins in another language.
-CUES = {
-    "de": "Auf Deutsch: ",
-    "es": "En español: ",
-    "fr": "En français : ",
-    "it": "In italiano: ",
-    "pt": "Em português: ",
-    "nl": "In het Nederlands: ",
-    "pl": "Po polsku: ",
-    "ru": "По-русски: ",
-    "zh": "中文回答：",
-    "ja": "日本語で：",
-    "ar": "بالعربية: ",
-    "he": "בעברית: ",
-}
+_LISTED = """ar Arabic bg Bulgarian bn Bengali cs Czech da Danish de German el Greek en English es Spanish
+    fa Persian fi Finnish fr French he Hebrew hi Hindi hu Hungarian id Indonesian it Italian ja Japanese
+    ko Korean nl Dutch no Norwegian pl Polish pt Portuguese ro Romanian ru Russian sv Swedish th Thai
+    tr Turkish uk Ukrainian vi Vietnamese zh Chinese""".split()  # noqa: SIM905
+NAMES = dict(zip(_LISTED[::2], _LISTED[1::2], strict=True))
+
 _SURE_FROM = 11  # in log-odds. Names alone tilt a few words towards any language
 _LONGEST_READ = 600
 
 
 def is_foreign(text: str) -> bool:
     """Whether the text is plainly not English."""
-    return _is_in_another_script(text) or _language(text[:_LONGEST_READ]) != "en"
+    return _is_in_another_script(text) or language_of(text) != "en"
 
 
-def cue_for(text: str) -> str:
-    """Empty for English, and for a language that is not listed."""
-    return CUES.get(_language(text[:_LONGEST_READ]), "")
+def language_of(text: str) -> str:
+    """A key of NAMES: the nearest for a language that is not among them, and English in doubt."""
+    return _language(text[:_LONGEST_READ])
 
 
 def _is_in_another_script(text: str) -> bool:
@@ -46,14 +37,13 @@ def _is_in_another_script(text: str) -> bool:
 @lru_cache(256)
 def _language(text: str) -> str:
     own = words(text)
-    is_plain = 12 * sum(fold(word) in _ONLY_ENGLISH for word in own) >= len(own) or not any(
-        map(str.islower, own)
-    )
-    if is_plain and not _is_in_another_script(text):
+    has_english = 12 * sum(fold(word) in _ONLY_ENGLISH for word in own) >= len(own)
+    is_bare = text.isascii() and (len(own) < 3 or not any(map(str.islower, own)))
+    if (has_english or is_bare) and not _is_in_another_script(text):
         return "en"
     import py3langid  # takes a second, which plain English is spared
 
     scores: dict[str, float] = dict(py3langid.rank(text))
-    best = max(scores, key=scores.__getitem__)
+    best = max(NAMES, key=scores.__getitem__)
     # Nigerian Pidgin, "pcm", often wins on terse English.
     return best if scores[best] - max(scores["en"], scores["pcm"]) >= _SURE_FROM else "en"

@@ -24,18 +24,23 @@ class Grounds:
     shelf: Shelf
     checker: Checker
 
-    def strangers(self, request: str) -> list[str]:
-        """The request's names of which the cited documents know nothing, as when it asks of another contract."""
+    def strangers(self, request: str, failed: str) -> list[str]:
+        """The request's names of which the cited documents know nothing, as when it asks of another contract.
+
+        A sentence nearby may link a name to them, unless the statement that was to make that link `failed`.
+        """
         articles = [
             self.shelf.articles[key]
             for key in dict.fromkeys(s.article for s in self.shelf.quotable(self.cited))
         ]
-        whole = (f"{one.title} {one.folder} {one.date} {one.text}" for one in articles)
-        return missing_names(request, " ".join([*whole, premise(self._nearby())]))
+        whole = " ".join(f"{one.title} {one.folder} {one.date} {one.text}" for one in articles)
+        unlinked = missing_names(request, f"{whole} {premise(self._nearby())}")
+        return [name for name in missing_names(request, whole) if name in unlinked or name in failed]
 
     def denies(self, name: str) -> bool:
-        """Whether a statement names it only to rule it out, as one does that corrects the request."""
-        return any(name.split()[-1] in denials(statement) for statement in self.statements)
+        """Whether a statement rules it out, to correct the request. What is unknown is just not found."""
+        is_known = not missing_names(f"of {name}", premise(self.shelf.shown))
+        return is_known and any(name.split()[-1] in denials(statement) for statement in self.statements)
 
     def support(self, question: str, headline: str) -> bool:
         """By the quotes, by the statements, which put a question's hops together, or by what stands around."""

@@ -26,7 +26,7 @@ def answered(
         headline,
         layout(marked),
         tuple(citations.values()),
-        notes=planted_warnings(shelf, citations),
+        notes=planted_warnings(shelf, (source.title for source in citations)),
     )
 
 
@@ -52,8 +52,8 @@ def without_marks(text: str) -> str:
     return re.sub(r"\s*\[\d+\]", "", text)
 
 
-def planted_warnings(shelf: Shelf, cited: Iterable[Sentence]) -> tuple[str, ...]:
-    titles = sorted({one.title for one in shelf.planted} & {one.title for one in cited})
+def planted_warnings(shelf: Shelf, cited: Iterable[str]) -> tuple[str, ...]:
+    titles = sorted({one.title for one in shelf.planted}.intersection(cited))
     return tuple(
         f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles
     )

@@ -1,6 +1,7 @@
 """Checks a whole reply: each statement against its quotes, and the headline and the subject against the request."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,21 +10,28 @@ from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import denials, missing_quantities
 from app.tasks.research.tools.language import is_foreign
+from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
 from app.tasks.research.tools.results import answered
 from app.tasks.research.tools.rivals import rival_of
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, stems
-from knowledge_base.text import fold, split_sentences
+from knowledge_base.text import fold, split_sentences, words
 
 Drafted = Sequence[tuple[Statement, Sequence[Sentence]]]
 
 NO_CHECKER = (
-    "Unchecked: the quotes are real, but without the checker nothing tested that the reply follows from them. "
-    "Get it on the Models page, or with `footnote model get`."
+    "Unchecked: the quotes are real, but without the checker nothing tested that the reply follows from "
+    "them. Get it on the Models page, or with `footnote model get`."
 )
-_NOT_ENGLISH = "Unchecked: the quotes are real, but the checker reads English only, so only the reply's numbers were tested."
+_NOT_ENGLISH = (
+    "Unchecked: the quotes are real, but the checker reads English only. It tested just the numbers."
+)
+_RANK = re.compile(
+    r"\b(?:(?P<low>lowest|smallest|(?<!at )least|fewest|cheapest|shortest|lightest|earliest|quickest)"
+    r"|highest|largest|biggest|greatest|(?<!at )most|longest|heaviest|dearest)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -35,23 +43,23 @@ class Review:
 
 
 def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker: Checker) -> Review:
+    # Words without a source are the model's own reasoning, unless its answer stands in them alone.
+    known = stems(" ".join([request, *(one.text for one, _ in drafted if not one.is_remark)]))
+    new = set() if headline in ("yes", "no") else stems(headline) - known
+    drafted = [(one, cited) for one, cited in drafted if not one.is_remark or new & stems(one.text)]
+    headline = headline if _is_a_headline(headline, drafted) else ""
     if not drafted:  # a bare answer stands for the statement that it makes with its question
         drafted = [(Statement(as_statement(request, headline), (), 0), ())]
-    findings = {
-        statement: _judge(statement.text, cited, request, shelf, checker)
-        for statement, cited in drafted
-        if not statement.is_remark or checker.can_judge(statement.text, shelf.shown[:2])
-    }
+    findings = {one: _judge(one.text, cited, request, shelf, checker) for one, cited in drafted}
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
-    failed = {
-        statement.text: finding.fault
-        for statement, finding in findings.items()
-        if finding.fault
-        and (not statement.is_remark or _holds_new_answer(statement.text, headline, request, kept))
-    }
+    failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
     objection = next((f"Not confirmed: “{text}” ({fault})." for text, fault in failed.items()), "")
+    if corrected := correction(request, list(failed)[:1], shelf, checker):
+        return Review(corrected)
     if not kept or (headline and _may_rest_on(headline, request, list(failed), [one.text for one in kept])):
-        if failed and (against := checker.contradiction(next(iter(failed)), shelf.current(shelf.shown))):
+        against = checker.contradiction(next(iter(failed)), shelf.current(shelf.shown))
+        # Among an encyclopedia's sentences a seeming contradiction is more often a fact still to be found.
+        if against and (shelf.is_document(against.library) or not kept):
             said = f"{against.shown} [{shelf.shown.index(against) + 1}]"
             return Review(None, f"{objection} Correct it, as the document says: {said}", tuple(failed), False)
         return Review(None, objection, tuple(failed))
@@ -66,6 +74,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     is_judged = all(finding.is_judged for finding in kept.values())
     caveats = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
     caveats += () if result.citations else ("Calculated, with no source.",)
+    caveats += _on_tables(cited, shelf)
     result = replace(result, checked=is_judged, unconfirmed=tuple(failed), notes=(*result.notes, *caveats))
     if outdated:
         return Review(
@@ -83,11 +92,29 @@ def _judge(text: str, cited: Sequence[Sentence], request: str, shelf: Shelf, che
     if not sums:
         # A name that is only ruled out needs no quote, if the entailment model can tell that it is.
         given = request if denials(text) and checker.can_judge(text, shelf.shown[:2]) else ""
+        if ranked := _as_a_ranking(text, cited, shelf, checker):
+            return ranked
         return checker.support(text, cited, shelf.shown, f"{headers(cited)} {given}")
     # No entailment model can do sums. The calculator did, on numbers that were read or given.
     used = list(dict.fromkeys([*cited, *sums, *shelf.quotable(sums)]))
     exact = Checker(None).support(text, used, shelf.shown, f"{request} {headers(used)}")
     return replace(exact, is_judged=checker.can_judge(text, used))
+
+
+def _as_a_ranking(text: str, cited: Sequence[Sentence], shelf: Shelf, checker: Checker) -> Finding | None:
+    """No row says that it is the highest, so code finds out, over the whole table, and tells the checker."""
+    if not (wanted := _RANK.search(text)) or wanted[0].casefold() in premise(cited).casefold():
+        return None
+    rows = [(one, table) for one in cited if (table := shelf.table_of(one))]
+    for row, table in sorted(rows, key=lambda pair: -len(stems(text) & pair[0].stems))[:1]:
+        facts = [fact for fact in table.extremes(row) if fact.startswith("the lowest") == bool(wanted["low"])]
+        named = [name for name in table.columns if stems(name) and stems(name) <= stems(text)]
+        named = [name for name in named if table.columns[name].values]
+        if not (facts := [fact for fact in facts if not named or fact.split(" ", 2)[2] in named]):
+            return Finding(tuple(cited), "other rows go further, so use Table")
+        told = replace(row, text=f"{row.text}. Of all the rows, this has {' and '.join(facts)}.")
+        return replace(checker.check(text, [told]), sources=(row,), as_amended=(told,))
+    return None
 
 
 def _gives_result_of(statement: str, calculation: str) -> bool:
@@ -96,10 +123,10 @@ def _gives_result_of(statement: str, calculation: str) -> bool:
     return any(not missing_quantities(number, result) for number in stated)
 
 
-def _holds_new_answer(remark: str, headline: str, request: str, kept: Mapping[Statement, Finding]) -> bool:
-    """Whether the headline comes from a remark alone, and so from the model's memory."""
-    known = stems(" ".join([request, *(statement.text for statement in kept)]))
-    return bool((stems(headline) - known) & stems(remark)) and headline not in ("yes", "no")
+def _is_a_headline(headline: str, drafted: Drafted) -> bool:
+    """Neither a stray "not", nor a whole statement over again."""
+    is_a_statement = any(len(words(headline)) >= max(6, 0.8 * len(words(one.text))) for one, _ in drafted)
+    return not drafted or not (is_a_statement or headline == "not")
 
 
 def _may_rest_on(headline: str, request: str, failed: Sequence[str], kept: Sequence[str]) -> bool:
@@ -114,7 +141,7 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
         return "", f"the cited sentences lack {missing[0]}"
     if is_foreign(request) or any(source in grounds.shelf.operands for source in grounds.cited):
         return headline, ""
-    strangers = grounds.strangers(request)
+    strangers = grounds.strangers(request, failed)
     # Half a comparison is worth showing, beside the half that is unconfirmed.
     is_half = (
         not headline and len(strangers) < len(names(request)) and all(name in failed for name in strangers)
@@ -153,3 +180,15 @@ def _with_rivals(headline: str, kept: Mapping[Statement, Finding], shelf: Shelf)
         if headline and not rival.is_earlier and (is_contested or fold(headline) in fold(rival.against.text)):
             headline, outdated = "", rival.remark if rival.is_earlier is False else ""
     return answered(shelf, headline or None, lines), outdated
+
+
+def _on_tables(cited: Sequence[Sentence], shelf: Shelf) -> tuple[str, ...]:
+    """What was computed, or else that a total or a list may lack the rows that were not read."""
+    if remarks := tuple(dict.fromkeys(shelf.remarks[one] for one in cited if one in shelf.remarks)):
+        return remarks
+    rows = Counter(shelf.table_of(one) for one in shelf.quotable(cited) if shelf.is_document(one.library))
+    return tuple(
+        f"{unread:,} of the {len(table.rows):,} rows in “{table.first.title}” were not read."
+        for table, count in rows.items()
+        if table and count > 1 and (unread := shelf.unread_rows(table))
+    )

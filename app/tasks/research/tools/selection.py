@@ -21,7 +21,7 @@ _ALWAYS_SHOWN = 2
 _LONG_ARTICLE = 15  # sentences; in shorter ones reranking finds no more than shared words do
 _RERANKED = 24
 _RERANKED_RANGE = 7.0
-_ROW = re.compile(r"[^.;:]{1,40}: [^;]*; [^.;:]{1,40}: ")
+_ROW = re.compile(r"(?:[^.;:]{1,40}: [^;]*|[^.;:]{1,80}); [^;:]{1,60}: ")
 _CLAUSE_NUMBER = re.compile(r"(?:\d+|[ivxIVX]+|[a-zA-Z])(?:\.\d+)*\.")
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
@@ -42,6 +42,10 @@ class Sentence:
     @property
     def article(self) -> tuple[str, str]:
         return self.title, self.library
+
+    @property
+    def is_row(self) -> bool:
+        return bool(_ROW.match(self.text))
 
     @property
     def place(self) -> str:

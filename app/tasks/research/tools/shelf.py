@@ -1,4 +1,4 @@
-"""An agent's access to the libraries: searches that keep to the chosen documents, and the sentences it has read."""
+"""An agent's access to the libraries: searches within the chosen documents, and the sentences read."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -11,6 +11,7 @@ from app.tasks.research.tools.documents import exact_titles
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.planted import addresses_the_model
 from app.tasks.research.tools.selection import Sentence, sentences_of
+from app.tasks.research.tools.tables import Table, tables_of
 from knowledge_base.articles import Article, Hit
 
 if TYPE_CHECKING:
@@ -31,9 +32,11 @@ class Shelf:
         self.articles: dict[tuple[str, str], Article] = {}
         self.shown: list[Sentence] = []  # in the order in which the model got them
         self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
+        self.remarks: dict[Sentence, str] = {}  # what the user should know of a calculation
         self.planted: set[Sentence] = set()  # kept from the model, since they speak to it
         self.selects = bool(options.get("select_sentences", True))
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
+        self._tables: dict[tuple[str, str], list[Table]] = {}
         self._withheld = frozenset(options.get("withheld", ()))
         self._follows_links = bool(options.get("follow_links", True))
         self._documents = documents
@@ -61,6 +64,16 @@ class Shelf:
             kept = [sentence for sentence in own if sentence not in planted]
             self._sentences[title, library] = self._sentences[article.title, article.library] = kept
         return self._sentences[title, library]
+
+    def table_of(self, sentence: Sentence) -> Table | None:
+        if sentence in self.operands or not sentence.is_row:
+            return None
+        if sentence.article not in self._tables:
+            self._tables[sentence.article] = tables_of(self.sentences(*sentence.article))
+        return next((table for table in self._tables[sentence.article] if table.holds(sentence)), None)
+
+    def unread_rows(self, table: Table) -> int:
+        return len(table.rows) - len({one.line for one in self.shown if table.holds(one)})
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The reranker's logits, where there is one and it can read the query."""

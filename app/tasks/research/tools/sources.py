@@ -10,6 +10,8 @@ from app.tasks.research.tools.excerpts import Source, excerpts, size
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence, within_budget
 from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.table_queries import run_query
+from app.tasks.research.tools.tables import Table
 from app.tasks.research.tools.terms import plain_title, stems
 from grammars.actions import one_line
 
@@ -22,6 +24,7 @@ _ARTICLES = 5
 _FIRST_BUDGET, _LATER_BUDGET, _READING_BUDGET = 1500, 900, 2400  # bytes
 _CLEAR, _UNRELATED, _ALLOWANCE_FOR_DOCUMENTS = -1.0, -7.0, 4.0  # in the reranker's logits
 _MOST_HEADINGS = 24
+_MOST_TABLES, _MOST_ROWS = 3, 10
 _BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a number or an action
 
 
@@ -38,6 +41,7 @@ class Sources(Shelf):
         self.closest: list[Sentence] = []  # each search's best
         self.passed_over: set[Sentence] = set()  # known to the user already
         self.in_doubt = True  # no search has brought a sentence that plainly bears on it
+        self.last_match = 0.0  # the chance that the latest search found what it was for
         self.best_first: list[Sentence] = []
 
     def search(self, query: str) -> str:
@@ -63,14 +67,19 @@ class Sources(Shelf):
             )
         self.closest += chosen[: 2 if is_first else 1]
         bearing = self._bearing(asked, chosen) if chosen else -math.inf
+        self.last_match = 1 / (1 + math.exp(-max(bearing, -50)))
         self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
         if bearing > _UNRELATED:
-            return self.show(chosen)
-        hint = " The documents are in English." * self.needs_translation(query)
-        return ("Nothing new was found." if self.shown else "Nothing was found.") + hint
+            return self.show(chosen) + self._rest_of_tables(chosen)
+        return "Nothing new was found." if self.shown else "Nothing was found."
 
-    def needs_translation(self, query: str) -> bool:
-        return is_foreign(query) and all(info.language in ("", "en") for info in self.collection.libraries)
+    def _rest_of_tables(self, chosen: Sequence[Sentence]) -> str:
+        own = {self.table_of(one) for one in chosen if self.is_document(one.library)}
+        return "".join(
+            f"\n{name} has {len(table.rows)} rows, of which Table reads all."
+            for name, table in self.tables().items()
+            if table in own and self.unread_rows(table)
+        )
 
     def _bearing(self, query: str, chosen: Sequence[Sentence]) -> float:
         """As the reranker's logit. Shown something unrelated, a model makes an answer of it."""
@@ -78,8 +87,6 @@ class Sources(Shelf):
         is_named = self.confines or bool(stems(plain_title(best.title)) & stems(query))
         if is_foreign(best.text):
             return _CLEAR
-        if is_foreign(query):
-            return -math.inf if self.needs_translation(query) else doubtful
         if not (logits := self.relevance(query, [best.in_place])):
             return doubtful
         # A note seldom restates its subject, and so scores lower than an encyclopedia.
@@ -97,7 +104,7 @@ class Sources(Shelf):
         return found
 
     def read(self, place: str) -> str:
-        """A section or a short document whole. Of a long one, the paragraphs that were touched, then its start."""
+        """A section or a short document whole. Of a long one, the paragraphs touched, then its start."""
         if not (unread := self.places().get(place)):
             return "There is nothing more to read there."
         touched = [s.line for s in self.best_first if s.article == unread[0].article][:2]
@@ -117,6 +124,28 @@ class Sources(Shelf):
         sentence = Sentence(CALCULATION, "", len(self.shown), text)
         self.operands[sentence] = list(operands)
         return self.show([sentence])
+
+    def tables(self) -> dict[str, Table]:
+        """Those of which a row was shown, by the name that the Table action gives them."""
+        found: dict[str, Table] = {}
+        for table in list(filter(None, dict.fromkeys(map(self.table_of, self.best_first))))[:_MOST_TABLES]:
+            names = (_name(table.first.title), _place(table.first), f"{_place(table.first)} {len(found) + 1}")
+            found[next(name for name in names if name not in found)] = table
+        return found
+
+    def query(self, query: str) -> str:
+        """The figures, after the first few of the rows that they come from."""
+        answer = run_query(query, self.tables())
+        share = max(1, _MOST_ROWS // len(answer.figures))
+        figures, rows = [], list[Sentence]()
+        for at, figure in enumerate(answer.figures):
+            figures.append(Sentence(CALCULATION, "", len(self.shown) + at, figure.text))
+            self.operands[figures[-1]] = [one for row in figure.rows[:share] for one in row.sentences]
+            is_cut = len(figure.rows) > share
+            self.remarks[figures[-1]] = answer.remark + " Only the first rows are cited." * is_cut
+            if len(answer.figures) == 1 and (not is_cut or ": list" in query):
+                rows = [row for row in self.operands[figures[-1]] if row not in self.shown]
+        return self.show([*within_budget(rows, _READING_BUDGET), *figures])
 
     def recall(self, citations: Sequence[Citation]) -> list[Sentence]:
         """The sentences behind an earlier reply, as far as the libraries still hold them."""

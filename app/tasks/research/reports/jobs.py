@@ -1,0 +1,135 @@
+"""Makes the jobs of a report, and keeps what each has yielded."""
+
+from collections.abc import Generator, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from app.agent.events import Event
+from app.agent.loop import Agent
+from app.agent.runs import Result
+from app.agent.task import Attempt
+from app.errors import FootnoteError
+from app.tasks.registry import Resources
+from app.tasks.research.inquiry import Inquiry
+from app.tasks.research.reports.chronology import has_date
+from app.tasks.research.reports.findings import Job, Note, Yield
+from app.tasks.research.reports.plan import as_name
+from app.tasks.research.reports.reading import Noting, choose, distinct, pieces
+from app.tasks.research.tools.checking import Checker
+from app.tasks.research.tools.documents import exact_titles
+from app.tasks.research.tools.excerpts import size
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.sources import Sources
+
+Working = Generator[Event, None, Yield]
+
+_PIECE = 2400  # bytes
+_WRITING_COST, _QUESTION_COST, _CHOOSING_COST = 900, 2600, 350
+_MOST_ITEMS = 16  # from one piece
+_STEPS_FOR_A_QUESTION = 5
+_APPARATUS = frozenset(
+    {"references", "notes", "see also", "external links", "further reading", "bibliography"}
+)
+
+
+class Jobs:
+    def __init__(self, agent: Agent, resources: Resources) -> None:
+        self._agent, self._resources, self._request = agent, resources, agent.run.request
+        self._checker = Checker(resources.entailment())
+        self.shelf = Shelf(resources.collection(), self._request.options, self._request.documents)
+        self.done: dict[Hashable, Yield] = {}
+
+    def titles(self, names: Sequence[str]) -> list[str]:
+        """The documents that a plan's names stand for."""
+        collection, titles = self.shelf.collection, []
+        for name in names:
+            if name.endswith("/") and not collection.read(name):
+                if not (held := collection.titles_in(name.removesuffix("/"))):
+                    raise FootnoteError(f"No document is in a folder named “{name}”. Change the plan.")
+                titles += held
+            else:
+                spelt_alike = (one for one in collection.suggest(name) if as_name(one) == name)
+                titles += exact_titles(
+                    collection, [name if collection.read(name) else next(spelt_alike, name)]
+                )
+        return list(dict.fromkeys(titles))
+
+    def sentences(self, title: str) -> list[Sentence]:
+        own = self.shelf.sentences(title, "")
+        return [s for s in own if self.shelf.is_document(s.library) or s.heading.casefold() not in _APPARATUS]
+
+    def summarising(self, title: str) -> list[Job]:
+        """A short document gets more notes for its length than a long one."""
+        own = list(pieces(self.sentences(title), _PIECE))
+        spacing = 200 if len(own) <= 2 else 550
+        wish = "the main points, with their figures"
+        return [self._noting(piece, wish, min(10, 2 + size(piece) // spacing)) for piece in own]
+
+    def listing(self, title: str, topic: str) -> list[Job]:
+        return [self._noting(piece, topic, _MOST_ITEMS) for piece in pieces(self.sentences(title), _PIECE)]
+
+    def dating(self, title: str, topic: str) -> list[Job]:
+        own = self.sentences(title)
+        is_long = size(own) > 2 * _PIECE
+        wanted = [one for one in own if has_date(one)] if is_long else own
+        jobs = (
+            self._noting(one, f"dated events of {topic}", 6 if is_long else 10, True)
+            for one in pieces(wanted, _PIECE)
+        )
+        return [replace(job, is_skimming=is_long) for job in jobs]
+
+    def gleaning(self, topic: str, wish: str, read: Sequence[str], is_dated: bool) -> Job:
+        """One search of the documents that were not read."""
+
+        def glean() -> Working:
+            sources = Sources(self.shelf.collection, topic, {"withheld": read}, self._request.documents)
+            sources.search(topic)
+            if (
+                not (found := [one for one in sources.best_first if one.title not in read])
+                or sources.in_doubt
+            ):
+                return Yield()
+            return (yield from self._note(found, wish, _MOST_ITEMS, is_dated))
+
+        return Job(("glean", wish, *read), _QUESTION_COST, glean)
+
+    def asking(self, question: str, after: Sequence[Job] = (), documents: Sequence[str] = ()) -> Job:
+        """What the jobs `after` which it comes have cited is not shown again."""
+
+        def ask() -> Working:
+            request = replace(self._request, can_ask=False, max_steps=_STEPS_FOR_A_QUESTION)
+            request = replace(request, documents=tuple(documents) or request.documents)
+            inquiry = Inquiry(question, request, Attempt(), self._resources)
+            inquiry.pass_over([one for reply in self.replies(after) for one in reply.citations])
+            reply = yield from self._agent.solve(inquiry, request.max_steps)
+            return Yield((), reply, reply.unconfirmed, reply.checked or not reply.citations)
+
+        return Job(("ask", question, *documents), _QUESTION_COST, ask)
+
+    def choosing(self, jobs: Sequence[Job], most: int, subject: str) -> Job:
+        def pick() -> Working:
+            return Yield(tuple((yield from choose(self._agent, self.notes(jobs), most, subject))))
+
+        return Job(("choose", most, *(job.key for job in jobs)), _CHOOSING_COST * len(jobs), pick)
+
+    def notes(self, jobs: Sequence[Job]) -> list[Note]:
+        return distinct([note for job in jobs if job.key in self.done for note in self.done[job.key].notes])
+
+    def replies(self, jobs: Sequence[Job]) -> list[Result]:
+        return [reply for job in jobs if job.key in self.done and (reply := self.done[job.key].reply)]
+
+    def _noting(self, piece: Sequence[Sentence], wish: str, most: int, is_dated: bool = False) -> Job:
+        key = ("note", wish, *piece[0].article, piece[0].position)
+        return Job(
+            key, size(piece) + _WRITING_COST, partial(self._note, piece, wish, most, is_dated), piece[0].title
+        )
+
+    def _note(self, piece: Sequence[Sentence], wish: str, most: int, is_dated: bool) -> Working:
+        sources = Sources(self.shelf.collection, wish, {})
+        for key in {one.article for one in piece}:
+            self.shelf.sentences(*key)
+            sources.articles[key] = self.shelf.articles[key]
+        task = Noting(piece, wish, most, is_dated, sources, self._checker)
+        yield from self._agent.solve(task)
+        return task.found

@@ -1,0 +1,96 @@
+"""A request is researched in the library's language, and its reply is then put into the user's."""
+
+import re
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from app.agent.answers import normalize_answer
+from app.agent.events import Event
+from app.agent.loop import Agent
+from app.agent.methods import Solving
+from app.agent.runs import Result
+from app.agent.task import Observation, Offer, Situation, Task
+from app.tasks.research.led import PROMPTS
+from app.tasks.research.prompts import load_prompt
+from app.tasks.research.tools.exact import missing_quantities
+from app.tasks.research.tools.language import NAMES, language_of
+from app.tasks.research.tools.results import without_marks
+from app.tasks.research.tools.terms import names
+from grammars.actions import Action, Text
+from grammars.syntax import Move
+
+if TYPE_CHECKING:
+    from knowledge_base.collection import Collection
+
+_STATEMENT = re.compile(r"(?:(?<=\] )|^(- |\d+\. )?)([^\[\]\n]+?)(?= \[\d)", re.MULTILINE)
+_TRANSLATED = (
+    "Checked in English, and then translated by the model. Of the translation only the numbers were tested."
+)
+
+
+class Translation(Task):
+    max_steps = 1
+    step_budget = 420
+
+    def __init__(self, text: str, language: str) -> None:
+        self.prompt = load_prompt(PROMPTS, "translation")
+        self.goal = f"Into {NAMES[language]}: {text}"
+        self._translate = Action("Translate", Text(3 * len(text) + 30))
+
+    def actions(self, last: bool) -> Sequence[Action]:
+        return [self._translate]
+
+    def offer(self, situation: Situation) -> Offer:
+        return Offer([self._translate], thought_length=0)
+
+    def perform(self, move: Move) -> Observation:
+        return Observation("Translated.", Result("answered", move.argument))
+
+
+def for_the_library(
+    agent: Agent, text: str, collection: "Collection"
+) -> Generator[Event, None, tuple[str, str]]:
+    """The request in a language of the libraries, and the language in which the user should get the reply."""
+    own, theirs = language_of(text), [info.language or "en" for info in collection.libraries]
+    wanted = "en" if "en" in theirs else next(iter(theirs), own)
+    if own in theirs or wanted not in NAMES:
+        return text, own
+    translated = yield from _translate(agent, text, wanted)
+    # A few words give little to tell their language by. If the model left them alone, they were the library's.
+    return (text, wanted) if normalize_answer(translated) == normalize_answer(text) else (translated, own)
+
+
+def for_the_user(agent: Agent, result: Result, language: str) -> Solving:
+    """Statement by statement, so that each keeps its citations."""
+    if not result.citations or language_of(without_marks(result.explanation)) == language:
+        return result
+    explanation, end = "", 0
+    for found in _STATEMENT.finditer(result.explanation):
+        explanation += result.explanation[end : found.start(2)]
+        explanation += yield from _faithfully(agent, found[2], language)
+        end = found.end()
+    answer = result.answer
+    if answer and _has_words_to_translate(answer, result, language):
+        answer = yield from _faithfully(agent, answer, language)
+    notes = (*result.notes, *[_TRANSLATED] * result.checked)
+    return replace(
+        result, answer=answer, explanation=explanation + result.explanation[end:], checked=False, notes=notes
+    )
+
+
+def _has_words_to_translate(answer: str, result: Result, language: str) -> bool:
+    quotes = " ".join(citation.quote for citation in result.citations)
+    is_copied = answer in quotes and language_of(quotes) == language
+    is_a_full_name = " " in answer and names(answer) == [answer]
+    return any(map(str.isalpha, answer)) and not is_copied and not is_a_full_name
+
+
+def _faithfully(agent: Agent, text: str, language: str) -> Generator[Event, None, str]:
+    """The text stays as it is where its translation brings a number of its own."""
+    translated = yield from _translate(agent, text, language)
+    return text if missing_quantities(translated, text) else translated
+
+
+def _translate(agent: Agent, text: str, language: str) -> Generator[Event, None, str]:
+    return (yield from agent.solve(Translation(text, language))).answer or text
