@@ -62,7 +62,7 @@ class Calling(Inquiry):
         offer = super().offer(situation)
         if isinstance(offer, Offer) and offer.thought_form and self._usable and not situation.last:
             # However well the documents match, it may be a tool that is needed.
-            return replace(offer, thought_form=draft_form(len(self.sources.shown), True))
+            return replace(offer, thought_form=draft_form(len(self.sources.shown), True, True))
         return offer
 
     def perform(self, move: Move) -> Observation:

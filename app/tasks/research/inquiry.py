@@ -113,6 +113,13 @@ class Inquiry(Led):
         if not self._constrained:
             return Text(100)
         cited = [source for statement in statements for source in self.cited(statement.numbers)]
+        sums = [one for one in self.sources.shown[-1:] if one in self.sources.operands]
+        if (
+            sums
+            and sums[0] not in cited
+            and (result := sums[0].text.rpartition(" = ")[2]) not in ("yes", "no")
+        ):
+            return Span((result,))  # it has calculated, and then written as if it had not
         texts = [
             *(s.text for s in statements),
             *(s.shown for s in cited),

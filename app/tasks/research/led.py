@@ -62,17 +62,22 @@ class Led(Task):
         last |= self.style == "retrieve" and bool(self.taken)
         # The same thought again shows that the last step brought the model nothing.
         last |= thought == NO_DOCUMENT or bool(thought and self.taken and thought == self.taken[-1].thought)
-        return [*([] if last else self.tools()), *self.endings(thought, last)]
+        has_operands = not thought or bool(numbers(thought))
+        tools = [tool for tool in self.tools() if has_operands or tool.name != "Calculate"]
+        return [*([] if last else tools), *self.endings(thought, last)]
 
     def offer(self, situation: Situation) -> Offer | Move:
         if not self.taken and not situation.last and self.text not in self._earlier_searches:
             return Move("", "Search", self.text)
+        is_first = len(self.taken) == 1
         after = partial(self.actions_after, last=situation.last)
         if self.style == "act":
             return Offer(after(""), thought_length=0)
         return Offer(
             after(""),
-            thought_form=draft_form(len(self.sources.shown), self.sources.in_doubt),
+            thought_form=draft_form(
+                len(self.sources.shown), self._may_doubt(), is_first and self.sources.in_doubt
+            ),
             actions_after=after,
         )
 
@@ -141,6 +146,10 @@ class Led(Task):
     def cited(self, numbers: Sequence[int]) -> list[Sentence]:
         """A user's edit may name a sentence that was never shown."""
         return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
+
+    def _may_doubt(self) -> bool:
+        """The reranker's doubt about the first look is too often unfounded to be passed on to the model."""
+        return self.sources.has_unread_rows or (self.sources.in_doubt and len(self.taken) > 1)
 
     def _search(self, query: str) -> str:
         before, own = len(self.sources.shown), self.arguments("Search")[1:-1]

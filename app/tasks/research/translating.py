@@ -17,13 +17,14 @@ from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.language import NAMES, language_of
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.terms import names
-from grammars.actions import Action, Text
+from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _STATEMENT = re.compile(r"(?:(?<=\] )|^(- |\d+\. )?)([^\[\]\n]+?)(?= \[\d)", re.MULTILINE)
+_LONGEST_SHOWN = 200
 _TRANSLATED = (
     "Checked in English, and then translated by the model. Of the translation only the numbers were tested."
 )
@@ -33,10 +34,13 @@ class Translation(Task):
     max_steps = 1
     step_budget = 420
 
-    def __init__(self, text: str, language: str) -> None:
+    def __init__(self, text: str, language: str, request: str = "", within: Sequence[str] = ()) -> None:
+        """The user's `request` has the right words for its subject. `within` holds the translation already."""
         self.prompt = load_prompt(PROMPTS, "translation")
-        self.goal = f"Into {NAMES[language]}: {text}"
-        self._translate = Action("Translate", Text(3 * len(text) + 30))
+        self.goal = f"In reply to: {request}\n" * bool(request) + f"Into {NAMES[language]}: {text}"
+        self._translate = Action(
+            "Translate", Span(tuple(within), parts=4) if within else Text(3 * len(text) + 30)
+        )
 
     def actions(self, last: bool) -> Sequence[Action]:
         return [self._translate]
@@ -56,7 +60,7 @@ def for_the_library(
     wanted = "en" if "en" in theirs else next(iter(theirs), own)
     if own in theirs or wanted not in NAMES:
         return text, own
-    translated = yield from _translate(agent, text, wanted)
+    translated = (yield from agent.solve(Translation(text, wanted))).answer or text
     # A few words give little to tell their language by. If the model left them alone, they were the library's.
     return (text, wanted) if normalize_answer(translated) == normalize_answer(text) else (translated, own)
 
@@ -72,7 +76,8 @@ def for_the_user(agent: Agent, result: Result, language: str) -> Solving:
         end = found.end()
     answer = result.answer
     if answer and _has_words_to_translate(answer, result, language):
-        answer = yield from _faithfully(agent, answer, language)
+        within = [without_marks(explanation)] * (answer not in ("yes", "no"))
+        answer = yield from _faithfully(agent, answer, language, within)
     notes = (*result.notes, *[_TRANSLATED] * result.checked)
     return replace(
         result, answer=answer, explanation=explanation + result.explanation[end:], checked=False, notes=notes
@@ -86,11 +91,10 @@ def _has_words_to_translate(answer: str, result: Result, language: str) -> bool:
     return any(map(str.isalpha, answer)) and not is_copied and not is_a_full_name
 
 
-def _faithfully(agent: Agent, text: str, language: str) -> Generator[Event, None, str]:
+def _faithfully(
+    agent: Agent, text: str, language: str, within: Sequence[str] = ()
+) -> Generator[Event, None, str]:
     """The text stays as it is where its translation brings a number of its own."""
-    translated = yield from _translate(agent, text, language)
+    request = one_line(agent.run.request.text)[:_LONGEST_SHOWN]
+    translated = (yield from agent.solve(Translation(text, language, request, within))).answer or text
     return text if missing_quantities(translated, text) else translated
-
-
-def _translate(agent: Agent, text: str, language: str) -> Generator[Event, None, str]:
-    return (yield from agent.solve(Translation(text, language))).answer or text

@@ -1,62 +1,69 @@
-"""The dates of a timeline: their form, their check and their order."""
+"""Dates a timeline's events by their sources. A model that is asked for a date makes one up."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from app.tasks.research.tools.checking import FOLLOWS_FROM, Checker
-from app.tasks.research.tools.dates import MONTHS, spelt_out
+from app.tasks.research.tools.dates import MONTHS, first_date, spelt_out
 from app.tasks.research.tools.selection import Sentence
 from knowledge_base.articles import Article
 
-_MONTH = f"({'|'.join(MONTHS)})"
-DATE_FORM = f"((([1-9][0-9]?) )?{_MONTH} )?([0-9]{{2,4}})( BC)?"
-_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
-_ANY_DATE = re.compile(rf"{_YEAR.pattern}|\b{_MONTH}\b|\d BC|\b[Ii]n \d{{3}}\b")
+_MONTH = "|".join(MONTHS)
+_YEAR = r"(?<![\d.,£$€-])(?:1\d|20)\d\d(?![\d%]|[.,]\d|s\b)"
+_MOMENT = re.compile(
+    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})(?:,? (?P<year>\d{{3,4}})\b)?"
+    rf"|\b(?P<month2>{_MONTH}) (?P<day2>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year2>\d{{3,4}})\b)?"
+    rf"|\b(?P<month3>{_MONTH}),? (?P<year3>\d{{3,4}})\b"
+    rf"|\b(?P<year4>\d{{1,4}}) BCE?\b"
+    rf"|(?:\b(?i:in|by|from|since|until|between|of|early|late|around|during|after|before) |\()(?P<year5>{_YEAR})"
+)
+_BEFORE_CHRIST = re.compile(r"\bBCE?\b")
 _OPENING = 600  # characters, in which an article gives the year of its subject
 
 
-def has_date(sentence: Sentence) -> bool:
-    return bool(_ANY_DATE.search(sentence.text))
+@dataclass(frozen=True, order=True)
+class Moment:
+    year: int  # below zero before Christ, and 0 where the text leaves it out
+    month: int = 0
+    day: int = 0
+
+    def __str__(self) -> str:
+        month = MONTHS[self.month - 1] if self.month else ""
+        return " ".join(map(str, filter(None, [self.day, month, abs(self.year), "BC" * (self.year < 0)])))
 
 
-def in_time(when: str) -> tuple[int, int, int]:
-    """A key for sorting. A bare year comes before its days."""
-    if not (found := re.fullmatch(DATE_FORM, when)):
-        return (10_000, 0, 0)
-    day, month, year, before_christ = found.groups()[2:]
-    return (
-        -int(year) if before_christ else int(year),
-        MONTHS.index(month) + 1 if month else 0,
-        int(day or 0),
+def moments(text: str) -> list[Moment]:
+    found = []
+    for match in _MOMENT.finditer(text := spelt_out(text)):
+        parts = {name.rstrip("2345"): value for name, value in match.groupdict().items() if value}
+        sign = -1 if _BEFORE_CHRIST.search(text, match.start(), match.end() + 4) else 1
+        month = MONTHS.index(parts["month"]) + 1 if "month" in parts else 0
+        found.append(Moment(sign * int(parts.get("year", 0)), month, int(parts.get("day", 0))))
+    return [moment for moment in found if moment.day <= 31]
+
+
+def can_be_dated(sentence: Sentence, article: Article) -> bool:
+    return bool(first_date(article.date) or moments(sentence.text))
+
+
+def moment_of(note: str, source: Sentence, everything: Sequence[Sentence], article: Article) -> Moment | None:
+    """What minutes or a mail announce for later happened when they announced it."""
+    stated = moments(source.text)
+    noted = {(one.month, one.day) if one.day else one.year for one in moments(note)}
+    own = next((one for one in stated if ((one.month, one.day) if one.day else one.year) in noted), None)
+    own = own or next(iter(stated), None)
+    if written := first_date(article.date):
+        then = Moment(written.year, written.month, written.day)
+        own = own and Moment(own.year or then.year, own.month, own.day)
+        return own if own and own.month and own < then and own.year in {one.year for one in stated} else then
+    if not own or own.year:
+        return own
+    # The year is that which the sentence, else the section before it, else the article's opening gives.
+    before = [
+        one.text for one in everything if one.section == source.section and one.position < source.position
+    ]
+    texts = [source.text, *reversed(before), source.heading, article.text[:_OPENING]]
+    years = (
+        one.year for text in texts for one in moments(text) if one.year and (one.month or text in before)
     )
-
-
-def dated_source(
-    when: str,
-    event: str,
-    cited: Sequence[Sentence],
-    shown: Sequence[Sentence],
-    article: Article,
-    checker: Checker,
-) -> list[Sentence]:
-    """The sources of an event with that of its date, or none if nothing gives it that date."""
-    year, month, day = in_time(when)
-    if (written := cited[0].written) and (year, month, day) == (written.year, written.month, written.day):
-        return list(cited)
-    before = [one for one in shown if one.article == cited[0].article and one.position < cited[0].position]
-    # "The next stage began at noon" takes its date from the sentence before, if it has none itself.
-    earlier = [one for one in before if has_date(one) and one.line == cited[0].line][-1:]
-    sources = list(cited) if any(map(has_date, cited)) else [*earlier, *cited]
-    text = spelt_out(" ".join(f"{one.heading} {one.text}" for one in sources))
-    name = MONTHS[month - 1][:3] if month else ""
-    days = rf"\b0?{day}\b\D{{0,12}}(?:\d\d? )?{name}|{name}\w*\.? 0?{day}(?!\d)" if day else name
-    around = (
-        f"{' '.join(one.text for one in before)} {article.title} {article.date} {article.text[:_OPENING]}"
-    )
-    years = text if _YEAR.search(text) or not month else around
-    if not re.search(days, text) or not re.search(rf"\b{abs(year)}\b", years):
-        return []
-    if len(set(_YEAR.findall(text))) > 1 and checker.can_judge(event, sources):
-        is_right = checker.chances(f"In {abs(year)}: {event}", sources).follows >= FOLLOWS_FROM
-        return sources if is_right else []
-    return sources
+    return Moment(year, own.month, own.day) if (year := next(years, 0)) else None

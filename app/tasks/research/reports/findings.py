@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from app.agent.events import Event
 from app.agent.runs import Citation, Result
+from app.tasks.research.reports.chronology import Moment
 
 _MARK = re.compile(r"\[(\d+)\]")
 
@@ -16,7 +17,7 @@ class Note:
 
     text: str
     citations: tuple[Citation, ...]
-    when: str = ""  # in a timeline
+    when: Moment | None = None  # in a timeline
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from app.agent.task import Attempt
 from app.errors import FootnoteError
 from app.tasks.registry import Resources
 from app.tasks.research.inquiry import Inquiry
-from app.tasks.research.reports.chronology import has_date
+from app.tasks.research.reports.chronology import can_be_dated, moment_of
 from app.tasks.research.reports.findings import Job, Note, Yield
 from app.tasks.research.reports.plan import as_name
 from app.tasks.research.reports.reading import Noting, choose, distinct, pieces
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.documents import exact_titles
+from app.tasks.research.tools.exact import missing_names
 from app.tasks.research.tools.excerpts import size
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
@@ -62,22 +63,21 @@ class Jobs:
     def summarising(self, title: str) -> list[Job]:
         """A short document gets more notes for its length than a long one."""
         own = list(pieces(self.sentences(title), _PIECE))
-        spacing = 200 if len(own) <= 2 else 550
-        wish = "the main points, with their figures"
-        return [self._noting(piece, wish, min(10, 2 + size(piece) // spacing)) for piece in own]
+        counts = [
+            min(12, 3 + size(piece) // 130) if len(own) <= 2 else 2 + size(piece) // 900 for piece in own
+        ]
+        wishes = [f"the {count} main points" for count in counts]
+        return [self._noting(*job) for job in zip(own, wishes, counts, strict=True)]
 
     def listing(self, title: str, topic: str) -> list[Job]:
         return [self._noting(piece, topic, _MOST_ITEMS) for piece in pieces(self.sentences(title), _PIECE)]
 
     def dating(self, title: str, topic: str) -> list[Job]:
         own = self.sentences(title)
-        is_long = size(own) > 2 * _PIECE
-        wanted = [one for one in own if has_date(one)] if is_long else own
-        jobs = (
-            self._noting(one, f"dated events of {topic}", 6 if is_long else 10, True)
-            for one in pieces(wanted, _PIECE)
-        )
-        return [replace(job, is_skimming=is_long) for job in jobs]
+        dated = [one for one in own if can_be_dated(one, self.shelf.articles[one.article])]
+        most = 5 if size(dated) > 2 * _PIECE else 10
+        jobs = (self._noting(piece, f"events of {topic}", most, True) for piece in pieces(dated, _PIECE))
+        return [replace(job, is_skimming=len(dated) < len(own)) for job in jobs]
 
     def gleaning(self, topic: str, wish: str, read: Sequence[str], is_dated: bool) -> Job:
         """One search of the documents that were not read."""
@@ -85,12 +85,10 @@ class Jobs:
         def glean() -> Working:
             sources = Sources(self.shelf.collection, topic, {"withheld": read}, self._request.documents)
             sources.search(topic)
-            if (
-                not (found := [one for one in sources.best_first if one.title not in read])
-                or sources.in_doubt
-            ):
-                return Yield()
-            return (yield from self._note(found, wish, _MOST_ITEMS, is_dated))
+            found = [one for one in sources.best_first if one.title not in read and not sources.in_doubt]
+            found = [one for one in found if not missing_names(f"of {topic}", one.in_place)]
+            found = [one for one in found if not is_dated or can_be_dated(one, sources.articles[one.article])]
+            return (yield from self._note(found, wish, _MOST_ITEMS, is_dated)) if found else Yield()
 
         return Job(("glean", wish, *read), _QUESTION_COST, glean)
 
@@ -130,6 +128,15 @@ class Jobs:
         for key in {one.article for one in piece}:
             self.shelf.sentences(*key)
             sources.articles[key] = self.shelf.articles[key]
-        task = Noting(piece, wish, most, is_dated, sources, self._checker)
+        task = Noting(piece, wish, most, sources, self._checker)
         yield from self._agent.solve(task)
-        return task.found
+        notes = []
+        for text, used in task.noted:
+            dated = (
+                moment_of(text, s, self.shelf.sentences(*s.article), sources.articles[s.article])
+                for s in used
+            )
+            when = next(filter(None, dated), None) if is_dated else None
+            if (citations := tuple(filter(None, map(sources.citation, used)))) and (when or not is_dated):
+                notes.append(Note(text, citations, when))
+        return Yield(tuple(notes), is_checked=all(self._checker.can_judge(*noted) for noted in task.noted))

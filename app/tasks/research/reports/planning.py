@@ -8,6 +8,7 @@ from app.agent.task import Observation, Offer, Situation, Task
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.reports.plan import REVISE, as_argument, as_name, parse_plan
 from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import names, stems
 from grammars.actions import Action, Pattern, Text
 from grammars.spans import escape
 from grammars.syntax import Move
@@ -52,6 +53,9 @@ class Planning(Task):
         self._found = list(
             filter(None, (self._shelf.collection.read(hit.title, hit.library) for hit in hits))
         )
+        if named := [name for name in names(query) if not self._documents]:
+            # Shown a document, the model puts it in the plan, whatever it is about.
+            self._found = [one for one in self._found if _mentions_any(one, named)] or self._found
         if not self._found:
             nothing = "Nothing in the libraries bears on this request. Add the documents, or name them."
             return Observation("Nothing was found.", Result("not_found", explanation=nothing))
@@ -101,10 +105,15 @@ def planned(text: str) -> Observation:
     return Observation("\n".join(map(str, parts)), Result("answered", as_argument(parts)))
 
 
+def _mentions_any(article: Article, named: Sequence[str]) -> bool:
+    whole = stems(f"{article.title} {article.folder} {article.text}")
+    return any(stems(name) <= whole for name in named)
+
+
 def _entry(article: Article) -> str:
     facts = ", ".join(filter(None, [article.folder and f"in {as_name(article.folder)}/", article.date]))
     return f"- {as_name(article.title)}" + (f" ({facts})" if facts else "")
 
 
-def _any_of(names: Sequence[str]) -> str:
-    return f"({'|'.join(map(escape, dict.fromkeys(names)))})"
+def _any_of(texts: Sequence[str]) -> str:
+    return f"({'|'.join(map(escape, dict.fromkeys(texts)))})"

@@ -9,13 +9,12 @@ from app.agent.loop import Agent
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation, Task
 from app.tasks.research.prompts import load_prompt
-from app.tasks.research.reports.chronology import DATE_FORM, dated_source
-from app.tasks.research.reports.findings import Note, Yield
+from app.tasks.research.reports.findings import Note
 from app.tasks.research.reports.planning import PROMPTS
 from app.tasks.research.tools.checking import Checker
-from app.tasks.research.tools.draft import Statement, notes_form, parse_draft
+from app.tasks.research.tools.draft import notes_form, parse_draft
 from app.tasks.research.tools.excerpts import size
-from app.tasks.research.tools.results import without_marks
+from app.tasks.research.tools.results import quoted
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
 from app.tasks.research.tools.terms import numbers, stems
@@ -25,71 +24,64 @@ from grammars.syntax import Move
 _NOTE = Action("Note")
 _BATCH = 20  # notes, among which the model chooses at once
 _SAME_WORDS = 0.8
-_LONGEST_QUOTED = 320
+_DONE = Result("answered")
 
 
 class Noting(Task):
-    """Shows some sentences, and checks what the model notes from them."""
+    """Shows some sentences. The model picks those that are wanted, and then puts each in a note of its own.
 
-    max_steps = 2
-    step_budget = 620
+    Left to write at once, it spends all its notes on the first few sentences.
+    """
+
+    max_steps = 3
+    step_budget = 720
 
     def __init__(
-        self,
-        piece: Sequence[Sentence],
-        wish: str,
-        most: int,
-        is_dated: bool,
-        sources: Sources,
-        checker: Checker,
+        self, piece: Sequence[Sentence], wish: str, most: int, sources: Sources, checker: Checker
     ) -> None:
         self.prompt = load_prompt(PROMPTS, "notes")
         self.reminder = f"Wanted: {wish}"
-        self.found = Yield()
-        self._piece, self._most, self._is_dated = piece, most, is_dated
+        self.noted: list[tuple[str, Sequence[Sentence]]] = []  # each note's text, with its sources
+        self._piece, self._most = piece, most
         self._sources, self._checker = sources, checker
+        self._picked: list[int] = []
 
     def actions(self, last: bool) -> Sequence[Action]:
-        return [_NOTE]
+        if self._picked:
+            return [_NOTE]
+        number = _any_up_to(len(self._sources.shown))
+        return [Action("Keep", Pattern(f"{number}(, {number}){{0,{self._most - 1}}}|none"))]
 
     def offer(self, situation: Situation) -> Offer | Move:
         if not self._sources.shown:
             return Move("", "Read", self._piece[0].place)
-        form = notes_form(len(self._sources.shown), self._most, f"{DATE_FORM}: " * self._is_dated)
-        return Offer([_NOTE], thought_form=form, actions_after=lambda thought: [_NOTE])
+        if self._picked:
+            return Offer(
+                [_NOTE], thought_form=notes_form(self._picked), actions_after=lambda thought: [_NOTE]
+            )
+        return Offer(self.actions(last=False), thought_length=0)
 
     def perform(self, move: Move) -> Observation:
         if move.action == "Read":
             return Observation(self._sources.show(self._piece))
-        outcomes = [(one.text, self._checked(one)) for one in parse_draft(move.thought) if one.numbers]
-        notes = distinct([note for _, note in outcomes if note])
-        failed = tuple(text for text, note in outcomes if not note)
-        is_checked = all(self._checker.can_judge(note.text, self._piece) for note in notes)
-        self.found = Yield(tuple(notes), None, failed, is_checked)
-        return Observation(f"{len(notes)} noted, {len(failed)} not confirmed.", Result("answered"))
+        if move.action == "Keep":
+            self._picked = sorted(_numbers_in(move.argument))
+            return Observation("Write a note on each.") if self._picked else Observation("None.", _DONE)
+        written = {one.numbers[0]: one.text for one in parse_draft(move.thought) if one.numbers}
+        self.noted = [self._checked(written.get(at, ""), self._sources.shown[at - 1]) for at in self._picked]
+        failed = sum(text not in written.values() for text, _ in self.noted)
+        return Observation(f"{len(self.noted) - failed} noted, {failed} quoted.", _DONE)
 
-    def _checked(self, statement: Statement) -> Note | None:
-        """Where the wording fails the check, the sentence that it cites is quoted in its place."""
-        shown, sources = self._sources.shown, self._sources
-        when, _, text = statement.text.partition(": ") if self._is_dated else ("", "", statement.text)
-        cited = [shown[number - 1] for number in statement.numbers if 0 < number <= len(shown)]
-        if not text or not cited:
-            return None
-        article = sources.articles[cited[0].article]
-        finding = self._checker.support(text, cited, shown, f"{article.folder} {article.date}")
-        if finding.fault:
-            if (
-                len(cited) > 1
-                or len(cited[0].shown) > _LONGEST_QUOTED
-                or len(stems(text) & cited[0].stems) < 2
-            ):
-                return None
-            text = f"“{without_marks(cited[0].shown)}”"
-        used = list(finding.sources)
-        if when and not (used := dated_source(when, text, used, shown, article, self._checker)):
-            return None
-        citations = tuple(filter(None, map(sources.citation, used)))
-        return Note(text, citations, when) if citations else None
+    def _checked(self, text: str, sentence: Sentence) -> tuple[str, Sequence[Sentence]]:
+        """Where a note fails the check, or has drifted to another sentence, its own sentence is quoted."""
+        article = self._sources.articles[sentence.article]
+        if text and len(stems(text) & sentence.stems) >= min(2, len(sentence.stems)):
+            finding = self._checker.support(
+                text, [sentence], self._sources.shown, f"{article.folder} {article.date}"
+            )
+            if not finding.fault and sentence in finding.sources:
+                return text, finding.sources
+        return quoted(sentence), [sentence]
 
 
 class Choosing(Task):
@@ -101,7 +93,7 @@ class Choosing(Task):
         self.prompt = load_prompt(PROMPTS, "notes")
         lines = (f"{at}. {f'{note.when}: ' * bool(note.when)}{note.text}" for at, note in enumerate(notes, 1))
         self.goal = "\n".join(["Notes:", *lines, f"Wanted: the {count} that matter most to {subject}"])
-        number = f"({'|'.join(map(str, range(1, len(notes) + 1)))})"
+        number = _any_up_to(len(notes))
         self._keep = Action("Keep", Pattern(f"{number}(, {number}){{{count - 1}}}"))
 
     def actions(self, last: bool) -> Sequence[Action]:
@@ -125,7 +117,7 @@ def choose(
         kept = []
         for group in groups:
             result = yield from agent.solve(Choosing(group, max(1, int(share * len(group))), subject))
-            picked = {int(number) for number in re.findall(r"\d+", result.answer or "")}
+            picked = _numbers_in(result.answer or "")
             kept += [note for at, note in enumerate(group, 1) if at in picked]
     return kept
 
@@ -160,3 +152,11 @@ def _repeats(note: Note, other: Note) -> bool:
     ours, theirs = stems(note.text), stems(other.text)
     is_alike = len(ours & theirs) >= _SAME_WORDS * len(ours | theirs)
     return is_alike and (note.when, numbers(note.text)) == (other.when, numbers(other.text))
+
+
+def _any_up_to(count: int) -> str:
+    return f"({'|'.join(map(str, range(1, count + 1)))})"
+
+
+def _numbers_in(text: str) -> set[int]:
+    return set(map(int, re.findall(r"\d+", text)))

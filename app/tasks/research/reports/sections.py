@@ -7,7 +7,7 @@ from itertools import groupby
 
 from app.agent.runs import Result
 from app.progress import counted
-from app.tasks.research.reports.chronology import in_time
+from app.tasks.research.reports.chronology import Moment
 from app.tasks.research.reports.differences import changes
 from app.tasks.research.reports.findings import Job, Note, Numbering, table
 from app.tasks.research.reports.jobs import Jobs
@@ -115,17 +115,19 @@ class Timeline(Section):
         self._reading = [job for title in titles for job in work.dating(title, part.topic)]
         # In an encyclopedia, a further search only strays to other subjects.
         if all(work.shelf.is_document(one.library) for title in titles for one in work.sentences(title)[:1]):
-            self._reading.append(work.gleaning(part.topic, f"dated events of {part.topic}", titles, True))
+            self._reading.append(work.gleaning(part.topic, f"events of {part.topic}", titles, True))
         self._shortened = work.choosing(self._reading, _MOST_EVENTS, f"a timeline of {part.topic}")
         self.jobs = [*self._reading, self._shortened]
 
     def lines(self, numbering: Numbering) -> list[str]:
         every = self.work.notes(self._reading)
         if not (
-            notes := sorted(self.work.notes([self._shortened]) or every, key=lambda note: in_time(note.when))
+            notes := sorted(
+                self.work.notes([self._shortened]) or every, key=lambda note: note.when or Moment(0)
+            )
         ):
             return []
-        lines = table(["Date", "Event"], ([note.when, numbering.cited(note)] for note in notes))
+        lines = table(["Date", "Event"], ([str(note.when), numbering.cited(note)] for note in notes))
         return lines + [f"These are the main {len(notes)} of {len(every)} events."] * (
             len(notes) < len(every)
         )

@@ -62,6 +62,9 @@ class Checker:
         self, statement: str, cited: Sequence[Sentence], shown: Sequence[Sentence], given: str = ""
     ) -> Finding:
         """As `check`, but a statement that is true to what was read is forgiven a slip in its citations."""
+        bearing = [one for one in cited if stems(statement) & stems(one.text)]
+        if 0 < len(bearing) < len(cited) and not (pruned := self.check(statement, bearing, given)).fault:
+            return pruned if pruned.is_judged else self.check(statement, cited, given)
         first = self.check(statement, cited, given)
         if not first.fault:
             return first

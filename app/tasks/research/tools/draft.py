@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from grammars.actions import ThoughtForm
 from knowledge_base.text import split_sentences
 
-NO_DOCUMENT = "I need no document for this."
+NO_DOCUMENT = "No document is needed for this."
 
 _TEXT = r"[^\[\]\x00-\x1f\x7f]"
 # A full stop goes on only inside a number or an address, or after an abbreviation: each sentence must cite.
@@ -33,8 +33,14 @@ _ABSENT = (
     r"|(found|provided|given|listed) in the (provided|doc|obs|text)"
     r"|(provide|contain) (any |specific )?information))"
 )
-# A long stretch without a source, or a sentence for the second time.
-_RAMBLING = r"[^\[\]\n]{400}|(?:^|\]\.?\s)([^\[\]]{8,})\[[\s\S]*\]\.?(?=\s\1\[)"
+_RAMBLING = "|".join(
+    [
+        r"[^\[\]\n]{400}",
+        r"(?:^|\]\.?\s)([^\[\]]{8,})\[[\s\S]*\]\.?(?=\s\1\[)",  # a sentence for the second time
+        r"(, \w{3,})(?:, \w+){0,12}(?=\2,)",  # an item for the second time
+        r"(?:\[\d+\]){4}(?= ?\[)",
+    ]
+)
 _ENOUGH = "|".join(
     [
         _RAMBLING,
@@ -55,36 +61,42 @@ class Statement:
     numbers: tuple[int, ...]
     line: int
     marker: str = ""  # "- " or "3. " where the line is an item of a list
-    is_remark: bool = False  # it cites nothing, and joins the reply only if a source is found for it
+    is_remark: bool = False  # it cites nothing, and joins the reply only if the answer stands in it alone
+    lead_in: str = ""  # of its list
 
 
-def draft_form(sources: int, may_doubt: bool) -> ThoughtForm:
+def draft_form(sources: int, may_doubt: bool, may_chat: bool = False) -> ThoughtForm:
     """Only the numbers from 1 to `sources` can be cited, and every sentence but the last must cite one.
 
-    That last is the model's own reasoning. It may stand alone only in doubt: a model that starts by judging
-    its sources overlooks what they say.
+    That last is the model's own reasoning. It may stand alone only where it `may_doubt`: a model that starts
+    by judging its sources overlooks what they say.
     """
-    alone = rf"I need {_TEXT}+"
+    alone, chat = rf"I need {_TEXT}+", f"|{NO_DOCUMENT[:-1]}\\." * may_chat
     if not sources:
-        return ThoughtForm(alone, _ENOUGH)
+        return ThoughtForm(alone + chat, _ENOUGH)
     marks = _marks(sources)
     cited = rf"({_SENTENCE}{marks})"
     items = rf"(\n(- |[0-9]{{1,2}}\. ){cited}+)+(\n\n{cited}+)?"
     # A model that finds nothing must be able to say so, or it rambles until it reaches a number.
     rest = rf"{marks}{cited}*({_SENTENCE}\.?)?({items})?|:{items}|{_ABSENT}{_TEXT}*"
     reply = rf"({_starting_unlike(_SELF_TALK)}|[A-Z][a-z]{{0,2}}\. |[A-Z]\.[A-Z]\. )({_SENTENCE})?({rest})"
-    return ThoughtForm(f"{reply}|{alone}", _ENOUGH) if may_doubt else ThoughtForm(reply, _ENOUGH, "I")
+    return (
+        ThoughtForm(f"{reply}|{alone}{chat}", _ENOUGH)
+        if may_doubt
+        else ThoughtForm(reply + chat, _ENOUGH, "I")
+    )
 
 
-def notes_form(sources: int, most: int, opening: str = "") -> ThoughtForm:
-    """A list of up to `most` cited sentences, each of which begins as the expression `opening` says."""
-    note = rf"- {opening}{_SENTENCE}{_marks(sources)}"
-    return ThoughtForm(rf"{note}(\n{note}){{0,{most - 1}}}|Nothing here\.", _RAMBLING)
+def notes_form(numbers: Sequence[int]) -> ThoughtForm:
+    """A list with one sentence for each of these sources, in their order."""
+    return ThoughtForm(r"\n".join(rf"- {_SENTENCE}\.? ?\[{number}\]\.?" for number in numbers), _RAMBLING)
 
 
 def parse_draft(draft: str) -> list[Statement]:
     """One statement for each sentence. A sentence without numbers of its own takes those that follow it."""
     statements = []
+    opening = draft.partition("\n")[0]
+    lead_in = opening.rpartition("]")[2].lstrip(". ") if opening.endswith(":") else ""
     for at, line in enumerate(filter(None, draft.splitlines())):
         marker = found[0] if (found := _MARKER.match(line)) else ""
         pending, numbers = "", list[int]()
@@ -97,7 +109,9 @@ def parse_draft(draft: str) -> list[Statement]:
                 whole = pending.strip(" ,;") + (stop if not pending.endswith(".") else "")
                 cited = tuple(dict.fromkeys(numbers))
                 statements += [
-                    Statement(_without_preamble(sentence), cited, at, marker, is_remark=not cited)
+                    Statement(
+                        _without_preamble(sentence), cited, at, marker, not cited, lead_in * bool(marker)
+                    )
                     for sentence in split_sentences(whole)
                     if not _NO_STATEMENT.search(sentence)
                 ]

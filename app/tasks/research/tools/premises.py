@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from app.agent.runs import Result
 from app.tasks.research.tools.checking import Checker
+from app.tasks.research.tools.dates import MONTHS
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import missing_names, missing_quantities
-from app.tasks.research.tools.results import answered, without_marks
+from app.tasks.research.tools.results import answered, quoted
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
-from app.tasks.research.tools.terms import stems
+from app.tasks.research.tools.terms import names, numbers, stems
 
 _ECHOED = 0.6  # of the request's words
 _OWN_WORDS = 1  # such as "fell" for "fall"
@@ -23,21 +24,21 @@ def correction(request: str, statements: Sequence[str], shelf: Shelf, checker: C
         if len(asked & stems(statement)) < _ECHOED * len(asked):
             continue
         against = checker.contradiction(statement, shelf.current(shelf.shown))
-        if against and against not in shelf.operands and _is_about(request, statement, against, shelf):
+        if against and against not in shelf.operands and _is_about(request, statement, against):
             if not checker.support(statement, [], shelf.shown).fault:
                 continue  # another sentence bears it out
-            said = f"The request may be mistaken. {against.title} says: “{without_marks(against.shown)}”"
+            said = f"The request may be mistaken. {against.title} says: {quoted(against)}"
             return replace(answered(shelf, None, [(Statement(said, (), 0), [against])]), checked=True)
     return None
 
 
-def _is_about(request: str, statement: str, against: Sentence, shelf: Shelf) -> bool:
+def _is_about(request: str, statement: str, against: Sentence) -> bool:
     """The fault must not be the model's own, nor lie in a subject that the library merely lacks."""
     both = f"{request} {against.in_place}"
     is_own = len(stems(statement) - stems(both)) > _OWN_WORDS
     is_own |= bool(missing_names(statement, both) or missing_quantities(statement, both))
-    titles = " ".join({one.title for one in shelf.shown if not shelf.is_document(one.library)})
-    lacks = missing_names(request, f"{against.in_place} {titles}") or missing_quantities(
-        request, against.in_place
+    named, lacking = names(request), missing_names(request, against.in_place)
+    is_another_thing = any(name in MONTHS or numbers(name) for name in lacking) or 0 < len(named) == len(
+        lacking
     )
-    return not is_own and not lacks and not against.is_row
+    return not (is_own or is_another_thing or against.is_row or missing_quantities(request, against.in_place))

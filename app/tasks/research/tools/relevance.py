@@ -66,6 +66,13 @@ class Grounds:
         is_close = len(held) >= _ON_THE_SUBJECT * len(asked) and len(asked) < _LONG_QUESTION
         if not is_close or not self.checker.entailment or not self.checker.can_judge(question, self.cited):
             return False
+        denying = (
+            one for one in self.statements if denials(one) == one and not stems(headline) <= stems(one)
+        )
+        if headline not in ("yes", "no") and any(
+            len(asked & stems(one)) >= _RESTATED * len(asked) for one in denying
+        ):
+            return True
         claim = as_statement(question, headline)
         is_quoted = self.checker.chances(claim, self.cited).follows >= ANSWERS_FROM
         return not is_quoted and self.checker.entailment.judge(said, claim).contradicts >= CONTRADICTS_FROM

@@ -9,6 +9,7 @@ from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 
 _CLOSEST = 3
+_OWN_MARKER = re.compile(r"^(?:[-•*–] |\d\d?\. )")
 
 
 def answered(
@@ -45,6 +46,11 @@ def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]
 
 def closest_of(shelf: Shelf, sentences: Sequence[Sentence]) -> tuple[Citation, ...]:
     return tuple(filter(None, map(shelf.citation, list(dict.fromkeys(sentences))[:_CLOSEST])))
+
+
+def quoted(sentence: Sentence) -> str:
+    """In quotation marks, without its own bullet or number."""
+    return f"“{_OWN_MARKER.sub('', without_marks(sentence.shown))}”"
 
 
 def without_marks(text: str) -> str:

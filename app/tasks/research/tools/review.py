@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from app.agent.runs import Result
 from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
-from app.tasks.research.tools.exact import denials, missing_quantities
+from app.tasks.research.tools.exact import denials, missing_names, missing_quantities
+from app.tasks.research.tools.items import as_an_item, lead_in_of, with_quotes_for_failures
 from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
@@ -47,10 +48,21 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     known = stems(" ".join([request, *(one.text for one, _ in drafted if not one.is_remark)]))
     new = set() if headline in ("yes", "no") else stems(headline) - known
     drafted = [(one, cited) for one, cited in drafted if not one.is_remark or new & stems(one.text)]
+    said = " ".join(one.text for one, _ in drafted)
+    drafted += [
+        (Statement(f"{sum_.text}.", (), drafted[-1][0].line if drafted else 0), [sum_])
+        for sum_ in list(shelf.operands)[-1:]
+        if _gives_result_of(headline, sum_.text) and not _gives_result_of(said, sum_.text)
+    ]
     headline = headline if _is_a_headline(headline, drafted) else ""
     if not drafted:  # a bare answer stands for the statement that it makes with its question
         drafted = [(Statement(as_statement(request, headline), (), 0), ())]
     findings = {one: _judge(one.text, cited, request, shelf, checker) for one, cited in drafted}
+    for item, own in drafted:
+        if item.marker and findings[item].fault:
+            findings[item] = as_an_item(item, own, shelf, checker) or findings[item]
+    if not headline and not all(finding.fault for finding in findings.values()):
+        findings = with_quotes_for_failures(findings, shelf)
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
     failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
     objection = next((f"Not confirmed: “{text}” ({fault})." for text, fault in failed.items()), "")
@@ -70,11 +82,13 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     headline, fault = _answering(request, headline, grounds, " ".join(failed))
     if fault:
         return Review(None, f"Not confirmed: {fault}.", (*grounds.statements, *failed))
-    result, outdated = _with_rivals(headline, kept, shelf)
+    first, finding = next(iter(kept.items()))
+    opening = dict.fromkeys(lead_in_of(first, finding, checker), Finding(()))
+    result, outdated = _with_rivals(headline, opening | kept, shelf)
     is_judged = all(finding.is_judged for finding in kept.values())
     caveats = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
     caveats += () if result.citations else ("Calculated, with no source.",)
-    caveats += _on_tables(cited, shelf)
+    caveats += _workings(cited, shelf)
     result = replace(result, checked=is_judged, unconfirmed=tuple(failed), notes=(*result.notes, *caveats))
     if outdated:
         return Review(
@@ -163,7 +177,9 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
         return "", ""
     if grounds.support(questions[0], ", ".join(parts)):
         return headline, ""
-    if len(parts) > 1:
+    # The facts for a choice are worth showing, even where the checker cannot tell that they decide it.
+    is_a_choice = bool(stems(headline)) and stems(headline) <= stems(request) and len(names(request)) > 1
+    if len(parts) > 1 or (is_a_choice and not missing_names(request, premise(grounds.cited))):
         return "", ""
     return "", f"the cited sentences do not show that the answer is “{headline}”"
 
@@ -182,12 +198,13 @@ def _with_rivals(headline: str, kept: Mapping[Statement, Finding], shelf: Shelf)
     return answered(shelf, headline or None, lines), outdated
 
 
-def _on_tables(cited: Sequence[Sentence], shelf: Shelf) -> tuple[str, ...]:
-    """What was computed, or else that a total or a list may lack the rows that were not read."""
-    if remarks := tuple(dict.fromkeys(shelf.remarks[one] for one in cited if one in shelf.remarks)):
+def _workings(cited: Sequence[Sentence], shelf: Shelf) -> tuple[str, ...]:
+    """What was calculated, and where a total or a list may lack the rows that were not read."""
+    remarks = tuple(dict.fromkeys(shelf.remarks[one] for one in cited if one in shelf.remarks))
+    if any(remark.startswith("Computed") for remark in remarks):
         return remarks
     rows = Counter(shelf.table_of(one) for one in shelf.quotable(cited) if shelf.is_document(one.library))
-    return tuple(
+    return remarks + tuple(
         f"{unread:,} of the {len(table.rows):,} rows in “{table.first.title}” were not read."
         for table, count in rows.items()
         if table and count > 1 and (unread := shelf.unread_rows(table))

@@ -1,6 +1,7 @@
 """All that an agent has been shown, each sentence under the number by which it is cited."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,7 @@ _FIRST_BUDGET, _LATER_BUDGET, _READING_BUDGET = 1500, 900, 2400  # bytes
 _CLEAR, _UNRELATED, _ALLOWANCE_FOR_DOCUMENTS = -1.0, -7.0, 4.0  # in the reranker's logits
 _MOST_HEADINGS = 24
 _MOST_TABLES, _MOST_ROWS = 3, 10
+_LONG_TABLE, _SAMPLE_ROWS = 30, 5
 _BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a number or an action
 
 
@@ -41,6 +43,7 @@ class Sources(Shelf):
         self.closest: list[Sentence] = []  # each search's best
         self.passed_over: set[Sentence] = set()  # known to the user already
         self.in_doubt = True  # no search has brought a sentence that plainly bears on it
+        self.has_unread_rows = False  # of a table that was shown, and over which nothing was computed
         self.last_match = 0.0  # the chance that the latest search found what it was for
         self.best_first: list[Sentence] = []
 
@@ -65,13 +68,25 @@ class Sources(Shelf):
             chosen = within_budget(
                 [s for one in found for s in one.sentences[:5] if s not in self.shown], budget
             )
+        chosen = self._with_few_rows(chosen)
         self.closest += chosen[: 2 if is_first else 1]
         bearing = self._bearing(asked, chosen) if chosen else -math.inf
         self.last_match = 1 / (1 + math.exp(-max(bearing, -50)))
         self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
         if bearing > _UNRELATED:
-            return self.show(chosen) + self._rest_of_tables(chosen)
+            shown, rest = self.show(chosen), self._rest_of_tables(chosen)
+            self.has_unread_rows |= bool(rest)
+            return shown + rest
         return "Nothing new was found." if self.shown else "Nothing was found."
+
+    def _with_few_rows(self, chosen: Sequence[Sentence]) -> list[Sentence]:
+        """Of a long table a few rows are enough to look one up, and no number of them to add it up."""
+        kept, rows = [], Counter[Table | None]()
+        for sentence in chosen:
+            rows[table := self.table_of(sentence)] += 1
+            if not table or len(table.rows) <= _LONG_TABLE or rows[table] <= _SAMPLE_ROWS:
+                kept.append(sentence)
+        return kept
 
     def _rest_of_tables(self, chosen: Sequence[Sentence]) -> str:
         own = {self.table_of(one) for one in chosen if self.is_document(one.library)}
@@ -122,7 +137,7 @@ class Sources(Shelf):
 
     def add_calculation(self, text: str, operands: Sequence[Sentence]) -> str:
         sentence = Sentence(CALCULATION, "", len(self.shown), text)
-        self.operands[sentence] = list(operands)
+        self.operands[sentence], self.remarks[sentence] = list(operands), f"Calculated: {text}"
         return self.show([sentence])
 
     def tables(self) -> dict[str, Table]:
@@ -136,6 +151,7 @@ class Sources(Shelf):
     def query(self, query: str) -> str:
         """The figures, after the first few of the rows that they come from."""
         answer = run_query(query, self.tables())
+        self.has_unread_rows = False
         share = max(1, _MOST_ROWS // len(answer.figures))
         figures, rows = [], list[Sentence]()
         for at, figure in enumerate(answer.figures):

@@ -1,0 +1,67 @@
+"""The items of a list are seldom sentences, and an entailment model needs sentences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from app.tasks.research.tools.checking import Checker, Finding
+from app.tasks.research.tools.draft import Statement
+from app.tasks.research.tools.exact import missing_quantities
+from app.tasks.research.tools.results import quoted
+from app.tasks.research.tools.selection import Sentence
+from app.tasks.research.tools.shelf import Shelf
+from app.tasks.research.tools.terms import stems
+
+_OPPOSED_FROM = 0.5
+_NEAR = 0.65  # of an item's words
+
+
+def as_an_item(item: Statement, cited: Sequence[Sentence], shelf: Shelf, checker: Checker) -> Finding | None:
+    """A second hearing: after its lead-in, or, as "label: value", from one sentence that has all its words."""
+    if (
+        item.lead_in
+        and not (whole := checker.support(f"{item.lead_in} {item.text}", cited, shelf.shown)).fault
+    ):
+        return whole
+    if ": " not in item.text:
+        return None
+    wanted = {stem for stem in stems(item.text) if not stem[0].isdigit()}
+    holders = [one for one in [*cited, *shelf.shown] if wanted <= stems(one.in_place)]
+    for holder in holders[:3]:
+        if not Checker(None).check(item.text, [holder]).fault and _is_its_column(item, holder, shelf):
+            if not checker.can_judge(item.text, [holder]):
+                return None
+            if checker.chances(item.text, [holder]).contradicts < _OPPOSED_FROM or holder.is_row:
+                return Finding((holder,))
+    return None
+
+
+def lead_in_of(item: Statement, finding: Finding, checker: Checker) -> list[Statement]:
+    """It is shown only where it passes the check together with its first item."""
+    if not item.lead_in or checker.check(f"{item.lead_in} {item.text}", finding.sources).fault:
+        return []
+    return [replace(item, text=item.lead_in, numbers=(), line=0, marker="")]
+
+
+def with_quotes_for_failures(findings: Mapping[Statement, Finding], shelf: Shelf) -> dict[Statement, Finding]:
+    """An item that strays a little from its sentence gives way to that sentence, so that no list has a hole."""
+    used = {source for finding in findings.values() if not finding.fault for source in finding.sources}
+    mended = {}
+    for item, finding in findings.items():
+        wanted = stems(item.text)
+        unused = [one for one in shelf.shown if one not in used and one not in shelf.operands]
+        nearest = max(unused, key=lambda one: len(wanted & one.stems), default=None)
+        if finding.fault and item.marker and nearest and len(wanted & nearest.stems) >= _NEAR * len(wanted):
+            used.add(nearest)
+            item, finding = replace(item, text=quoted(nearest), lead_in=""), Finding((nearest,))
+        mended[item] = finding
+    return mended
+
+
+def _is_its_column(item: Statement, holder: Sentence, shelf: Shelf) -> bool:
+    """A row has many figures, so the item or its lead-in must say which is meant."""
+    if not holder.is_row:
+        return True
+    table, said = shelf.table_of(holder), stems(f"{item.lead_in} {item.text}")
+    cells = next((row.cells for row in table.rows if holder in row.sentences), {}) if table else {}
+    named = [text for name, text in cells.items() if stems(name) and stems(name) <= said]
+    return bool(named) and not missing_quantities(item.text, " ".join([holder.place, *named]))
