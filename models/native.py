@@ -84,6 +84,9 @@ def load_model(
         params = llama_cpp.llama_model_default_params()
         params.n_gpu_layers = gpu_layers
         params.vocab_only = vocabulary_only
+        if not gpu_layers:
+            # llama.cpp repacks the weights for the processor, and a mapped file would stay in memory too.
+            params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
         go_on = llama_cpp.llama_progress_callback(lambda *_: not (cancelled() or interrupted()))
         params.progress_callback = go_on
         try:

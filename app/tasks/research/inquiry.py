@@ -42,6 +42,8 @@ class Inquiry(Led):
 
     def offer(self, situation: Situation) -> Offer | Move:
         offer = super().offer(situation)
+        if isinstance(offer, Offer) and self._looked_in_vain():
+            return Offer([Action("NotFound")], thought_length=0)
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
             return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening=LOOKING)
@@ -80,6 +82,8 @@ class Inquiry(Led):
             statements = parse_draft(move.argument) or uncited
         drafted = [(statement, self.cited(statement.numbers)) for statement in statements]
         verdict = review(self.sources.question, headline, drafted, self.sources, self.checker)
+        if verdict.result and self._is_a_retreat(move, verdict.result, len(statements)):
+            verdict = Review(None, verdict.objection, verdict.unconfirmed)
         has_room = self.style != "retrieve" and len(self.taken) + 1 < self._limit
         is_new = all(verdict.objection != earlier.objection for earlier in self._returned)
         self._returned.append(verdict)
@@ -93,8 +97,12 @@ class Inquiry(Led):
     def out_of_steps(self) -> Result:
         if partial := next((one.result for one in reversed(self._returned) if one.result), None):
             return partial
-        doubted = self._returned[-1].unconfirmed if self._returned else ()
+        doubted = self._returned[0].unconfirmed if self._returned else ()
         return replace(super().out_of_steps(), unconfirmed=doubted)
+
+    def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
+        """Once its short answer has failed, what is left of the same draft is beside the question."""
+        return move.action == "Reply" and bool(self.arguments("Finish")) and 2 * len(result.unconfirmed) >= statements
 
     def _left_much_unread(self, result: Result, statements: int) -> bool:
         """A short answer is whole wherever it was found. A long reply from half its documents may not be."""
@@ -109,11 +117,16 @@ class Inquiry(Led):
         was_returned = bool(self._returned) and self.taken[-1].action in ("Finish", "Reply")
         return was_returned and self._returned[-1].needs_more and not last
 
+    def _looked_in_vain(self) -> bool:
+        """With nothing new after a failed reply, a model only writes of its failure, and cites that."""
+        has_looked = len(self.taken) > 1 and self.taken[-2].action in ("Finish", "Reply")
+        return has_looked and self.taken[-1].action == "Search" and not self.sources.last_match
+
     def _headline_form(self, statements: Sequence[Statement]) -> Span | Text:
         if not self._constrained:
             return Text(100)
         cited = [source for statement in statements for source in self.cited(statement.numbers)]
-        sums = [one for one in self.sources.shown[-1:] if one in self.sources.operands]
+        sums = [one for one in self.sources.shown[-1:] if one in self.sources.operands and self.taken[-1].action == "Calculate"]
         if (
             sums
             and sums[0] not in cited

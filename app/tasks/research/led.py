@@ -17,13 +17,14 @@ from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
 from app.tasks.research.tools.table_queries import query_grammar
 from app.tasks.research.tools.terms import numbers, stems
-from grammars.actions import Action, Choice, Text, one_line
+from grammars.actions import Action, Choice, Pattern, Text, one_line
 from grammars.syntax import Move
 
 PROMPTS = Path(__file__).with_name("prompts.toml")
 
 LOOKING = "I need to find "
 
+_QUERY = r"[^\s?\[\]\x00-\x1f][^?\[\]\x00-\x1f]{0,110}\??"  # one question, and nothing after it
 _MOST_PLACES = 60
 _MOST_FRUITLESS = 2
 
@@ -127,7 +128,8 @@ class Led(Task):
         searches = self.arguments("Search")
         # A model that only rewords its last search has run out of ideas.
         is_stuck = self._fruitless >= _MOST_FRUITLESS
-        tools = [] if is_stuck else [Action("Search", Text(100, (*self._earlier_searches, *searches)))]
+        query = Pattern(_QUERY, (*self._earlier_searches, *searches))
+        tools = [] if is_stuck else [Action("Search", query)]
         places = [place for place in self.sources.places() if place not in self.arguments("Read")]
         if places and not is_stuck:
             tools.append(Action("Read", Choice(tuple(places[:_MOST_PLACES]))))
@@ -148,8 +150,10 @@ class Led(Task):
         return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
 
     def _may_doubt(self) -> bool:
-        """The reranker's doubt about the first look is too often unfounded to be passed on to the model."""
-        return self.sources.has_unread_rows or (self.sources.in_doubt and len(self.taken) > 1)
+        """The reranker's first doubt about a user's documents is too often unfounded to be passed on."""
+        sources = self.sources
+        is_trusted = len(self.taken) > 1 or not any(sources.is_document(one.library) for one in sources.shown)
+        return sources.has_unread_rows or (sources.in_doubt and is_trusted)
 
     def _search(self, query: str) -> str:
         before, own = len(self.sources.shown), self.arguments("Search")[1:-1]

@@ -39,7 +39,7 @@ class Translation(Task):
         self.prompt = load_prompt(PROMPTS, "translation")
         self.goal = f"In reply to: {request}\n" * bool(request) + f"Into {NAMES[language]}: {text}"
         self._translate = Action(
-            "Translate", Span(tuple(within), parts=4) if within else Text(3 * len(text) + 30)
+            "Translate", Span(tuple(within), max_words=len(text.split()) + 1, parts=1 + text.count(";")) if within else Text(3 * len(text) + 30)
         )
 
     def actions(self, last: bool) -> Sequence[Action]:

@@ -20,7 +20,7 @@ _SELF_TALK = (
     "I ",
     "I'",
     "I’",
-    "The user ",
+    "The user ", "The user's r", "The user's q", "The message is a ",
     "The relevant",
     "The question ",
     "The request ",
@@ -51,7 +51,8 @@ _ENOUGH = "|".join(
 )
 _CITED = re.compile(r"([^\[\]]+)((?:\[\d+\],? ?)*)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_NO_STATEMENT = re.compile(rf"{_ABSENT}|^I[ '’]|:$|[?？]\.?$")
+_ON_THE_TASK = r"user's (request|question)|provided (doc|obs|sent|text|info)|[Nn]o (relevant|document) |not confirm"
+_NO_STATEMENT = re.compile(rf"{_ABSENT}|{_ON_THE_TASK}|^I[ '’]|:$|[?？]\.?$")
 _PREAMBLE = re.compile(r"^(?:The documents? \w+ that |According to the documents?, |However, )")
 
 

@@ -71,7 +71,7 @@ class Sources(Shelf):
         chosen = self._with_few_rows(chosen)
         self.closest += chosen[: 2 if is_first else 1]
         bearing = self._bearing(asked, chosen) if chosen else -math.inf
-        self.last_match = 1 / (1 + math.exp(-max(bearing, -50)))
+        self.last_match = 1 / (1 + math.exp(-bearing)) if bearing > _UNRELATED else 0.0
         self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
         if bearing > _UNRELATED:
             shown, rest = self.show(chosen), self._rest_of_tables(chosen)
