@@ -1,7 +1,7 @@
 """The headings, paragraphs, lists and tables of an explanation, for the terminal, window and exports."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
@@ -16,6 +16,7 @@ _STARTS: dict[Kind, re.Pattern[str]] = {
     "table": re.compile(r"\|(?=.*\|$)"),
 }
 _RULE = re.compile(r"[-|: ]+")
+MARK = re.compile(r"\[(\d{1,5})\]")
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,27 @@ def blocks(explanation: str) -> list[Block]:
         elif kind == "heading":
             found += [Block(kind, (tuple(line.split(" ", 1)),)) for line in lines]
         elif kind == "table":
-            rows = (line[1:-1].split("|") for line in lines if not _RULE.fullmatch(line))
-            found.append(Block(kind, tuple(tuple(map(str.strip, row)) for row in rows)))
+            rows = [line[1:-1].split("|") for line in lines if not _RULE.fullmatch(line)]
+            width = max(map(len, rows), default=0)
+            padded = ((*map(str.strip, row), *[""] * (width - len(row))) for row in rows)
+            found.append(Block(kind, tuple(padded)))
         else:
             found.append(Block(kind, tuple(tuple(line.split(" ", 1)) for line in lines)))
     return [block for block in found if block.rows]
+
+
+def unbroken_steps(block: Block) -> Iterator[tuple[int, list[str]]]:
+    """Each row of steps with its first number. A step that failed the check leaves a gap, which must show."""
+    for _, pairs in groupby(enumerate(block.rows), lambda pair: int(pair[1][0][:-1]) - pair[0]):
+        steps = [row for _, row in pairs]
+        yield int(steps[0][0][:-1]), [text for _, text in steps]
 
 
 def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
     """`link` gives the attributes of the link for a citation's number, or None where there is none."""
 
     def inline(text: str) -> str:
-        return re.sub(
-            r"\[(\d{1,5})\]",
+        return MARK.sub(
             lambda mark: f"<a {target}>{mark[0]}</a>" if (target := link(int(mark[1]))) else mark[0],
             escape(text),
         )
@@ -71,11 +80,9 @@ def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
                 f'<ul dir="auto">{"".join(f"<li>{inline(text)}</li>" for _, text in block.rows)}</ul>'
             )
         else:
-            # A step that failed the check leaves a gap in the numbers, which must show.
-            for _, run in groupby(enumerate(block.rows), lambda pair: int(pair[1][0][:-1]) - pair[0]):
-                steps = [row for _, row in run]
-                items = "".join(f"<li>{inline(text)}</li>" for _, text in steps)
-                parts.append(f'<ol dir="auto" start="{int(steps[0][0][:-1])}">{items}</ol>')
+            for start, texts in unbroken_steps(block):
+                items = "".join(f"<li>{inline(text)}</li>" for text in texts)
+                parts.append(f'<ol dir="auto" start="{start}">{items}</ol>')
     return "".join(parts)
 
 

@@ -14,7 +14,7 @@ from installer.options import ROOT, SYSTEM, BuildError, run
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source and the kind
 
 _PACKAGES = ("app", "models", "knowledge_base", "grammars")
-_PACKAGES_WITH_DATA = ("outlines", "rapidocr", "chardet", "py3langid")
+_PACKAGES_WITH_DATA = ("outlines", "rapidocr", "chardet", "py3langid", "docx")
 # Optional imports of our dependencies, which Footnote never reaches.
 _EXCLUDED_MODULES = (
     *("torch", "transformers", "peft", "textworld", "huggingface_hub", "hf_xet", "fsspec"),

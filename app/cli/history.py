@@ -14,7 +14,7 @@ from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
 from app.errors import FootnoteError
 from app.history import History, locking
-from app.history.export import FORMATS, export, write_export
+from app.history.export import FILE_FORMATS, FORMATS, export, save_export
 from app.run_json import run_to_json
 from knowledge_base.text import storable
 
@@ -72,23 +72,25 @@ def show(id: str, as_json: bool) -> None:
 
 @history_command.command("export")
 @_id_argument
-@click.option("--format", type=click.Choice(list(FORMATS)), help="Default: by FILE's suffix, else md.")
+@click.option("--format", type=click.Choice(list(FILE_FORMATS)), help="Default: by FILE's suffix, else md.")
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output."
 )
 @json_option
 def export_(id: str, format: str | None, output: Path | None, as_json: bool) -> None:
-    """Export a run's whole conversation, with its sources."""
+    """Export a run's whole conversation, with its sources as footnotes."""
     suffix = output.suffix.lower().removeprefix(".") if output else ""
-    format = format or (suffix if suffix in FORMATS else "json" if as_json else "md")
+    format = format or (suffix if suffix in FILE_FORMATS else "json" if as_json else "md")
+    if not output and format not in FORMATS:
+        raise FootnoteError(f"A {FILE_FORMATS[format]} export needs a file. Add -o FILE.{format}.")
     with History() as history:
-        text = export(history.runs(id), format, history.conversation(id).title)
+        runs, title = history.runs(id), history.conversation(id).title
     if output:
-        if not output.parent.is_dir():
-            raise FootnoteError(f"Cannot write {output}. Give the path of a file in a folder that exists.")
-        write_export(output, text)
+        save_export(runs, output, title, format)
         _done(as_json, f"Wrote {output}.", path=str(output), format=format)
-    elif as_json and format != "json":
+        return
+    text = export(runs, format, title)
+    if as_json and format != "json":
         print_json({"format": format, "text": text})
     else:
         click.echo((plain(text) if sys.stdout.isatty() else text).encode(), nl=False)

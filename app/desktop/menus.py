@@ -16,6 +16,7 @@ from app.desktop.look import dialogs
 from app.desktop.look.widgets import Handler, label
 from app.desktop.services import Services
 from app.desktop.sidebar import PAGES, Sidebar
+from app.history.export import FILE_FORMATS
 
 _Key = QKeySequence.StandardKey
 _ABOUT = (
@@ -107,7 +108,7 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
             partial(window.apply, partial(commands.export, format=format)),
             "Ctrl+E" * (format == "md"),
         )
-        for format, name in commands.EXPORTS.items()
+        for format, name in FILE_FORMATS.items()
     ]
     saved.append(_item(talk, "&Delete…", partial(window.apply, commands.delete)))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.agent.runs import Citation, Request, Result, Run, Step, Usage
+from app.agent.runs import Citation, Outline, Request, Result, Run, Step, Usage
 
 CITATION = Citation(
     "Ada Lovelace",
@@ -23,3 +23,33 @@ STEPS = (
 def answered(text="Where was Ada Lovelace born?", answer="London", **changes):
     result = Result("answered", answer, f"She was born in {answer}. [1]", (CITATION,))
     return replace(Run(Request(text, model="tiny"), STEPS, result, Usage(2.0, 100, 20, 1.5)), **changes)
+
+
+REPORT = """## Roof survey
+### In brief
+- The roof leaks above the stage. [1]
+- Repairs will cost £4,200. [2][3]
+## What to do
+1. Close the stage. [1]
+3. Order the slates. [3]
+## Quotes compared
+| | Slate | Felt |
+|---|---|---|
+| Price | £4,200 [2] | £2,900 [4] |
+| Life | Not found | 15 years [4] |
+## What was read
+- Read in full: Roof survey; Quotes"""
+
+
+def reported(**changes):
+    quotes = [
+        ("Roof survey", "Water comes in above the stage, which should be closed."),
+        ("Quotes", "Slate: £4,200."),
+        ("Roof survey", "The slates should be ordered by May."),
+        ("Quotes", "Felt: £2,900, and it lasts 15 years."),
+    ]
+    citations = tuple(Citation(title, quote, "hall") for title, quote in quotes)
+    result = Result("answered", None, REPORT, citations, checked=True, unconfirmed=("The hall is listed.",))
+    outline = Outline(("Summarise: Roof survey", "Compare: Slate; Felt | price; life"), 2, 1.0, 0, 2)
+    request = Request("Brief me on the roof", "report", model="tiny")
+    return replace(Run(request, STEPS, result, Usage(90.0), outline=outline), **changes)

@@ -1,7 +1,6 @@
 """The history, as the window needs it. It is open only during a call, so that it can be locked elsewhere."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from app.agent.runs import Run
 from app.history import Conversation, History, HistoryLocked, group_branches
@@ -46,9 +45,3 @@ def delete(*ids: str) -> None:
 def delete_all() -> None:
     with History() as history:
         history.delete(*(conversation.id for conversation in history.conversations()))
-
-
-def write_export(runs: list[Run], format: str, title: str, path: Path) -> None:
-    from app.history import export
-
-    export.write_export(path, export.export(runs, format, title))

@@ -10,6 +10,7 @@ from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.desktop.children import records
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.services import Services
+from app.history.export import save_export
 
 
 class Conversation:
@@ -132,7 +133,7 @@ class Archive(QObject):
         every = [run for exchange in conversation.exchanges for run in exchange.branches]
         runs = every if format == "json" else conversation.runs
         self.services.submit(
-            records.write_export,
-            *(runs, format, conversation.title, path),
+            save_export,
+            *(runs, path, conversation.title, format),
             then=lambda _: self.services.notified.emit(f"Exported to {path}.", "good"),
         )

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from app.desktop.conversation.archive import Conversation
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import menu_item
+from app.history.export import FILE_FORMATS
 
-EXPORTS = {"md": "Markdown", "html": "HTML", "json": "JSON"}
 Command = Callable[[QWidget, Conversation], None]
 
 
 def fill_menu(menu: QMenu, apply: Callable[[Command], None], is_saved: bool = True) -> None:
     menu_item(menu, "Rename…", lambda: apply(rename)).setEnabled(is_saved)
-    for format, name in EXPORTS.items():
+    for format, name in FILE_FORMATS.items():
         menu_item(menu, f"Export as {name}…", partial(apply, partial(export, format=format)))
     menu.addSeparator()
     menu_item(menu, "Delete…", lambda: apply(delete)).setEnabled(is_saved)

@@ -40,6 +40,10 @@ def test_export_takes_its_format_from_the_file_name(follow_up, tmp_path):
     assert invoke("history", "export", follow_up).stdout.startswith("# Where was Ada")
     assert len(json.loads(invoke("history", "export", follow_up, "--format", "json").stdout)["runs"]) == 2
     invoke("history", "export", follow_up, "-o", tmp_path / "out.HTML")
+    for name, start in (("out.pdf", b"%PDF"), ("out.docx", b"PK")):
+        invoke("history", "export", follow_up, "-o", tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    assert "Add -o FILE.pdf" in invoke("history", "export", follow_up, "--format", "pdf", status=1).stderr
     assert (tmp_path / "out.HTML").read_text(encoding="utf-8").startswith("<!DOCTYPE html>")
     assert (
         "folder that exists"

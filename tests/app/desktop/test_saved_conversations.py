@@ -65,6 +65,11 @@ def test_exports_and_copies_hold_the_sources(with_history, pick, tmp_path):
         exported = (tmp_path / name).read_text(encoding="utf-8")
         assert CITATION.quote in exported and "Marylebone" in exported
     assert len(json.loads(exported)["runs"]) == 2
+    for name, start in (("PDF", b"%PDF"), ("Word", b"PK")):
+        pick(tmp_path / name)
+        user.choose("Conversation menu", f"Export as {name}")
+        user.settle()
+        assert (tmp_path / name).read_bytes().startswith(start)
 
     user.click("Copy the answer")
     assert f"[1] Ada Lovelace, Life, page 3: “{CITATION.quote}”" in QGuiApplication.clipboard().text()

@@ -1,0 +1,53 @@
+"""What is said about a result, in the same words in the terminal, the window and every export."""
+
+from app.agent.runs import Citation, Result, Run
+
+UNCONFIRMED = "Unconfirmed: the model also said this, but no quote was found to support it"
+CLOSEST = "The closest passages"
+CHECKED = "Checked: each statement was found to follow from its quotes."
+UNCHECKED = "Unchecked: the quotes are real, but nothing tested that the reply follows from them."
+CAVEAT = "The check can err, and a source can be wrong. Read the quotes where it matters."
+
+VERDICTS = {"SUPPORTS": "Supported", "REFUTES": "Refuted", "NOT ENOUGH INFO": "Not enough information"}
+
+
+def headline(result: Result) -> str:
+    """The short answer, or why there is none. Empty where the explanation is the whole reply."""
+    if result.outcome == "not_found" and result.score is not None:
+        return "Not solved"
+    return result.answer or {"not_found": "Not found", "stopped": "Stopped", "answered": ""}[result.outcome]
+
+
+def warnings(result: Result) -> list[str]:
+    unsupported = f"Unsupported, as no quote holds it: {', '.join(result.unsupported)}"
+    return [*([unsupported] if result.unsupported else []), *result.notes]
+
+
+def is_unchecked(result: Result) -> bool:
+    """It cites sources, and yet was not found to follow from them."""
+    return bool(result.citations) and not result.checked
+
+
+def asides(result: Result) -> dict[str, list[str]]:
+    """What is shown apart from the answer, by heading."""
+    closest = [f"{place(one)}: “{one.quote}”" for one in result.closest]
+    return {
+        heading: texts
+        for heading, texts in {UNCONFIRMED: list(result.unconfirmed), CLOSEST: closest}.items()
+        if texts
+    }
+
+
+def place(citation: Citation) -> str:
+    page = f"page {citation.page}" if citation.page else ""
+    return ", ".join(
+        filter(
+            None, [*dict.fromkeys([citation.title, citation.section]), page, "read by OCR" * citation.is_ocr]
+        )
+    )
+
+
+def about(run: Run) -> str:
+    name = f"Run {run.id}" + (f", a branch of {run.parent}" if run.parent else "")
+    facts = [name, run.created[:10], run.request.model, run.request.method, f"{run.usage.seconds:.1f} s"]
+    return " · ".join(filter(None, facts))
