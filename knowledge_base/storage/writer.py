@@ -14,7 +14,9 @@ from knowledge_base.storage.document_rows import DocumentRows
 from knowledge_base.storage.store import Store
 from knowledge_base.storage.titles import Titles
 from knowledge_base.text import storable
-from knowledge_base.text.terms import guess_language
+from knowledge_base.text.language import main_language
+
+_LANGUAGE_SAMPLE = 100  # articles
 
 
 @dataclass(frozen=True)
@@ -224,5 +226,5 @@ def _place(part: Part) -> tuple[str, str]:
 
 
 def _language_of(items: Iterable[Item]) -> str:
-    openings = [item.text[:2000] for item in items if isinstance(item, Article)]
-    return guess_language(" ".join(openings[:100])) if openings else ""
+    articles = [item for item in items if isinstance(item, Article)][:_LANGUAGE_SAMPLE]
+    return main_language(article.text for article in articles) if articles else ""

@@ -2,26 +2,14 @@
 
 import html
 import re
-from collections import Counter
 from functools import cache, lru_cache
 
 import Stemmer
 
-from knowledge_base.text import UNSPACED, fold, keywords, words
-from knowledge_base.text.filler_words import FILLER_WORDS
+from knowledge_base.text import fold, keywords, words
 
 _QUALIFIER = re.compile(r"(, [A-Z][^,()]*)?(\s*\([^()]*\))?$")
 _HEBREW_PREFIX = re.compile(r"^ו?(?:ש?[בלכ]|ש?מ?ה|[שמ])?(?=[א-ת]{3})")
-_SCRIPTS = {
-    "ja": "\u3041-\u30ff",
-    "ko": "\uac00-\ud7a3",
-    "zh": UNSPACED,
-    "he": "א-ת",
-    "ar": "\u0620-\u064a",
-    "el": "α-ω",
-    "ru": "а-я",
-    "hi": "\u0900-\u097f",
-}
 _MOST_CACHED_STEMS = 200_000
 
 
@@ -47,19 +35,6 @@ def title_key(title: str) -> str:
 def bare_title(title: str) -> str:
     """What running text calls "Mercury (planet)" or "Stockton, California"."""
     return _QUALIFIER.sub("", title) or title
-
-
-def guess_language(text: str) -> str:
-    """By script, else by filler words; English where there is too little to tell."""
-    folded = fold(text)
-    letters = sum(map(str.isalpha, folded))
-    for language, script in _SCRIPTS.items():
-        if len(re.findall(f"[{script}]", folded)) > letters / 5:
-            return language
-    counts = Counter(words(folded))
-    votes = {language: sum(counts[word] for word in filler) for language, filler in FILLER_WORDS.items()}
-    best = max(votes, key=votes.__getitem__)
-    return best if votes[best] > 1.5 * votes["en"] + 2 else "en"
 
 
 def _without_particles(word: str) -> list[str]:

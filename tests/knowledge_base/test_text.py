@@ -3,8 +3,9 @@ import random
 import pytest
 
 from knowledge_base.text import fold, keywords, split_sentences
+from knowledge_base.text.language import main_language
 from knowledge_base.text.passages import split_passages
-from knowledge_base.text.terms import bare_title, guess_language, terms, title_key
+from knowledge_base.text.terms import bare_title, terms, title_key
 
 
 @pytest.mark.parametrize(
@@ -60,13 +61,15 @@ def test_titles():
         ("en", "Invoice 12"),
         ("de", "Die Katze sitzt auf der Matte, und sie ist mit dem Hund im Haus."),
         ("it", "Il gatto dorme sul tappeto e la casa è calda per il sole della sera."),
+        ("nl", "De kat slaapt op het kleed en het huis is warm door de avondzon."),
+        ("en", "Name: Niccolò Bellini; City: Forlì\nName: Giosuè Carducci; City: Cantù"),
         ("he", "החתול ישן על השטיח"),
         ("zh", "猫在垫子上睡觉"),
         ("ja", "猫はマットの上で寝ています"),
     ],
 )
 def test_language_is_guessed(language, text):
-    assert guess_language(text) == language
+    assert main_language([text]) == language
 
 
 def test_passages_join_to_the_text_and_stay_short():

@@ -15,12 +15,12 @@ from app.tasks.research.inquiry import Inquiry
 from app.tasks.research.led import PROMPTS
 from app.tasks.research.paragraph import check_claims
 from app.tasks.research.prompts import load_prompt
-from app.tasks.research.tools.language import language_of
 from app.tasks.research.tools.verdicts import LABELS
 from app.tasks.research.translating import for_the_library, for_the_user
 from app.tasks.research.verification import Verification
 from app.tools.toolbox import has_calls
 from grammars.actions import Action, Choice, Text, one_line
+from knowledge_base.text.language import language_of
 
 _TOOLS_UNUSED = (
     "Your tools were not used: this model is too small to call them. `footnote model list` shows others."

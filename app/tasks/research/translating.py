@@ -14,11 +14,11 @@ from app.agent.task import Observation, Offer, Situation, Task
 from app.tasks.research.led import PROMPTS
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.exact import missing_quantities
-from app.tasks.research.tools.language import NAMES, language_of
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.terms import names
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
+from knowledge_base.text.language import NAMES, language_of
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
@@ -39,7 +39,10 @@ class Translation(Task):
         self.prompt = load_prompt(PROMPTS, "translation")
         self.goal = f"In reply to: {request}\n" * bool(request) + f"Into {NAMES[language]}: {text}"
         self._translate = Action(
-            "Translate", Span(tuple(within), max_words=len(text.split()) + 1, parts=1 + text.count(";")) if within else Text(3 * len(text) + 30)
+            "Translate",
+            Span(tuple(within), max_words=len(text.split()) + 1, parts=1 + text.count(";"))
+            if within
+            else Text(3 * len(text) + 30),
         )
 
     def actions(self, last: bool) -> Sequence[Action]:

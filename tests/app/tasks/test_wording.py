@@ -2,7 +2,8 @@ import pytest
 
 from app.tasks.research.assists import wording
 from app.tasks.research.assists.follow_up import depends_on_earlier
-from app.tasks.research.tools import language, terms
+from app.tasks.research.tools import terms
+from knowledge_base.text import language
 
 CASES = {
     wording.is_open: (

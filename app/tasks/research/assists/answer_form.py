@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from app.tasks.research.assists.wording import is_yes_or_no, offers_alternatives
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names, numbers, plain_title
 from grammars.actions import Argument, Choice, Span, one_line
 from knowledge_base.text import fold
+from knowledge_base.text.language import is_foreign
 
 YES_OR_NO = ("yes", "no")
 

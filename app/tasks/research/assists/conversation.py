@@ -18,9 +18,9 @@ from app.tasks.research.assists.prompts import prompt_for
 from app.tasks.research.assists.question import Question
 from app.tasks.research.assists.wording import is_open, is_small_talk, is_yes_or_no, subject_of
 from app.tasks.research.paragraph import check_claims
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names
 from grammars.actions import Action, Argument, Choice, Text, one_line
+from knowledge_base.text.language import is_foreign
 
 _SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from app.tasks.research.assists.reading import Reading
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names, stems
 from knowledge_base.text import words
+from knowledge_base.text.language import is_foreign
 
 # The reranker's logits, chosen on training questions asked of libraries with and without their subjects.
 _RELEVANT_FROM = 4.0

@@ -21,11 +21,11 @@ from app.tasks.research.tools.calculator import (
     calculation_grammar,
 )
 from app.tasks.research.tools.checking import premise
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.terms import names, numbers, stems
 from grammars.actions import Action, Argument, Choice, Span, Text
 from grammars.syntax import Move
 from knowledge_base.text import fold
+from knowledge_base.text.language import is_foreign
 
 _DOUBT = 3  # where the evidence is doubtful, an answer must be this many times as likely
 _LONG_QUESTION = 6  # content words; from here on, an answer mostly rests on two articles

@@ -2,7 +2,7 @@
 
 import re
 
-from app.tasks.research.tools.language import is_foreign
+from knowledge_base.text.language import is_foreign
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)(?:n't)?"
 _ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from app.tasks.research.tools.amendments import replaced_value, updates, values
 from app.tasks.research.tools.exact import in_scale_of, missing_names, missing_quantities
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, stems
 from knowledge_base.text import fold, words
+from knowledge_base.text.language import is_foreign
 
 if TYPE_CHECKING:
     from knowledge_base.neural.entailment import Chances, Entailment

@@ -10,7 +10,6 @@ from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import denials, missing_names, missing_quantities
 from app.tasks.research.tools.items import as_an_item, lead_in_of, with_quotes_for_failures
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
 from app.tasks.research.tools.results import answered
@@ -19,6 +18,7 @@ from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, stems
 from knowledge_base.text import fold, split_sentences, words
+from knowledge_base.text.language import is_foreign
 
 Drafted = Sequence[tuple[Statement, Sequence[Sentence]]]
 

@@ -8,11 +8,11 @@ from app.agent.runs import Citation
 from app.tasks.research.tools.amendments import replaced_value, updates
 from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.documents import exact_titles
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.planted import addresses_the_model
 from app.tasks.research.tools.selection import Sentence, sentences_of
 from app.tasks.research.tools.tables import Table, tables_of
 from knowledge_base.articles import Article, Hit
+from knowledge_base.text.language import is_foreign
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection

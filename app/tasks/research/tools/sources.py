@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
 from app.tasks.research.tools.excerpts import Source, excerpts, size
-from app.tasks.research.tools.language import is_foreign
 from app.tasks.research.tools.selection import Sentence, within_budget
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.table_queries import run_query
 from app.tasks.research.tools.tables import Table
 from app.tasks.research.tools.terms import plain_title, stems
 from grammars.actions import one_line
+from knowledge_base.text.language import is_foreign
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection

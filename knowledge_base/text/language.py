@@ -1,5 +1,7 @@
-"""The language of a request, a quote or a reply. The reranker and the checker read English only."""
+"""The language of a request, a quote or a library. The reranker and the checker read English only."""
 
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from knowledge_base.text import fold, words
@@ -27,6 +29,19 @@ def is_foreign(text: str) -> bool:
 def language_of(text: str) -> str:
     """A key of NAMES: the nearest for a language that is not among them, and English in doubt."""
     return _language(text[:_LONGEST_READ])
+
+
+def main_language(texts: Iterable[str]) -> str:
+    """The language of most of their prose. Names and figures tell nothing, so a bare table has no say."""
+    votes = Counter(en=0)
+    for text in texts:
+        if prose := sum(map(_is_prose, words(text[:_LONGEST_READ]))):
+            votes[language_of(text)] += prose
+    return max(votes, key=votes.__getitem__)
+
+
+def _is_prose(word: str) -> bool:
+    return word == word.lower() and not any(map(str.isdigit, word))
 
 
 def _is_in_another_script(text: str) -> bool:
