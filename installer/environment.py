@@ -6,9 +6,10 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from installer.options import BUILD, ROOT, SYSTEM, announce, empty_folder, run
+from installer.options import BUILD, ROOT, SYSTEM, BuildError, announce, empty_folder, run
 
 # Without GGML_NATIVE, an x86-64 build uses AVX2, FMA, F16C and BMI2: app/processor.py checks for those.
 _DEFINES = ("LLAVA_BUILD=OFF", "GGML_NATIVE=OFF", "LLAMA_OPENSSL=OFF")
@@ -47,6 +48,22 @@ def unpack_libraries(wheel: Path, folder: Path) -> None:
                 (folder / member.name).write_bytes(archive.read(str(member)))
 
 
+def require_long_paths() -> None:
+    """llama.cpp's source has paths of 190 characters, and pip unpacks it more than 70 characters deep."""
+    if sys.platform != "win32":
+        return
+    import winreg
+
+    key = r"SYSTEM\CurrentControlSet\Control\FileSystem"
+    with suppress(FileNotFoundError), winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, key) as settings:
+        if winreg.QueryValueEx(settings, "LongPathsEnabled")[0]:
+            return
+    raise BuildError(
+        "llama.cpp's source passes Windows' limit of 260 characters for a path. As an administrator, run: "
+        f"reg add HKLM\\{key} /v LongPathsEnabled /t REG_DWORD /d 1 /f"
+    )
+
+
 def _llama_wheel(python: Path, backend: str) -> Path:
     """Compiled once for each version and settings. pip's own cache does not tell settings apart."""
     requirement = _declared(r'"(llama-cpp-python==[^"]+)"')
@@ -54,6 +71,7 @@ def _llama_wheel(python: Path, backend: str) -> Path:
     key = hashlib.sha256(" ".join([requirement, *defines]).encode()).hexdigest()[:8]
     folder = BUILD / "wheels" / f"{backend}-{key}"
     if not any(folder.glob("*.whl")):
+        require_long_paths()
         announce(f"Compiling llama.cpp for {backend}, which takes some minutes the first time")
         run(
             *(python, "-m", "pip", "wheel", requirement, "--wheel-dir", folder),

@@ -42,6 +42,9 @@ jobs:
       - name: Lint, check types and test
         if: runner.os == 'Linux'
         run: .ci/run
+      - name: Resolve for the least systems
+        if: runner.os == 'Linux'
+        run: .ci/platforms
       - name: Test
         if: runner.os != 'Linux'
         run: ./run pytest
