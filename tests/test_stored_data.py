@@ -16,7 +16,7 @@ from app.history import History
 from app.run_json import run_from_json
 from app.settings import change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.storage import database
+from knowledge_base.storage import database, migrations
 from knowledge_base.storage.database import connect
 from models.errors import ModelError
 from tests.search_models import install_search_models
@@ -125,8 +125,8 @@ def test_a_document_of_the_first_release_is_read_again_under_its_old_title(relea
 def test_two_processes_may_migrate_a_library_at_once(release, footnote_home, monkeypatch):
     folder = footnote_home / "libraries" / "notes"
     with closing(connect(folder)) as connection:
-        seen = iter([1, database.FORMAT_VERSION])  # the other one finishes in between
-        monkeypatch.setattr(database, "_version", lambda _: next(seen))
+        seen = iter([1, 1, database.FORMAT_VERSION])  # the other one finishes in between
+        monkeypatch.setattr(migrations, "checked_version", lambda *_: next(seen))
         database.migrate(connection, "notes")
         assert not connection.in_transaction and database.read_facts(connection).articles
 

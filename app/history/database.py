@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from app.agent.runs import Run
 from app.errors import FootnoteError, cannot_write
 from app.history.file import HistoryLocked, connect, damaged, default_path, is_encrypted, only_opener
 from app.run_json import run_from_json, run_to_json
+from knowledge_base.storage.migrations import NewerFormat, checked_version, upgrade
+from knowledge_base.storage.tables import tables_of
 from knowledge_base.text import fold, storable
 
-# Only ever appended to. Their number is the format version.
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
 _MIGRATIONS = (
     """
     CREATE TABLE conversations (
@@ -54,10 +58,7 @@ class Conversation:
 
 
 class History:
-    """One for each thread. Wherever an `id` is asked for, any run's id or a unique start of it will do.
-
-    It uses sqlite3 directly, because importing sqlite-utils imports numpy, which would slow every command.
-    """
+    """One for each thread. Wherever an `id` is asked for, any run's id or a unique start of it will do."""
 
     def __init__(self, path: Path | None = None) -> None:
         """Raises HistoryLocked. Close it soon: an open history cannot be locked."""
@@ -71,7 +72,7 @@ class History:
             if not (cannot_write(error) and self.path.exists()) or (log.exists() and log.stat().st_size):
                 raise
             # Even reading in WAL mode writes a file. With no log to replay, the database alone is whole.
-            self._open(connect(self.path, read_only=True), self._version)
+            self._open(connect(self.path, read_only=True), lambda: checked_version(self._db, _MIGRATIONS))
 
     def __enter__(self) -> Self:
         return self
@@ -91,22 +92,21 @@ class History:
         texts = [run.request.text, result.answer or "", result.explanation]
         words = _folded(" ".join([*texts, *(citation.title for citation in result.citations)]))
         is_corrected = result.outcome != "stopped" and any(step.author == "user" for step in run.steps)
-        title = _title(run.request.text)
-        with self._transaction():
-            conversation = self._owner(run.id) or conversation or self._owner(run.parent) or run.id
-            self._db.execute(
-                "INSERT INTO conversations VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (id) DO UPDATE SET updated = max(updated, excluded.updated)",
-                [conversation, title, _folded(title), run.created],
+        record = storable(json.dumps(run_to_json(run), ensure_ascii=False))
+        with self._transaction() as tables:
+            owner, facts = self._owner(run.id), {"is_corrected": is_corrected, "words": words}
+            conversation = owner or conversation or self._owner(run.parent) or run.id
+            heading = {"id": conversation, **_titled(run.request.text), "updated": run.created}
+            tables.table("conversations").insert(heading, ignore=True)
+            tables.execute(
+                "UPDATE conversations SET updated = max(updated, ?) WHERE id = ?", [run.created, conversation]
             )
-            self._db.execute(
-                "INSERT INTO runs (id, conversation, is_corrected, words) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT (id) DO UPDATE"
-                " SET is_corrected = excluded.is_corrected, words = excluded.words",
-                [run.id, conversation, is_corrected, words],
-            )
-            record = storable(json.dumps(run_to_json(run), ensure_ascii=False))
-            self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?)", [run.id, record])
+            if owner:
+                [row] = tables.table("runs").rows_where("id = ?", [run.id], select="number")
+                tables.table("runs").update(row["number"], facts)
+            else:
+                tables.table("runs").insert({"id": run.id, "conversation": conversation, **facts})
+            tables.table("records").insert({"id": run.id, "json": record}, replace=True)
         return conversation
 
     def conversations(self, query: str = "", limit: int | None = None) -> list[Conversation]:
@@ -139,12 +139,10 @@ class History:
         return found[0]
 
     def rename(self, id: str, title: str) -> None:
-        if not (title := _title(title)):
+        if not (titled := _titled(title))["title"]:
             raise FootnoteError("The title is empty. Give the conversation a name in words.")
-        self._db.execute(
-            "UPDATE conversations SET title = ?, folded_title = ? WHERE id = ?",
-            [title, _folded(title), self._find(id)[1]],
-        )
+        with self._transaction() as tables:
+            tables.table("conversations").update(self._find(id)[1], titled)
 
     def mark_good(self, id: str, good: bool = True) -> None:
         self._db.execute("UPDATE runs SET is_good = ? WHERE id = ?", [good, self._find(id)[0]])
@@ -164,9 +162,9 @@ class History:
 
         It rewrites the file, which takes a moment in a long history.
         """
-        with self._transaction():
-            conversations = [[self._find(id)[1]] for id in ids]
-            self._db.executemany("DELETE FROM conversations WHERE id = ?", conversations)
+        with self._transaction() as tables:
+            for conversation in {self._find(id)[1] for id in ids}:
+                tables.table("conversations").delete_where("id = ?", [conversation])
         try:
             # secure_delete misses the copies that SQLite leaves behind when it moves rows between pages.
             self._db.execute("VACUUM")
@@ -193,34 +191,29 @@ class History:
             prepare()
         except BaseException as error:
             connection.close()
+            if isinstance(error, NewerFormat):
+                raise FootnoteError(
+                    "The history was written by a newer Footnote. Update Footnote to use it."
+                ) from None
             if type(error) is not sqlite3.DatabaseError:
                 raise
             if is_encrypted(self.path):
                 raise HistoryLocked from None
             raise damaged(self.path) from error
 
-    def _version(self) -> int:
-        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            raise FootnoteError("The history was written by a newer Footnote. Update Footnote to use it.")
-        return version
-
     def _prepare(self) -> None:
-        self._version()
+        upgrade(self._db, _MIGRATIONS)
         self._db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
             "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
         )
-        # Read again: only a read in WAL mode marks the file as open, which keeps it from being encrypted.
-        version = self._version()
-        for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-            self._db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def _transaction(self) -> Iterator["Database"]:
+        tables = tables_of(self._db)
         with self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+            self._db.execute("BEGIN IMMEDIATE")  # one that began by reading could not wait for another writer
+            yield tables
 
     def _owner(self, run_id: str | None) -> str | None:
         rows = self._db.execute("SELECT conversation FROM runs WHERE id = ?", [run_id]).fetchall()
@@ -267,5 +260,6 @@ def _folded(text: str) -> str:
     return fold(storable(text))
 
 
-def _title(text: str) -> str:
-    return " ".join(storable(text).split())[:_TITLE_LENGTH]
+def _titled(text: str) -> dict[str, str]:
+    title = " ".join(storable(text).split())[:_TITLE_LENGTH]
+    return {"title": title, "folded_title": fold(title)}

@@ -1,4 +1,7 @@
-"""The rows that make up an article: its passages, their terms, and its names."""
+"""The rows that make up an article: its passages, their terms, and its names.
+
+A dump has millions, so these alone are written as prepared statements and not through sqlite-utils.
+"""
 
 import sqlite3
 

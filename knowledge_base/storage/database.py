@@ -9,11 +9,11 @@ from typing import Any
 
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.storage import memory
+from knowledge_base.storage.migrations import NewerFormat, checked_version, upgrade
 
 DATABASE = "library.db"
 _CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
-# Only ever appended to. Their number is the format version.
 _MIGRATIONS = (
     """
     CREATE TABLE facts (json TEXT NOT NULL, embedder_fit BLOB);
@@ -127,10 +127,10 @@ def _connect_without_writing(path: Path) -> sqlite3.Connection:
     log = path.with_name(f"{path.name}-wal")
     if not log.exists() or not log.stat().st_size:
         address = f"{path.absolute().as_uri()}?immutable=1"
-        with suppress(sqlite3.Error):
+        with suppress(sqlite3.Error, NewerFormat):
             connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
             connection.execute("PRAGMA trusted_schema = OFF")
-            if _version(connection) == FORMAT_VERSION:
+            if checked_version(connection, _MIGRATIONS) == FORMAT_VERSION:
                 return connection
             connection.close()
     raise KnowledgeBaseError(
@@ -164,21 +164,10 @@ def part_sources(connection: sqlite3.Connection) -> list[str]:
 
 
 def migrate(connection: sqlite3.Connection, name: str) -> None:
-    version = _version(connection)
-    if version > FORMAT_VERSION:
+    connection.execute("PRAGMA trusted_schema = OFF")  # an export may come from anyone
+    try:
+        upgrade(connection, _MIGRATIONS)
+    except NewerFormat:
         raise KnowledgeBaseError(
             f"The library {name} was made by a newer Footnote. Update Footnote to use it."
-        )
-    connection.execute("PRAGMA trusted_schema = OFF")  # an export may come from anyone
-    connection.execute("PRAGMA journal_mode = WAL")
-    for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-        try:
-            connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
-        except sqlite3.OperationalError:
-            connection.rollback()
-            if _version(connection) < number:  # else another process was quicker
-                raise
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+        ) from None

@@ -1,10 +1,10 @@
 """A user's documents: each is stored once, however many copies there are, and only replaced if it differs."""
 
 import hashlib
-import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from knowledge_base.articles import Article
 from knowledge_base.storage.article_rows import ArticleRows
@@ -12,6 +12,9 @@ from knowledge_base.storage.labels import date_in, labels
 from knowledge_base.storage.titles import Titles
 from knowledge_base.text import storable
 from knowledge_base.text.terms import title_key
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 _LABELLING_COPIES = 8
 _HASH_BYTES = 16
@@ -21,8 +24,9 @@ _IS_DOUBTED = "part = ? AND +file_hash = x''"  # the plus keeps SQLite from sear
 class DocumentRows:
     """For use inside one transaction."""
 
-    def __init__(self, connection: sqlite3.Connection, rows: ArticleRows, titles: Titles) -> None:
-        self._db, self._rows, self._titles = connection, rows, titles
+    def __init__(self, tables: "Database", rows: ArticleRows, titles: Titles) -> None:
+        self._db, self._rows, self._titles = tables.conn, rows, titles
+        self._table = tables.table("documents")
 
     def doubt(self, part_id: int) -> None:
         """Begin to read a file again. What that does not bring back is dropped by `drop_doubted`."""
@@ -69,12 +73,20 @@ class DocumentRows:
             title = self._free_title(article.title, article.folder, article.date)
             found_by = labels(title, [article.folder], article.date, self._rows.language)
             article_id = self._rows.add(part_id, replace(article, title=title), found_by)
-        self._db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                *(part_id, article_id, bool(original), article.title, title_key(article.title)),
-                *(storable(article.url), article.folder, article.date, reading_hash, text_hash, file_hash),
-            ],
+        self._table.insert(
+            {
+                "part": part_id,
+                "article": article_id,
+                "is_copy": bool(original),
+                "title": article.title,
+                "key": title_key(article.title),
+                "url": storable(article.url),
+                "folder": article.folder,
+                "date": article.date,
+                "reading_hash": reading_hash,
+                "text_hash": text_hash,
+                "file_hash": file_hash,
+            }
         )
         if original:
             self._relabel(article_id)
@@ -88,10 +100,9 @@ class DocumentRows:
     def _remove(self, document_ids: list[int]) -> None:
         lost_original: dict[int, bool] = {}
         for id_ in document_ids:
-            query = "SELECT article, is_copy FROM documents WHERE id = ?"
-            article_id, is_copy = self._db.execute(query, [id_]).fetchone()
-            lost_original[article_id] = lost_original.get(article_id, False) or not is_copy
-            self._db.execute("DELETE FROM documents WHERE id = ?", [id_])
+            row = self._table.get(id_)
+            lost_original[row["article"]] = lost_original.get(row["article"], False) or not row["is_copy"]
+            self._table.delete(id_)
             self._rows.has_dropped_words = True
         for article_id, needs_heir in lost_original.items():
             query = "SELECT id, part, title, url, folder, date FROM documents WHERE article = ? ORDER BY id"
@@ -103,7 +114,7 @@ class DocumentRows:
                 if self._titles.holder(title) != article_id:
                     title = self._free_title(title, folder, date)
                 self._rows.change(article_id, part=part, title=title, url=url, folder=folder, date=date)
-                self._db.execute("UPDATE documents SET is_copy = 0 WHERE id = ?", [id_])
+                self._table.update(id_, {"is_copy": False})
             self._relabel(article_id)
 
     def _drop_unlisted(self, part_id: int) -> None:

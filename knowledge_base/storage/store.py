@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from knowledge_base.articles import Article, Section
 from knowledge_base.storage.database import Facts, connect, read_facts
+from knowledge_base.storage.tables import tables_of
 from knowledge_base.text.passages import Passage
 
 if TYPE_CHECKING:
@@ -41,10 +42,7 @@ class Store:
 
     @cached_property
     def db(self) -> "Database":
-        """For writing. Reading does without it, as its import would double a command's start-up."""
-        from sqlite_utils import Database
-
-        return Database(self.connection, execute_plugins=False)
+        return tables_of(self.connection)
 
     @property
     def facts(self) -> Facts:

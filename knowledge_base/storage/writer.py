@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from knowledge_base.articles import Article, Redirect
@@ -40,6 +40,7 @@ class Writer:
 
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
+        self._parts = self._db.table("parts")
         self._language = ""
         self._titles = Titles(store.connection)
         self._namesake_texts: dict[str, set[int]] = {}  # for each title that dumps repeat
@@ -66,12 +67,11 @@ class Writer:
             self._db.execute("UPDATE parts SET source = ? WHERE source = ?", [storable(new), old])
 
     def begin_part(self, source: str, part: Part) -> StoredPart:
-        insert = "INSERT INTO parts (source, key, fingerprint, reader, mount, root) VALUES (?, ?, ?, ?, ?, ?)"
-        row = [storable(source), storable(part.key), part.fingerprint, part.reader, *_place(part)]
-        return StoredPart(self._db.execute(insert, row).lastrowid or 0, part.fingerprint)
+        row = {"source": storable(source), "key": storable(part.key), **_reading_of(part)}
+        return StoredPart(self._parts.insert(row).last_rowid or 0, part.fingerprint)
 
     def finish_part(self, part_id: int) -> None:
-        self._db.execute("UPDATE parts SET finished = 1 WHERE id = ?", [part_id])
+        self._parts.update(part_id, {"finished": True})
 
     def note_found(self, found: Iterable[tuple[StoredPart, Part]]) -> None:
         rows = [
@@ -100,7 +100,7 @@ class Writer:
                     self._add_record(rows, part_id, replace(item, title=storable(item.title)))
                 else:
                     self._add_note(rows, part_id, item)
-            self._db.execute("UPDATE parts SET position = ? WHERE id = ?", [batch.position, part_id])
+            self._parts.update(part_id, {"position": batch.position})
 
     def add_document_batch(
         self, source: str, part: Part, stored: StoredPart | None, batch: Batch, file_hash: bytes
@@ -109,7 +109,7 @@ class Writer:
         articles = [item for item in batch.items if isinstance(item, Article) and _is_text(item)]
         is_last = batch.position == FINISHED
         with self._changing(batch.items) as rows:
-            documents = DocumentRows(self._db.conn, rows, self._titles)
+            documents = DocumentRows(self._db, rows, self._titles)
             old_names: set[str] = set()
             if stored is None:
                 stored = self.begin_part(source, part)
@@ -137,10 +137,10 @@ class Writer:
             return
         self._namesake_texts.clear()
         with self._changing(()) as rows:
-            DocumentRows(self._db.conn, rows, self._titles).drop_parts(part_ids)
+            DocumentRows(self._db, rows, self._titles).drop_parts(part_ids)
             for part_id in part_ids:
                 self._drop_notes(rows, part_id)
-                self._db.execute("DELETE FROM parts WHERE id = ?", [part_id])
+                self._parts.delete(part_id)
             rows.has_dropped_words = True
 
     @contextmanager
@@ -164,15 +164,10 @@ class Writer:
             )
 
     def _note_reading(self, part_id: int, part: Part, position: str) -> StoredPart:
-        now = StoredPart(
-            part_id, part.fingerprint, position, position == FINISHED, part.reader, *_place(part)
-        )
-        self._db.execute(
-            """UPDATE parts SET fingerprint = ?, position = ?, finished = ?, reader = ?, mount = ?, root = ?,
-            is_unreachable = ? WHERE id = ?""",
-            [*astuple(now)[1:], part_id],
-        )
-        return now
+        is_finished = position == FINISHED
+        state = {"position": position, "finished": is_finished, "is_unreachable": False}
+        self._parts.update(part_id, _reading_of(part) | state)
+        return StoredPart(part_id, part.fingerprint, position, is_finished, part.reader, *_place(part))
 
     def _add_record(self, rows: ArticleRows, part_id: int, article: Article) -> None:
         if (holder := self._titles.holder(article.title)) is None:
@@ -199,8 +194,8 @@ class Writer:
             rows.add_redirect(part_id, storable(item.title), storable(item.target))
             return
         skipped = item if isinstance(item, Skipped) else Skipped(item.title, "it has no text")
-        row = [part_id, storable(skipped.name), storable(skipped.reason)]
-        self._db.execute("INSERT INTO skipped VALUES (?, ?, ?)", row)
+        row = {"part": part_id, "name": storable(skipped.name), "reason": storable(skipped.reason)}
+        self._db.table("skipped").insert(row)
 
     def _drop_notes(self, rows: ArticleRows, part_id: int) -> None:
         for rows_of_part in ("names WHERE article IS NULL AND", "skipped WHERE"):
@@ -223,6 +218,11 @@ def _is_text(item: Item) -> bool:
 
 def _place(part: Part) -> tuple[str, str]:
     return storable(part.mount), part.root
+
+
+def _reading_of(part: Part) -> dict[str, object]:
+    mount, root = _place(part)
+    return {"fingerprint": part.fingerprint, "reader": part.reader, "mount": mount, "root": root}
 
 
 def _language_of(items: Iterable[Item]) -> str:
