@@ -35,6 +35,8 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, OSError):
         if error.errno in NO_ROOM:
             return _DISK_FULL
+        if error.errno in (errno.EMFILE, errno.ENFILE):
+            return "Too many files are open. Search fewer libraries at once, or raise the limit (ulimit -n)."
         subject = error.filename or "a file"
         return f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."
     # Misuse of SQL has other, more specific classes.

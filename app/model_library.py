@@ -14,7 +14,7 @@ from app.found_models import FoundModel
 from app.home import home
 from app.progress import Confirm, Progress, Report, format_size
 from app.settings import change_settings, load_settings
-from models.catalog import CatalogModel, catalog, recommended
+from models.catalog import CatalogModel, Traits, catalog, recommended
 from models.errors import ModelError
 from models.gguf_files import check_gguf, parts_of, size_of
 from models.other_programs import title_of
@@ -95,6 +95,11 @@ def default_model() -> str | None:
     own = [name for name in installed if name not in catalog()]
     preferences = [load_settings().model, *(model.name for model in recommended_models()), *own, *catalog()]
     return next((name for name in preferences if name in installed), None)
+
+
+def default_traits() -> Traits:
+    model = store().find(default_model() or "")
+    return model.traits if model else Traits()
 
 
 def resolve_model(

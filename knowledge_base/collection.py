@@ -8,6 +8,7 @@ from typing import Self
 from knowledge_base.articles import Article, Hit
 from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.library import Library
+from knowledge_base.storage.open_files import allow_many_open_files
 from knowledge_base.storage.shelf import LibraryInfo, describe
 from knowledge_base.text import storable
 from knowledge_base.text.terms import title_key
@@ -20,6 +21,7 @@ class Collection:
     """Each call sees what imports have committed by then. For use by one thread at a time."""
 
     def __init__(self, folders: Sequence[Path], models: SearchModels | None = None) -> None:
+        allow_many_open_files()
         self._folders = list(folders)
         self._models = models or SearchModels()
         self._open = [_open_library(folder, self._models) for folder in folders]
@@ -40,7 +42,7 @@ class Collection:
         return search.hits(limit, self._models.reranker(), follow_links=follow_links)
 
     def search_within(self, query: str, titles: Sequence[str], limit: int = 5) -> list[Hit]:
-        """As `search`, in these articles alone. Each gives a hit, even if it shares no word with the query."""
+        """As `search`, in these articles alone. Each gives a hit, even with no word of the query in it."""
         from knowledge_base.retrieval.search import Search
 
         search = Search(storable(query), self._available())

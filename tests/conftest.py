@@ -18,13 +18,25 @@ def footnote_home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def no_large_download(monkeypatch):
+    """A stray --yes would fetch 1.4 GB into a folder that is then thrown away."""
+    from app.libraries import search_models
+
+    def download(wanted, *arguments, real=search_models.download):
+        if any(name in wanted.url for name in search_models.CHECKING_MODELS.values()):
+            pytest.fail(f"This test would download {wanted.url}. Turn on the offline setting, or patch it.")
+        real(wanted, *arguments)
+
+    monkeypatch.setattr(search_models, "download", download)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """A folder of real dumps and data sets, for the tests that can use one."""
-    folder = Path(os.environ.get("FOOTNOTE_TEST_DATA") or Path(__file__).parents[2] / "shared" / "data")
-    if not folder.is_dir():
-        pytest.skip("no real data here: set FOOTNOTE_TEST_DATA")
-    return folder
+    if not (folder := os.environ.get("FOOTNOTE_TEST_DATA")):
+        pytest.skip("no real data: set FOOTNOTE_TEST_DATA")
+    return Path(folder)
 
 
 @pytest.fixture(scope="session")

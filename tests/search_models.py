@@ -4,7 +4,7 @@ import platformdirs
 import pytest
 
 from app.home import home
-from app.libraries.search_models import ensure_search_models
+from app.libraries import search_models
 from app.progress import ignore
 
 
@@ -13,6 +13,24 @@ def install_search_models():
     cache = platformdirs.user_cache_path("footnote-tests")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(cache))
-        assert ensure_search_models(lambda question: True, ignore)
+        assert search_models.ensure_search_models(lambda question: True, ignore)
     if (cache / "search-models").exists():  # not where they are bundled
         shutil.copytree(cache / "search-models", home() / "search-models")
+
+
+def fake_hub(monkeypatch):
+    """Downloads and conversions of the small models make stand-in files. Gives the models that were built."""
+    built = []
+
+    def download(wanted, destination, *_):
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        destination.write_text(wanted.url)
+
+    def convert(name, checkpoint, tokenizer, folder, report):
+        built.append(name)
+        folder.mkdir()
+        (folder / "model.onnx").write_bytes(b"weights" * 100)
+
+    monkeypatch.setattr(search_models, "download", download)
+    monkeypatch.setattr(search_models, "_convert", convert)
+    return built

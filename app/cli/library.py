@@ -35,6 +35,7 @@ _name_option = click.option(
 @click.group("library")
 def library_command() -> None:
     """Add, list, index, export and remove libraries."""
+    libraries.discard_unfinished_transfers()
 
 
 @library_command.command("add")
@@ -112,7 +113,7 @@ def index(name: str | None, yes: bool, as_json: bool) -> None:
         if library.kind == "zim":
             _announce(f"Indexing {library.name}", libraries.estimate_index(library))
         with progress_display() as report:
-            _offer_models(library.language, yes, report)
+            _offer_models(library.language, yes, report, thorough=True)
             finished.append(libraries.index_library(library.name, report))
         _advise(finished[-1])
     _show_list(finished, as_json)
@@ -211,9 +212,9 @@ def _announce(job: str, estimate: Estimate) -> None:
         note(f"Only {format_size(free)} is free in {home()}, which may not be enough.")
 
 
-def _offer_models(language: str, yes: bool, report: Report) -> bool:
+def _offer_models(language: str, yes: bool, report: Report, thorough: bool = False) -> bool:
     try:
-        return libraries.fetch_search_models(confirmer(yes), report, language or "en")
+        return libraries.fetch_search_models(confirmer(yes), report, language or "en", thorough)
     except FootnoteError as error:
         note(str(error))
         return False

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from app import model_library
+from app.cli import model_checkers
 from app.cli.model_test import test
 from app.cli.terminal import (
     confirmer,
@@ -18,8 +19,9 @@ from app.cli.terminal import (
 )
 from app.errors import FootnoteError
 from app.found_models import FoundModel
-from app.progress import Report, format_size, ignore
+from app.progress import format_size, ignore
 from app.settings import change_settings
+from knowledge_base.neural.search_models import CHECKING_MODELS
 from models.store import InstalledModel
 
 
@@ -33,13 +35,19 @@ def model_command() -> None:
 @yes_option
 @json_option
 def get(name: str | None, yes: bool, as_json: bool) -> None:
-    """Download and prepare a model from the catalog. Without NAME, the best one for this machine."""
+    """Download and prepare a model from the catalog. Without NAME, the best one for this machine.
+
+    The names checker and reader get the small models that check answers. A damaged model is fetched again.
+    """
+    if name in CHECKING_MODELS:
+        _announce(InstalledModel(name, model_checkers.get(name, yes)), as_json)
+        return
     with progress_display() as report:
         if name:
             model = model_library.get_model(name, confirmer(yes), report)
         else:
             model = model_library.get_recommended_model(confirmer(yes), report, note)
-        _offer_checker(model, yes, report)
+        model_checkers.offer(model.traits, yes, report)
     _announce(model, as_json)
 
 
@@ -86,9 +94,10 @@ def list_(as_json: bool) -> None:
     models = model_library.list_models()
     if as_json:
         print_json([asdict(model) for model in models])
-        return
-    rows = [[model.name, _status(model), format_size(model.size), model.summary] for model in models]
-    print_table(["Name", "Status", "Size", "About"], rows)
+    else:
+        rows = [[model.name, _status(model), format_size(model.size), model.summary] for model in models]
+        print_table(["Name", "Status", "Size", "About"], rows + model_checkers.rows())
+    model_checkers.advise()
 
 
 @model_command.command("use")
@@ -113,7 +122,8 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
     """Remove a model. A file that you brought is never deleted."""
     if not confirmer(yes)(f"Remove the model {name}?"):
         raise FootnoteError(f"The model {name} was not removed. Add --yes to remove it.")
-    model_library.remove_model(name)
+    if model_library.store().find(name) or not model_checkers.remove(name):
+        model_library.remove_model(name)
     if as_json:
         print_json({"name": name})
     else:
@@ -133,13 +143,6 @@ def _status(model: model_library.ModelInfo) -> str:
 
 def _found_status(model: FoundModel) -> str:
     return "added" if model.installed else "can be used" if model.fits else "too large for the memory"
-
-
-def _offer_checker(model: InstalledModel, yes: bool, report: Report) -> None:
-    from app.libraries.search_models import fetch_checking_models
-
-    if not fetch_checking_models(confirmer(yes), report, model.traits):
-        note("Without that download, replies are unchecked or weaker. `footnote model get` offers it again.")
 
 
 def _announce(model: InstalledModel, as_json: bool) -> None:

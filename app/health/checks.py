@@ -5,30 +5,20 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from app import __version__, libraries, model_library
-from app.errors import FootnoteError, explain
+from app.errors import FootnoteError
 from app.found_models import MEMORY_BESIDES_THE_MODEL
+from app.health import finding, small_models
+from app.health.finding import Check, guarded
 from app.history import History, locking
 from app.home import home
-from app.libraries.search_models import search_models
 from app.processor import check_processor, processor_name
 from app.progress import counted, format_size
 from app.settings import load_settings
-from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.search_models import (
-    CHECKER,
-    ENGLISH_EMBEDDER,
-    MULTILINGUAL_EMBEDDER,
-    READER,
-    RERANKER,
-    STATIC,
-)
 from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.shelf import quoted
 from models.gguf_files import size_of
@@ -39,54 +29,21 @@ _LARGEST_DATABASE_READ = 1e9  # a whole Wikipedia would take many minutes
 _GPU_MAKERS = {"0x10de": "NVIDIA", "0x1002": "AMD", "0x8086": "Intel"}
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Literal["ok", "warning", "problem"]
-    detail: str
-    remedy: str = ""
-
-
 def examine() -> Iterator[Check]:
     """A check that fails, or even crashes, stops none of the others. Nothing is repaired."""
     origin = "installer" if _is_frozen() else f"Python {platform.python_version()}"
     yield Check("Footnote", "ok", f"{__version__} ({origin}) on {platform.system()} {platform.release()}")
-    yield from _guarded("Processor", _processor)
-    yield from _guarded("Memory", _memory)
-    yield from _guarded("Backend", lambda: _apart(_backend))
-    yield from _guarded("Data folder", _data_folder)
-    yield from _guarded("Settings", _settings)
-    yield from _guarded("Models", _models)
-    yield from _guarded("Prompt cache", _prompt_cache)
-    yield from _guarded("Search models", _search_models)
-    yield from _guarded("Checker", _checking_models)
-    yield from _guarded("Libraries", _libraries)
-    yield from _guarded("History", _history)
-
-
-def _guarded(name: str, checks: Callable[..., list[Check]], *arguments: object) -> list[Check]:
-    try:
-        return checks(*arguments)
-    except Exception as error:
-        if (message := explain(error)) is None:
-            raise
-        cause, stop, remedy = message.rpartition(". ")
-        return [Check(name, "problem", f"{cause}.", remedy) if stop else Check(name, "problem", message)]
-
-
-def _apart(checks: Callable[..., list[Check]], *arguments: object) -> list[Check]:
-    """In a child process: native code may crash on a damaged file or an unsuitable processor."""
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    with ProcessPoolExecutor(1, get_context("spawn")) as child:
-        try:
-            return child.submit(checks, *arguments).result()
-        except (BrokenProcessPool, ImportError, RuntimeError) as error:
-            cause = "crashed" if isinstance(error, BrokenProcessPool) else f"failed ({error})"
-            raise FootnoteError(
-                f"Loading it {cause}. Fetch it again, or install Footnote again on this machine."
-            ) from error
+    yield from guarded("Processor", _processor)
+    yield from guarded("Memory", _memory)
+    yield from guarded("Backend", lambda: finding.apart(_backend))
+    yield from guarded("Data folder", _data_folder)
+    yield from guarded("Settings", _settings)
+    yield from guarded("Models", _models)
+    yield from guarded("Prompt cache", _prompt_cache)
+    yield from guarded("Search models", small_models.for_searching)
+    yield from guarded("Checker", small_models.for_checking)
+    yield from guarded("Libraries", _libraries)
+    yield from guarded("History", _history)
 
 
 def _processor() -> list[Check]:
@@ -149,7 +106,7 @@ def _models() -> list[Check]:
     if not (names := model_library.store().names()):
         remedy = "Run `footnote model get`, `footnote model find` or `footnote model add FILE`."
         return [Check("Models", "warning", "None is installed", remedy)]
-    return [check for name in names for check in _guarded(f"Model {name}", _apart, _model, name)]
+    return [check for name in names for check in guarded(f"Model {name}", finding.apart, _model, name)]
 
 
 def _model(name: str) -> list[Check]:
@@ -178,74 +135,9 @@ def _prompt_cache() -> list[Check]:
     return [Check("Prompt cache", "ok", counted(len(states), "saved prompt"))]
 
 
-def _search_models() -> list[Check]:
-    names = [
-        name for name in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER) if search_models().find(name)
-    ]
-    return [one for name in names for one in _guarded(f"Search model {name}", _apart, _search_model, name)]
-
-
-def _checking_models() -> list[Check]:
-    models = search_models()
-    checks = (
-        []
-        if models.find(CHECKER)
-        else [
-            Check(
-                "Checker", "warning", "Not installed, so replies are unchecked", "Run `footnote model get`."
-            )
-        ]
-    )
-    for title, name in {"Checker": CHECKER, "Reader": READER}.items():
-        checks += _guarded(title, _apart, _checking_model, title, name) if models.find(name) else []
-    return checks
-
-
-def _checking_model(title: str, name: str) -> list[Check]:
-    models, text = search_models(), "The ships leave the harbour at noon."
-    if name == CHECKER and (checker := models.entailment()):
-        true, false = (
-            checker.judge(text, f"The ships leave at {hour}.").follows for hour in ("noon", "dusk")
-        )
-        works = true > 0.5 > false
-    else:
-        works = bool(
-            (reader := models.reader()) and "noon" in reader.answer("When do the ships leave?", text)[0]
-        )
-    if not works:
-        raise FootnoteError(
-            f"{models.find(name)} is damaged. Delete that folder, then run `footnote model get`."
-        )
-    return [Check(title, "ok", "Works")]
-
-
-def _search_model(name: str) -> list[Check]:
-    """Damaged weights may well load, so it must also tell a related text from an unrelated one."""
-    models, query = search_models(), "When do the ships leave?"
-    texts = ["The ships leave the harbour at noon.", "Quince jelly is boiled with sugar."]
-    try:
-        if name == RERANKER:
-            scores = [reranker.logits(query, texts)] if (reranker := models.reranker()) else []
-        else:
-            embedders = filter(None, map(models.embedder, [name, name + STATIC]))
-            scores = [(one.embed(texts) @ one.embed_query(query)).tolist() for one in embedders]
-        works = all(related > unrelated for related, unrelated in scores)
-    except (KnowledgeBaseError, OSError, ValueError, EOFError, IndexError):
-        works = False
-    if works:
-        return [Check(f"Search model {name}", "ok", "Works")]
-    folder = models.find(name)
-    remedy = (
-        "Delete that folder, then run `footnote library index --yes` to fetch it again."
-        if folder and folder.is_relative_to(home())
-        else "Install Footnote again."
-    )
-    return [Check(f"Search model {name}", "problem", f"{folder} is damaged.", remedy)]
-
-
 def _libraries() -> list[Check]:
     found = libraries.list_libraries()
-    return [check for one in found for check in _guarded(f"Library {one.name}", _apart, _library, one)]
+    return [check for one in found for check in guarded(f"Library {one.name}", finding.apart, _library, one)]
 
 
 def _library(info: libraries.LibraryInfo) -> list[Check]:

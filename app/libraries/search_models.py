@@ -3,14 +3,17 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from app.downloads import download, hub_file
 from app.errors import FootnoteError
 from app.home import home
+from app.libraries.checksums import is_damaged, note_checksums
 from app.progress import Confirm, Progress, Report, format_size
 from app.settings import load_settings
 from knowledge_base.neural.search_models import (
     CHECKER,
+    CHECKING_MODELS,
     ENGLISH_EMBEDDER,
     MULTILINGUAL_EMBEDDER,
     READER,
@@ -80,8 +83,18 @@ def search_models() -> SearchModels:
 
 
 def missing_search_models(language: str = "en") -> list[str]:
-    wanted = [embedder_for(language), *([RERANKER] if language == "en" else [])]
-    return [name for name in wanted if not search_models().find(name)]
+    return [name for name in _models_for(language) if not search_models().find(name)]
+
+
+def state_of(name: str, *, thorough: bool = False) -> Literal["installed", "damaged", "not installed"]:
+    """`thorough` reads the whole model, which takes about a second."""
+    if not (folder := search_models().find(name)):
+        return "not installed"
+    return "damaged" if is_damaged(folder, thorough=thorough) else "installed"
+
+
+def download_size(name: str) -> int:
+    return sum(size for size, _ in _PINS[name].files)
 
 
 def ensure_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
@@ -92,10 +105,17 @@ def ensure_search_models(confirm: Confirm, report: Report, language: str = "en")
         return False
 
 
-def fetch_search_models(confirm: Confirm, report: Report, language: str = "en") -> bool:
-    """False if the download is declined or switched off. One that fails raises, with the reason."""
+def fetch_search_models(
+    confirm: Confirm, report: Report, language: str = "en", thorough: bool = False
+) -> bool:
+    """Fetch those that are missing or damaged.
+
+    False if the download is declined or switched off. One that fails raises, with the reason.
+    """
     what = "search models" if language == "en" else "multilingual search model"
-    return _fetch(missing_search_models(language), what, "to search by meaning too", confirm, report)
+    return _fetch(
+        _lacking(_models_for(language), thorough), what, "to search by meaning too", confirm, report
+    )
 
 
 def checking_models(traits: Traits) -> list[str]:
@@ -104,17 +124,43 @@ def checking_models(traits: Traits) -> list[str]:
 
 def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> bool:
     """As `fetch_search_models`, for the checker, and for the reader if a model of these traits uses it."""
-    missing = [name for name in checking_models(traits) if not search_models().find(name)]
-    what = " and the ".join("checker" if name == CHECKER else "reader" for name in missing)
-    purpose = "to test each statement against its quotes" if CHECKER in missing else "for better answers"
-    return _fetch(missing, what, purpose, confirm, report)
+    return _fetch_checking(_lacking(checking_models(traits), thorough=False), confirm, report)
 
 
-def _fetch(missing: list[str], what: str, purpose: str, confirm: Confirm, report: Report) -> bool:
-    size = format_size(sum(size for name in missing for size, _ in _PINS[name].files))
-    if missing and (load_settings().offline or not confirm(f"Download the {what} ({size}), {purpose}?")):
+def repair_checking_models(names: list[str], confirm: Confirm, report: Report) -> bool:
+    """As `fetch_checking_models`, but it reads the installed ones through."""
+    return _fetch_checking(_lacking(names, thorough=True), confirm, report)
+
+
+def remove(name: str) -> bool:
+    """Also drops an unfinished download. False if there was neither."""
+    folders = [folder for folder in (_folder() / name, _work_folder(name)) if folder.exists()]
+    for folder in folders:
+        shutil.rmtree(folder)
+    return bool(folders)
+
+
+def _models_for(language: str) -> list[str]:
+    return [embedder_for(language), *([RERANKER] if language == "en" else [])]
+
+
+def _lacking(names: list[str], thorough: bool) -> list[str]:
+    return [name for name in names if state_of(name, thorough=thorough) != "installed"]
+
+
+def _fetch_checking(lacking: list[str], confirm: Confirm, report: Report) -> bool:
+    what = " and the ".join(role for role, name in CHECKING_MODELS.items() if name in lacking)
+    purpose = "to test each statement against its quotes" if CHECKER in lacking else "for better answers"
+    return _fetch(lacking, what, purpose, confirm, report)
+
+
+def _fetch(lacking: list[str], what: str, purpose: str, confirm: Confirm, report: Report) -> bool:
+    question = f"Download the {what} ({format_size(sum(map(download_size, lacking)))}), {purpose}?"
+    if any(map(search_models().find, lacking)):
+        question = f"An installed copy is damaged. {question}"
+    if lacking and (load_settings().offline or not confirm(question)):
         return False
-    for name in missing:
+    for name in lacking:
         _install(name, report)
     return True
 
@@ -122,16 +168,21 @@ def _fetch(missing: list[str], what: str, purpose: str, confirm: Confirm, report
 def _install(name: str, report: Report) -> None:
     from filelock import FileLock
 
-    pin, work = _PINS[name], _folder() / f".{name}"
+    pin, work = _PINS[name], _work_folder(name)
+    converted = work / "converted"
     _folder().mkdir(exist_ok=True)
     with FileLock(_folder() / ".lock"):
-        if search_models().find(name):
+        if state_of(name, thorough=True) == "installed":  # another instance was quicker
             return
         for file, (size, sha256) in zip(_FILES, pin.files, strict=True):
             wanted = hub_file(f"{pin.publisher}/{name}", file, pin.revision, size, sha256)
             download(wanted, work / file, report, name)
-        _convert(name, work / _FILES[0], work / _FILES[1], work / "converted", report)
-        (work / "converted").rename(_folder() / name)
+        shutil.rmtree(converted, ignore_errors=True)
+        _convert(name, work / _FILES[0], work / _FILES[1], converted, report)
+        note_checksums(converted)
+        (work / _FILES[0]).unlink()  # first, as nothing looks in `work` again once the model is there
+        shutil.rmtree(_folder() / name, ignore_errors=True)
+        converted.rename(_folder() / name)
         shutil.rmtree(work)
 
 
@@ -143,10 +194,14 @@ def _convert(name: str, checkpoint: Path, tokenizer: Path, folder: Path, report:
     def advance(done: int, total: int) -> None:
         report(Progress(f"Preparing {name}", done, total, "tokens"))
 
-    if name in (CHECKER, READER):
+    if name in CHECKING_MODELS.values():
         (convert_deberta if name == CHECKER else convert_t5)(checkpoint, tokenizer, folder)
     else:
         convert_bert(checkpoint, tokenizer, folder, advance)
+
+
+def _work_folder(name: str) -> Path:
+    return _folder() / f".{name}"
 
 
 def _folder() -> Path:

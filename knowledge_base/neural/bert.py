@@ -14,8 +14,6 @@ _MOST_THREADS = 8
 
 
 class Bert(Network):
-    remedy = "run `footnote library index`"
-
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.start, self.separator = self.frame

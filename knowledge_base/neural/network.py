@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.neural.search_models import fetching_command
 
 Floats = NDArray[np.float32]
 
@@ -37,8 +38,6 @@ def softmax(logits: Floats) -> Floats:
 
 
 class Network:
-    remedy = "run `footnote model get`"  # what fetches it again
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._sessions: dict[str, Any] = {}
@@ -96,5 +95,6 @@ class Network:
             raise
         except Exception as error:  # both libraries raise plain Exception
             raise KnowledgeBaseError(
-                f"The model in {self._folder} is damaged. Delete that folder, then {self.remedy}."
+                f"The model in {self._folder} is damaged. "
+                f"Delete that folder, then run `{fetching_command(self._folder.name)}`."
             ) from error

@@ -17,11 +17,17 @@ MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "ms-marco-MiniLM-L6-v2"
 CHECKER = "DeBERTa-v3-base-mnli-fever-anli"
 READER = "flan-t5-base"
+CHECKING_MODELS = {"checker": CHECKER, "reader": READER}  # as the user names them
 STATIC = ":static"  # ends the name of an embedder that uses its model's token vectors alone
 
 
 def embedder_for(language: str) -> str:
     return ENGLISH_EMBEDDER if language == "en" else MULTILINGUAL_EMBEDDER
+
+
+def fetching_command(name: str) -> str:
+    roles = {model: role for role, model in CHECKING_MODELS.items()}
+    return f"footnote model get {roles[name]}" if name in roles else "footnote library index"
 
 
 class SearchModels:

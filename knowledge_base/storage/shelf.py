@@ -93,7 +93,7 @@ class Shelf:
     def sweep(self) -> None:
         """Delete the hidden folders of processes that were killed."""
         for hidden in list(self._folder.glob(".*.partial")):
-            with suppress(KnowledgeBaseError), self.lock(hidden.stem[1:]):
+            with suppress(KnowledgeBaseError, OSError), self.lock(hidden.stem[1:]):
                 shutil.rmtree(hidden, ignore_errors=True)
 
     def create(self, name: str, **facts: object) -> Path:

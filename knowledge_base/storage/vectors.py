@@ -27,6 +27,7 @@ Ids = NDArray[np.int64]
 Rows = NDArray[Any]  # packed bits, or floats
 
 _SHARD_BYTES = 12_000_000  # the last shard is rewritten as it grows, up to this size
+_MAPPED_FROM_BYTES = 1_000_000  # a mapped file stays open, and open files are limited
 _RESCORED = 8  # times as many neighbours by Hamming distance as are wanted
 
 
@@ -109,7 +110,7 @@ class Vectors:
 
     def start_over(self, embedder: str, fit: bytes | None) -> None:
         with self._db.atomic():
-            self._db.execute("DELETE FROM shards")
+            self._db.table("shards").delete_where()
             self._db.execute("UPDATE facts SET embedder_fit = ?", [fit])
             change_facts(self._db.conn, embedder=embedder, vectors=0)
         self._sweep()
@@ -129,13 +130,14 @@ class Vectors:
 
     def _replace(self, old_shards: list[int], ids: Ids, rows: Rows) -> None:
         with self._db.atomic():
-            self._db.conn.executemany("DELETE FROM shards WHERE id = ?", [(id_,) for id_ in old_shards])
+            shards = self._db.table("shards")
+            for shard_id in old_shards:
+                shards.delete(shard_id)
             if len(ids):
                 first, last = int(ids[0]), int(ids[-1])
                 listed = None if last - first + 1 == len(ids) else ids.astype("<i8").tobytes()
-                row = [first, last, len(ids), listed]
-                added = self._db.execute("INSERT INTO shards VALUES (NULL, ?, ?, ?, ?)", row)
-                self._write(self._path(added.lastrowid or 0), _serialized(rows))
+                row = {"first_passage": first, "last_passage": last, "size": len(ids), "passage_ids": listed}
+                self._write(self._path(shards.insert(row).last_rowid or 0), _serialized(rows))
             total = self._db.execute("SELECT coalesce(sum(size), 0) FROM shards").fetchone()[0]
             change_facts(self._db.conn, vectors=total)
         self._sweep()
@@ -167,9 +169,7 @@ class Vectors:
         query = "SELECT first_passage, last_passage, size, passage_ids FROM shards WHERE id = ?"
         first, last, size, listed = self._db.execute(query, [shard_id]).fetchall()[0]
         # Python opens the file: FAISS cannot open a path with non-ASCII characters on Windows.
-        path = self._path(shard_id)
-        held = memory.held(path.parent)
-        mapping = np.frombuffer(held.files[path.name], np.uint8) if held else np.memmap(path, np.uint8, "r")
+        mapping = _content(self._path(shard_id))
         reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))  # type: ignore[attr-defined]
         kind = bytes(mapping[:4])
         if kind not in (b"IBxF", b"IxFI"):
@@ -190,6 +190,13 @@ class Vectors:
 
     def _path(self, shard_id: int) -> Path:
         return self._store.folder / f"{shard_id}.faiss"
+
+
+def _content(path: Path) -> Rows:
+    if held := memory.held(path.parent):
+        return np.frombuffer(held.files[path.name], np.uint8)
+    is_small = path.stat().st_size < _MAPPED_FROM_BYTES
+    return np.frombuffer(path.read_bytes(), np.uint8) if is_small else np.memmap(path, np.uint8, "r")
 
 
 def _serialized(rows: Rows) -> Rows:

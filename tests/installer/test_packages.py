@@ -5,10 +5,19 @@ from pathlib import Path
 import pytest
 
 from app import libraries, model_library
+from app.libraries.search_models import state_of
 from app.settings import load_settings
 from installer import kit, packages, resources
 from installer.trial_data import write_model, write_zim
+from knowledge_base.neural.search_models import CHECKER, READER
+from tests.search_models import fake_hub
 from tests.tiny_models import write_tiny_model
+
+
+@pytest.fixture(autouse=True)
+def own_downloads(monkeypatch, tmp_path):
+    fake_hub(monkeypatch)
+    monkeypatch.setattr(kit, "DOWNLOADS", tmp_path / "downloads")
 
 
 @pytest.fixture
@@ -44,7 +53,6 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
     bundle, tmp_path, monkeypatch, system
 ):
     monkeypatch.setattr(packages, "SYSTEM", system)
-    monkeypatch.setattr(kit, "_copy_checking_models", lambda model, data: None)
     monkeypatch.setattr(kit, "_copy_search_model", lambda language, data: None)
     sources = tmp_path / "sources"
     sources.mkdir()
@@ -65,6 +73,7 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
 
     assert [library.name for library in libraries.list_libraries()] == ["island", "shared"]
     assert model_library.store().find(load_settings().model).path.is_relative_to(tmp_path / "stick")
+    assert [state_of(CHECKER, thorough=True), state_of(READER)] == ["installed", "not installed"]
     with libraries.open_collection() as collection:
         assert collection.search("weave blankets")[0].title == "Varn"
     files = filter(Path.is_file, (tmp_path / "stick").rglob("*"))
@@ -79,3 +88,9 @@ def test_a_kit_takes_every_part_of_a_split_model(tmp_path, monkeypatch):
     model_library.verify_model(model_library.store().find("split"))
     model_library.remove_model("split")
     assert not list((tmp_path / "stick").rglob("*.gguf"))
+
+
+def test_a_kit_holds_the_reader_for_a_model_that_uses_it(tmp_path, monkeypatch):
+    write_model(model_library.store().own_path("footnote-360m"))
+    monkeypatch.setenv("FOOTNOTE_HOME", str(kit.gather(["footnote-360m"], [], tmp_path / "kit")))
+    assert [state_of(name, thorough=True) for name in (CHECKER, READER)] == ["installed"] * 2

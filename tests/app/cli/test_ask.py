@@ -1,11 +1,12 @@
 import errno
 import json
+import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from app import libraries
-from app.agent.runs import Turn
 from app.history import History
 from tests.app.cli.scripted import invoke, invoke_json, requests  # noqa: F401
 
@@ -54,6 +55,20 @@ def test_private_runs_write_no_history(footnote_home):
     assert not list(footnote_home.glob("history*"))
 
 
+def test_a_locked_history_lets_a_question_be_answered_and_says_that_nothing_is_saved(footnote_home):
+    footnote_home.mkdir()
+    locked = Path(
+        shutil.copy(Path(__file__).parents[2] / "fixtures/locked-history/history.db", footnote_home)
+    )
+    before = locked.read_bytes()
+    result = invoke("ask", "Where?")
+    assert "Answer: London" in result.stdout and "locked, so nothing is saved" in result.stderr
+    runs, errors = chat("Who?\nAnd where?\n")
+    assert len(runs) == 2 and errors.count("nothing is saved") == 1
+    assert locked.read_bytes() == before
+    assert not [file for file in footnote_home.glob("history*") if file != locked and file.stat().st_size]
+
+
 def test_undecodable_bytes_are_replaced():
     assert invoke_json("ask", "Caf\udce9?")["request"]["text"] == "Caf\ufffd?"
     assert chat(b"Caf\xe9?\n")[0][0]["request"]["text"] == "Café?"
@@ -91,7 +106,7 @@ def test_a_chat_is_one_conversation_that_remembers_its_turns():
     assert "nothing to try again" in errors and "limit" in errors
     [conversation] = saved()
     assert len(conversation) == 4
-    assert conversation[2].request.earlier == (Turn("Who?", "London"),)
+    assert [(turn.question, turn.answer) for turn in conversation[2].request.earlier] == [("Who?", "London")]
 
 
 @pytest.mark.parametrize(("lines", "reply"), [("Mercury?\nthe planet\n", "the planet"), ("Mercury?", "")])

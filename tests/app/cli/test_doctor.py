@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from app import libraries, model_library
 from app.agent.runs import Request, Run
 from app.cli import footnote
-from app.health import checks
+from app.health import checks, finding, small_models
 from app.history import History
 from installer.trial_data import write_model, write_zim
 from models.prefix_store import PrefixStore
@@ -30,7 +30,7 @@ def problems(checks):
 @pytest.fixture
 def in_process(monkeypatch):
     """Child processes cost a second each, and most tests are not about them."""
-    monkeypatch.setattr(checks, "_apart", lambda checks, *arguments: checks(*arguments))
+    monkeypatch.setattr(finding, "apart", lambda checks, *arguments: checks(*arguments))
 
 
 def add_notes(folder, name):
@@ -98,7 +98,7 @@ def test_a_data_folder_that_cannot_be_made_is_a_problem(in_process, tmp_path, mo
 
 
 def test_a_crash_in_native_code_is_a_finding():
-    [check] = checks._guarded("Backend", checks._apart, os._exit, 132)
+    [check] = finding.guarded("Backend", finding.apart, os._exit, 132)
     assert (check.status, check.detail) == ("problem", "Loading it crashed.")
 
 
@@ -106,7 +106,7 @@ def test_a_crash_in_native_code_is_a_finding():
 def test_a_damaged_search_model_is_named(in_process, footnote_home, file):
     install_search_models()
     os.truncate(footnote_home / "search-models" / file, 5000)
-    found = {check.name: check for check in checks._search_models()}
+    found = {check.name: check for check in small_models.for_searching()}
     damaged = found.pop(f"Search model {file.partition('/')[0]}")
     assert damaged.status == "problem" and "library index" in damaged.remedy
     assert [check.status for check in found.values()] == ["ok"]
