@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from typing import Any
 
 import llama_cpp
 
+from models import amx
 from models.errors import Cancelled, ModelError
 from models.gguf_files import check_language_model
 from models.profiles import Identity
@@ -31,6 +33,8 @@ def _keep_errors(level: int, text: bytes, _: Any) -> None:
 def _start() -> None:
     llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
+    if sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info():
+        amx.switch_off()
 
 
 def has_gpu() -> bool:
