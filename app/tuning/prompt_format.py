@@ -23,6 +23,8 @@ from grammars.syntax import Move
 from knowledge_base.articles import Article, Hit, Section
 from models.catalog import Traits
 
+TUNABLE_TASKS = [task for task in KINDS if task != "report"]  # a report is made of many prompts
+
 _ARTICLE = Article("Tern Light", (Section("Tern Light is a lighthouse built in 1850."),), library="probe")
 _REQUESTS = {
     "question": (
@@ -50,7 +52,9 @@ def prompt_format(task: str) -> str:
 
 def changed_formats(recorded: Mapping[str, str]) -> list[str]:
     """The tasks whose format is no longer the recorded one."""
-    return [task for task, known in recorded.items() if task not in KINDS or known != prompt_format(task)]
+    return [
+        task for task, known in recorded.items() if task not in TUNABLE_TASKS or known != prompt_format(task)
+    ]
 
 
 def _research_parts(name: str) -> Iterator[object]:
@@ -100,6 +104,8 @@ def _layout(instructions: str, goal: str, reminder: str) -> list[list[int]]:
 
 class _Probe:
     """A collection of one article with one sentence, which any search finds."""
+
+    libraries = ()
 
     def search(self, *_: object, **__: object) -> list[Hit]:
         return [Hit(_ARTICLE.title, _ARTICLE.text, _ARTICLE.library, 1.0)]

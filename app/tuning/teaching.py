@@ -19,11 +19,12 @@ from app.tasks.research.assists.follow_up import FollowUp
 from app.tasks.research.tools.selection import Sentence
 from app.tuning.lessons import Lesson, is_held_out_game
 from app.tuning.oracle import Oracle
-from app.tuning.prompt_format import prompt_format
+from app.tuning.prompt_format import TUNABLE_TASKS, prompt_format
 from app.tuning.recording import Recorder, Unteachable
 from app.tuning.thoughts import recount
 from app.tuning.trajectories import Collected, Origin, Skipped, Trajectory
 from knowledge_base.articles import Hit
+from knowledge_base.text import fold
 from models.catalog import Traits
 
 if TYPE_CHECKING:
@@ -76,6 +77,8 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
         raise Unteachable("its method is not react")
     if run.result.outcome == "stopped" or run.result.score not in (None, 1):
         raise Unteachable("it did not reach its goal")
+    if is_led := run.strategy == "model-led" and run.result.score is None:
+        run = replace(run, steps=_searches_and_ending(run))
     steps = tuple(_as_tuned(step, run) for step in run.steps)
     edit = Edit(replace(run, steps=steps), len(steps))
     # With no labels, the oracle refuses any step beyond the recorded ones.
@@ -84,6 +87,8 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
     before, now = ((r.outcome, r.answer, {c.title for c in r.citations}) for r in (run.result, again.result))
     if before[:2] != now[:2] or (before[2] and not before[2] & now[2]):
         raise Unteachable("its steps now lead elsewhere")
+    if is_led and run.request.task == "question" and not _shows_its_answer(again):
+        raise Unteachable("a tuned model would not have read its answer")
     return Trajectory(id, _kind(again), recorder.dialogues)
 
 
@@ -103,7 +108,7 @@ def from_game(id: str, request: Request) -> Trajectory:
 def from_history() -> list[Collected]:
     """The runs that were marked good or corrected. They are never copied, so a deleted run is gone."""
     with History() as history:
-        runs = history.runs_for_tuning()
+        runs = [run for run in history.runs_for_tuning() if run.request.task in TUNABLE_TASKS]
     tasks = dict.fromkeys(run.request.task for run in runs)
     by_task = {task: Collected(Origin("history", task, prompt_format(task))) for task in tasks}
     with ExitStack() as stack:
@@ -127,6 +132,23 @@ def _from_saved(run: Run, opened: Callable[[Sequence[str]], "Collection"]) -> Tr
         if (message := explain(error)) is None:
             raise
         return Skipped(run.id, message)  # its library or its game is gone
+
+
+def _searches_and_ending(run: Run) -> tuple[Step, ...]:
+    """What a tuned model can learn from one that leads the loop: it writes no drafts and calls no tools."""
+    if others := {step.action for step in run.steps} - {"Search", "Read", "Reply", "Finish", "NotFound"}:
+        raise Unteachable(f"a tuned model does not learn its action {min(others)}")
+    searches = [replace(step, thought="") for step in run.steps if step.action == "Search"]
+    if run.result.outcome == "not_found" and run.request.task == "question":
+        return (*searches, Step("", "NotFound"))
+    if not run.result.answer:
+        raise Unteachable("it has no short answer")
+    return (*searches, Step("", "Finish", run.result.answer))
+
+
+def _shows_its_answer(run: Run) -> bool:
+    answer = fold(run.result.answer or "")
+    return answer in ("", "yes", "no") or any(answer in fold(step.observation) for step in run.steps[:-1])
 
 
 def _as_tuned(step: Step, run: Run) -> Step:

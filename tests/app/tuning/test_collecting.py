@@ -126,6 +126,29 @@ def test_the_history_gives_good_and_corrected_runs_until_they_are_deleted(train)
     assert learnt() == [corrected.id]
 
 
+def test_a_run_that_the_model_led_gives_its_searches_and_its_short_answer(train):
+    def led(answer, *actions):
+        run = a_run("Who designed Arvika Light?", answer)
+        between = (Step("It was designed by Ines Marlow [1].", action) for action in actions)
+        return replace(run, steps=(run.steps[0], *between, run.steps[1]), strategy="model-led")
+
+    report = Run(Request("Lighthouses", "report"), result=Result("answered"))
+    runs = [
+        led("Ines Marlow", "Reply"),
+        led(None),
+        led("Ines Marlow", "Table"),
+        led("Gustave Eiffel"),
+        report,
+    ]
+    with History() as history:
+        for run in runs:
+            history.mark_good(history.save(run))
+    [collected] = from_history()
+    [[dialogue]] = [trajectory.dialogues for trajectory in collected.trajectories]
+    assert [step.action for step in dialogue.steps] == ["Search", "Finish"]
+    assert [skipped.id for skipped in collected.skipped] == [run.id for run in runs[1:4]]
+
+
 def test_a_library_without_the_articles_is_named_as_the_cause(train, output):
     libraries.remove_library("lights")
     assert "Check that the library" in refusal(train, output, "--limit", 1)

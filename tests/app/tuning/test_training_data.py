@@ -9,12 +9,11 @@ from app.agent.runs import Step
 from app.agent.task import Prompt
 from app.agent.transcript import Transcript, step_text
 from app.errors import FootnoteError
-from app.tasks.registry import KINDS
 from app.tasks.research.assists import base
 from app.tasks.research.assists.reading import Reading
 from app.tuning.encoding import encode
 from app.tuning.mix import balanced_order
-from app.tuning.prompt_format import changed_formats, prompt_format
+from app.tuning.prompt_format import TUNABLE_TASKS, changed_formats, prompt_format
 from app.tuning.trajectories import (
     Dialogue,
     Origin,
@@ -106,13 +105,13 @@ def test_every_stretch_of_the_order_is_balanced_and_rare_kinds_are_not_overused(
 @pytest.mark.parametrize(
     ("owner", "name", "replacement", "changed"),
     [
-        (transcripts, "format_action", lambda action, argument: f"{action}({argument})", list(KINDS)),
+        (transcripts, "format_action", lambda action, argument: f"{action}({argument})", TUNABLE_TASKS),
         (base, "prompt_for", lambda *_: Prompt("Other instructions."), ["question", "claim"]),
         (Reading, "search", lambda *_, **__: "Results: none", ["question", "claim"]),
     ],
 )
 def test_the_fingerprint_follows_the_real_format(monkeypatch, owner, name, replacement, changed):
-    recorded = {task: prompt_format(task) for task in KINDS}
+    recorded = {task: prompt_format(task) for task in TUNABLE_TASKS}
     assert changed_formats(recorded) == []
     monkeypatch.setattr(owner, name, replacement)
     assert changed_formats(recorded) == changed
