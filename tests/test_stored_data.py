@@ -13,6 +13,7 @@ from app import __version__, libraries, model_library
 from app.desktop.preferences import Preferences
 from app.errors import FootnoteError
 from app.history import History
+from app.libraries.checksums import is_damaged
 from app.run_json import run_from_json
 from app.settings import change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
@@ -23,6 +24,7 @@ from tests.search_models import install_search_models
 
 FIXTURES = Path(__file__).with_name("fixtures")
 RELEASES = sorted(folder.name for folder in FIXTURES.glob("[0-9]*"))
+FIRST_RELEASE = pytest.mark.parametrize("release", RELEASES[:1], indirect=True)
 NEWER = 999
 
 
@@ -89,6 +91,15 @@ def test_exported_runs_open(release):
     check_runs(*map(run_from_json, json.loads((release / "conversation.json").read_bytes())["runs"]))
 
 
+def test_checksums_of_the_first_format_are_read(tmp_path):
+    folder = shutil.copytree(FIXTURES / "checksums-1", tmp_path / "model")
+    assert not is_damaged(folder, thorough=True)
+    (folder / "model.onnx").write_bytes(b"Weights")
+    assert is_damaged(folder, thorough=True) and not is_damaged(folder)
+    make_newer(folder / "checksums.json")
+    assert not is_damaged(folder, thorough=True)
+
+
 def test_a_library_opens(release):
     check_library("notes")
 
@@ -108,6 +119,7 @@ def test_a_library_of_the_second_format_opens():
     assert libraries.library_info("papers").gaps == ["1 skipped"]
 
 
+@FIRST_RELEASE
 def test_a_document_of_the_first_release_is_read_again_under_its_old_title(release, footnote_home, tmp_path):
     (file := tmp_path / "docs" / "island.md").parent.mkdir()
     file.write_text("# The isle\nIts people weave rugs.")
@@ -122,6 +134,7 @@ def test_a_document_of_the_first_release_is_read_again_under_its_old_title(relea
         assert collection.read("Varn").text == "Its people weave rugs."
 
 
+@FIRST_RELEASE
 def test_two_processes_may_migrate_a_library_at_once(release, footnote_home, monkeypatch):
     folder = footnote_home / "libraries" / "notes"
     with closing(connect(folder)) as connection:
@@ -131,6 +144,7 @@ def test_two_processes_may_migrate_a_library_at_once(release, footnote_home, mon
         assert not connection.in_transaction and database.read_facts(connection).articles
 
 
+@FIRST_RELEASE
 def test_a_library_on_a_full_disk_is_still_read(release, footnote_home, monkeypatch):
     def no_room(*_):
         error = sqlite3.OperationalError("disk I/O error")

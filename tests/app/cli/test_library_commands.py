@@ -63,6 +63,12 @@ def test_read_shows_the_article_of_every_library(tmp_path):
     assert run("read", "tide").stdout == "Tide\n\nIt rises.\n\nIt falls.\n"
 
 
+def test_what_a_killed_export_left_goes_with_the_next_command(footnote_home):
+    (left := footnote_home / "libraries" / ".harbour.partial").mkdir(parents=True)
+    (left / "library.db").write_text("A copy of the user's text.")
+    assert run("library", "list").exit_code == 0 and not left.exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
