@@ -28,10 +28,6 @@ class Policy(Protocol):
         self, task: Task, steps: Sequence[Step], offer: Offer, thought: str = ""
     ) -> Generator[Event, None, Move]: ...
 
-    def propose(
-        self, task: Task, steps: Sequence[Step], offer: Offer
-    ) -> Generator[Event, None, list[Move]]: ...
-
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move: ...
 
     def weigh(

@@ -2,16 +2,26 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol, runtime_checkable
 
 from app.agent.answers import normalize_answer
 from app.agent.events import Event, Observed, Status
 from app.agent.loop import Agent
 from app.agent.runs import Author, Branch, Edit, Result, Run, Step
-from app.agent.task import Task
+from app.agent.task import Offer, Task
 from app.errors import FootnoteError
 from grammars.syntax import Move
 
 DEFAULT_BREADTH, DEFAULT_PROPOSALS = 2, 3
+
+
+@runtime_checkable
+class _Sampling(Protocol):
+    """A policy that can give several moves for one step."""
+
+    def propose(
+        self, task: Task, steps: Sequence[Step], offer: Offer
+    ) -> Generator[Event, None, list[Move]]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +75,8 @@ def _next_moves(agent: Agent, node: _Node, last: bool) -> Generator[Event, None,
     """What ReAct would do, and then sampled moves that differ from it."""
     moves = [(yield from agent.choose(node.task, node.steps, last))]
     others = int(agent.run.request.options.get("proposals", DEFAULT_PROPOSALS)) - 1
-    if moves[0][1] != "task" and not last and others > 0 and (offer := node.task.other_ways()).actions:
+    has_choice = moves[0][1] != "task" and not last and others > 0
+    if has_choice and isinstance(agent.policy, _Sampling) and (offer := node.task.other_ways()).actions:
         sampled = yield from agent.policy.propose(node.task, node.steps, replace(offer, samples=others))
         moves += [(move, "model") for move in sampled]
     distinct: dict[tuple[str, str], tuple[Move, Author]] = {}

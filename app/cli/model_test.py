@@ -48,6 +48,7 @@ def test(name: str, yes: bool, as_json: bool) -> None:
         print_json({"model": model, **counts, "median_seconds": seconds, "tokens_per_second": rate})
         return
     click.echo(
-        f"\n{model}: {grades['right']} of {len(trials)} right, {grades['partly']} partly, {grades['wrong']} wrong, "
-        f"{grades['missed']} needlessly not found.\nMedian {seconds} s a request; {rate} tokens a second, read and written."
+        f"\n{model}: {grades['right']} of {len(trials)} right, {grades['partly']} partly, "
+        f"{grades['wrong']} wrong, {grades['missed']} needlessly not found.\n"
+        f"Median {seconds} s a request; {rate} tokens a second, read and written."
     )

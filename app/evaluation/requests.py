@@ -59,7 +59,8 @@ def _item(row: Row, id: str) -> Item:
         int(row.get("max_words") or 0),
         kind in _KINDS_WITH_PARTS,
     )
-    request = Request(str(row["request"]), libraries=(str(row["library"]),) if row.get("library") else ())
+    library, document = ((str(row[key]),) if row.get(key) else () for key in ("library", "document"))
+    request = Request(str(row["request"]), libraries=library, documents=document)
     earlier = row.get("earlier") or []
     return Item(
         id,

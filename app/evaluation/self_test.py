@@ -1,4 +1,4 @@
-"""A dozen requests on the built-in sample, which show in a few minutes whether a model is fit for Footnote."""
+"""A dozen requests on the built-in sample, which soon show whether a model is fit for Footnote."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -19,6 +19,15 @@ _HEADINGS = {
     "type": ("category", "group"),
     "level": ("difficulty",),
     "id": (),
+    "request": ("requests",),
+    "expect": ("facts",),
+    "reject": (),
+    "short": ("headline",),
+    "max_words": ("maxwords",),
+    "kind": (),
+    "library": (),
+    "document": (),
+    "earlier": (),
 }
 _COLUMNS = {heading: name for name, others in _HEADINGS.items() for heading in (name, *others)}
 _LISTS = ("answer", "aliases", "sources")

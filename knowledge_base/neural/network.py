@@ -34,7 +34,8 @@ def load_table(path: Path) -> NDArray[Any]:
 
 def softmax(logits: Floats) -> Floats:
     odds: Floats = np.exp(logits - logits.max())
-    return odds / odds.sum()
+    odds /= odds.sum()
+    return odds
 
 
 class Network:

@@ -1,14 +1,17 @@
 """A policy that follows a script, and a library held in memory, for tests without a model."""
 
+from functools import cache
 from types import SimpleNamespace
 
 from app.agent.events import Finished, Writing
 from app.agent.loop import Agent
 from app.agent.runs import Request, Run
+from app.agent.task import Offer
 from app.tasks.registry import Resources
 from app.tasks.research.conversation import solve_request
-from grammars.actions import Choice, Text
-from grammars.syntax import Move
+from grammars.constraint import Constrainer
+from grammars.step_grammar import step_grammar, thought_grammar
+from grammars.syntax import ACTION_LABEL, Move, format_action, format_thought
 from knowledge_base.articles import Article, Hit, Section
 from knowledge_base.text import keywords
 from models.catalog import Traits
@@ -50,11 +53,16 @@ class Shelf:
         return None
 
 
+class Barred(tuple):
+    """A scripted move that the grammar is expected to forbid. The next move is made in its place."""
+
+
 class Script:
-    """Makes its moves in order, and passes over those that the offer leaves out, as a grammar would force."""
+    """Makes its moves in order. One that the real grammar would not let a model write fails the test."""
 
     def __init__(self, *moves, draft_confidence=1.0):
         self.moves = [Move(*move) for move in moves]
+        self.barred = [isinstance(move, Barred) for move in moves]
         self.offers = []
         self.draft_confidence = draft_confidence
 
@@ -64,17 +72,26 @@ class Script:
     def decide(self, task, steps, offer, thought=""):
         self.offers.append(offer)
         yield Writing("", "")
-        while not is_offered(move := self.moves.pop(0), offer.actions):
-            pass
+        while True:
+            assert self.moves, f"The script has run out, after {steps[-1:]}"
+            move, is_barred = self.moves.pop(0), self.barred.pop(0)
+            assert is_admitted(move, offer, thought) != is_barred, f"{move} after {steps[-1:]}"
+            if not is_barred:
+                break
         own = move.thought if offer.thought_length else ""
         return Move(
             thought or own, move.action, move.argument, 1.0 if move.confidence is None else move.confidence
         )
 
+    def propose(self, task, steps, offer):
+        moves = []
+        for _ in range(offer.samples):
+            moves.append((yield from self.decide(task, steps, offer)))
+        return moves
+
     def draft(self, task, steps, actions):
-        move = next(
-            (move for move in self.moves if is_offered(move, actions)), Move("", actions[0].name, "draft")
-        )
+        possible = (move for move in self.moves if is_admitted(move, Offer(actions)))
+        move = next(possible, Move("", actions[0].name, "draft"))
         return Move("", move.action, move.argument, self.draft_confidence)
 
     def weigh(self, task, steps, action, arguments):
@@ -82,17 +99,27 @@ class Script:
         return [-0.5 if argument == wanted else -2.0 for argument in arguments]
 
 
-def is_offered(move, actions):
-    for action in actions:
-        match action.argument:
-            case _ if action.name != move.action:
-                continue
-            case Choice(options):
-                return move.argument in options
-            case Text(_, excluded):
-                return move.argument.casefold() not in map(str.casefold, excluded)
-        return True
-    return False
+def is_admitted(move, offer, given_thought=""):
+    actions = offer.actions
+    if offer.thought_form and not given_thought:
+        if not admits(thought_grammar(offer.thought_form), format_thought(move.thought) + ACTION_LABEL):
+            return False
+        actions = offer.actions_after(move.thought)
+    return admits(step_grammar(actions), format_action(move.action, move.argument))
+
+
+def admits(grammar, text):
+    constraint = _bytewise().constrain(grammar)
+    for byte in text.encode():
+        if constraint.finished or constraint.mask[byte] != 0:
+            return False
+        constraint.accept([byte])
+    return constraint.finished
+
+
+@cache
+def _bytewise():
+    return Constrainer([*(bytes([byte]) for byte in range(256)), None], 256, lambda text: list(text.encode()))
 
 
 def play(policy, text, *, edit=None, shelf=None, traits=None, reply=None, **request):

@@ -1,4 +1,4 @@
-"""Pairs of a statement and its quotes, half of them near misses. The labels of the invented ones are model-labelled."""
+"""Pairs of a statement and its quotes, half of them near misses. Invented ones are model-labelled."""
 
 import gzip
 import json
@@ -14,26 +14,76 @@ PEOPLE = ["Ada Renn", "Ben Hale", "Cora Diaz", "Dev Malik", "Eva Stahl", "Finn O
 # A title, a quote, a true statement, and a false one, for each kind of near miss.
 TEMPLATES = {
     "table row": [
-        ("Sales by town", "Town: {town}; Spring: {a}; Summer: {b}; Autumn: {c}", "{town} sold {b} in the summer.", "{town} sold {a} in the summer."),
-        ("Stock list", "Supplier: {firm}; Ordered: {a}; Delivered: {b}; Buyer: {person}", "{firm} delivered {b} items.", "{firm} delivered {a} items."),
-        ("Staff", "Name: {person}; Office: {town}; Manager: {other}", "{other} is the manager of {person}.", "{person} is the manager of {other}."),
+        (
+            "Sales by town",
+            "Town: {town}; Spring: {a}; Summer: {b}; Autumn: {c}",
+            "{town} sold {b} in the summer.",
+            "{town} sold {a} in the summer.",
+        ),
+        (
+            "Stock list",
+            "Supplier: {firm}; Ordered: {a}; Delivered: {b}; Buyer: {person}",
+            "{firm} delivered {b} items.",
+            "{firm} delivered {a} items.",
+        ),
+        (
+            "Staff",
+            "Name: {person}; Office: {town}; Manager: {other}",
+            "{other} is the manager of {person}.",
+            "{person} is the manager of {other}.",
+        ),
     ],
     "wrong number": [
-        ("{firm} agreement", "Either party may end this agreement on {a} days' written notice.", "The notice period is {a} days.", "The notice period is {a} weeks."),
-        ("{town} depot", "The rent rose from £{a} to £{b} a week.", "The weekly rent is now £{b}.", "The weekly rent is now £{a}."),
+        (
+            "{firm} agreement",
+            "Either party may end this agreement on {a} days' written notice.",
+            "The notice period is {a} days.",
+            "The notice period is {a} weeks.",
+        ),
+        (
+            "{town} depot",
+            "The rent rose from £{a} to £{b} a week.",
+            "The weekly rent is now £{b}.",
+            "The weekly rent is now £{a}.",
+        ),
     ],
     "negation": [
-        ("{firm} warranty", "The warranty does not apply to damage caused by frost.", "Frost damage is not covered.", "The warranty covers frost damage."),
-        ("Minutes", "We talked about closing the {town} office but reached no decision.", "No decision was made on closing the {town} office.", "It was decided to close the {town} office."),
+        (
+            "{firm} warranty",
+            "The warranty does not apply to damage caused by frost.",
+            "Frost damage is not covered.",
+            "The warranty covers frost damage.",
+        ),
+        (
+            "Minutes",
+            "We talked about closing the {town} office but reached no decision.",
+            "No decision was made on closing the {town} office.",
+            "It was decided to close the {town} office.",
+        ),
     ],
     "wrong document": [
-        ("{firm} agreement", "Invoices fall due {a} days after receipt.", "{firm} invoices are due within {a} days.", "{rival} invoices are due within {a} days."),
+        (
+            "{firm} agreement",
+            "Invoices fall due {a} days after receipt.",
+            "{firm} invoices are due within {a} days.",
+            "{rival} invoices are due within {a} days.",
+        ),
     ],
     "swapped subject": [
-        ("Minutes", "{person} will send the figures to {other} by Friday.", "{person} is to send the figures by Friday.", "{other} is to send the figures by Friday."),
-        ("Trade news", "{firm} was bought by {rival} for £{a} million.", "{rival} bought {firm}.", "{firm} bought {rival}."),
+        (
+            "Minutes",
+            "{person} will send the figures to {other} by Friday.",
+            "{person} is to send the figures by Friday.",
+            "{other} is to send the figures by Friday.",
+        ),
+        (
+            "Trade news",
+            "{firm} was bought by {rival} for £{a} million.",
+            "{rival} bought {firm}.",
+            "{firm} bought {rival}.",
+        ),
     ],
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +109,7 @@ def invented_pairs(count, seed):
 
 
 def fever_pairs(path, count):
-    """Supported claims with their evidence. The false are refuted claims, and supported ones with another year."""
+    """Claims with their evidence. The false are refuted ones, and supported ones with another year."""
     with gzip.open(path, "rt", encoding="utf-8") as file:
         rows = [row for row in map(json.loads, file) if 0 < len(row["evidence"]) <= 3]
 

@@ -1,7 +1,9 @@
 """Sets the checker's parts against each other, and shows what each threshold keeps and rejects.
 
-    python -m tests.benchmarks.fit_checker fever/train.jsonl.gz --seed 1 --claims LIBRARY...    to choose thresholds
-    python -m tests.benchmarks.fit_checker fever/dev.jsonl.gz --seed 2                          to measure them
+To choose thresholds, and then to measure them:
+
+    python -m tests.benchmarks.fit_checker fever/train.jsonl.gz --seed 1 --claims LIBRARY...
+    python -m tests.benchmarks.fit_checker fever/dev.jsonl.gz --seed 2
 
 With --model, a language model's own scored judgement is tried too, on every fifth pair.
 """
@@ -27,7 +29,8 @@ def show(name, pairs, accepted):
     judged = list(zip(pairs, accepted, strict=True))
     kept, let_in = ([ok for pair, ok in judged if pair.is_true == truth] for truth in (True, False))
     print(
-        f"{name:34} keeps {sum(kept):3} of {len(kept)} true, rejects {let_in.count(False):3} of {len(let_in)} false"
+        f"{name:34} keeps {sum(kept):3} of {len(kept)} true, "
+        f"rejects {let_in.count(False):3} of {len(let_in)} false"
     )
 
 
@@ -62,7 +65,8 @@ def sweep_claims(path, libraries, checker, count=240):
             for one, row in zip(given, rows, strict=True)
         )
         print(
-            f"proves from {verdicts.PROVES_FROM}, contradicts from {verdicts.CONTRADICTS_FROM}: {right} of {count}"
+            f"proves from {verdicts.PROVES_FROM}, contradicts from {verdicts.CONTRADICTS_FROM}: "
+            f"{right} of {count}"
         )
 
 

@@ -1,4 +1,4 @@
-"""Replies to a message that asks nothing of the libraries. The model picks one; it writes nothing that it cannot cite."""
+"""Replies to small talk. The model only picks one, since it may write nothing that it cannot cite."""
 
 from typing import TYPE_CHECKING
 

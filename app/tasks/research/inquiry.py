@@ -102,7 +102,11 @@ class Inquiry(Led):
 
     def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
         """Once its short answer has failed, what is left of the same draft is beside the question."""
-        return move.action == "Reply" and bool(self.arguments("Finish")) and 2 * len(result.unconfirmed) >= statements
+        return (
+            move.action == "Reply"
+            and bool(self.arguments("Finish"))
+            and 2 * len(result.unconfirmed) >= statements
+        )
 
     def _left_much_unread(self, result: Result, statements: int) -> bool:
         """A short answer is whole wherever it was found. A long reply from half its documents may not be."""
@@ -126,7 +130,11 @@ class Inquiry(Led):
         if not self._constrained:
             return Text(100)
         cited = [source for statement in statements for source in self.cited(statement.numbers)]
-        sums = [one for one in self.sources.shown[-1:] if one in self.sources.operands and self.taken[-1].action == "Calculate"]
+        sums = [
+            one
+            for one in self.sources.shown[-1:]
+            if one in self.sources.operands and self.taken[-1].action == "Calculate"
+        ]
         if (
             sums
             and sums[0] not in cited

@@ -35,7 +35,7 @@ class Translation(Task):
     step_budget = 420
 
     def __init__(self, text: str, language: str, request: str = "", within: Sequence[str] = ()) -> None:
-        """The user's `request` has the right words for its subject. `within` holds the translation already."""
+        """The user's `request` has the right words for the subject. `within` holds the translation."""
         self.prompt = load_prompt(PROMPTS, "translation")
         self.goal = f"In reply to: {request}\n" * bool(request) + f"Into {NAMES[language]}: {text}"
         self._translate = Action(
@@ -64,7 +64,7 @@ def for_the_library(
     if own in theirs or wanted not in NAMES:
         return text, own
     translated = (yield from agent.solve(Translation(text, wanted))).answer or text
-    # A few words give little to tell their language by. If the model left them alone, they were the library's.
+    # A few words tell little of their language. If the model left them alone, they were the library's.
     return (text, wanted) if normalize_answer(translated) == normalize_answer(text) else (translated, own)
 
 

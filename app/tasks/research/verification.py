@@ -1,4 +1,4 @@
-"""A claim, where the model leads. The checker weighs what each search brings; the model says where to look next."""
+"""A claim, where the model leads: it says where to look, and the checker weighs what is found."""
 
 from dataclasses import replace
 

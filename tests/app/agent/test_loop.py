@@ -2,7 +2,7 @@ import pytest
 
 from app.agent.runs import Edit
 from app.errors import FootnoteError
-from tests.app.scripted import Script, actions_of, play
+from tests.app.scripted import Barred, Script, actions_of, play
 
 QUESTION = "In which city was the author of Frankenstein born?"
 SEARCH = ("I need her birthplace.", "Search", "Mary Shelley")
@@ -28,13 +28,13 @@ def test_a_two_hop_question_ends_with_checked_quotes():
 
 
 def test_a_model_that_repeats_a_search_is_moved_on():
-    run = play(Script(SEARCH, SEARCH, ("", "Search", "MARY SHELLEY"), FINISH), QUESTION)
+    run = play(Script(SEARCH, Barred(SEARCH), Barred(("", "Search", "MARY SHELLEY")), FINISH), QUESTION)
     assert actions_of(run) == ["Search", "Search", "Finish"]
 
 
 @pytest.mark.parametrize("limit", [1, 2, 3])
 def test_the_last_step_can_only_end_the_run(limit):
-    searches = [("", "Search", name) for name in ("Mary Shelley", "London", "novel")]
+    searches = [SEARCH] * (limit > 2) + [Barred(("", "Search", "London"))]
     run = play(Script(*searches, NOT_FOUND), QUESTION, max_steps=limit)
     assert len(run.steps) == limit and run.steps[-1].action == "NotFound"
     assert run.result.outcome == "not_found"
@@ -74,7 +74,8 @@ def test_methods_without_thoughts_search_first(method):
 
 
 def test_retrieve_never_searches_twice():
-    assert actions_of(play(Script(SEARCH, NOT_FOUND), QUESTION, method="retrieve")) == ["Search", "NotFound"]
+    run = play(Script(Barred(SEARCH), NOT_FOUND), QUESTION, method="retrieve")
+    assert actions_of(run) == ["Search", "NotFound"]
 
 
 @pytest.mark.parametrize("method", ["standard", "cot", "cot-sc"])
@@ -100,7 +101,7 @@ def test_react_gives_way_to_votes_when_it_finds_nothing():
 
 def test_reflexion_writes_a_lesson_and_tries_another_search():
     script = Script(
-        NOT_FOUND, ("", "Reflect", "Search for the author."), ("", "Search", QUESTION), SEARCH, FINISH
+        NOT_FOUND, ("", "Reflect", "Search for the author."), Barred(("", "Search", QUESTION)), SEARCH, FINISH
     )
     run = play(script, QUESTION, method="reflexion")
     assert actions_of(run) == ["Search", "NotFound", "Reflect", "Search", "Finish"]

@@ -11,7 +11,7 @@ from grammars.actions import Choice
 from grammars.syntax import Move
 from knowledge_base.articles import Article, Section
 from models.catalog import Traits
-from tests.app.scripted import ARTICLES, Script, Shelf, actions_of, play
+from tests.app.scripted import ARTICLES, Barred, Script, Shelf, actions_of, play
 
 GATED = Traits(strategy="assisted", finish_from=0.4, abstain_below=0.2)
 WHO = "Who is the author of Frankenstein?"
@@ -38,7 +38,9 @@ def test_a_reworded_repeat_of_a_search_ends_the_run():
 def test_lookup_finds_an_unread_sentence_once():
     filler = " ".join(f"Chapter {number} has another dull scene." for number in range(60))
     shelf = Shelf({"Frankenstein": f"{ARTICLES['Frankenstein']} {filler} The ship is trapped in ice."})
-    run = play(Script(("", "Lookup", "ice"), ("", "Lookup", "ICE"), ("", "NotFound")), WHO, shelf=shelf)
+    run = play(
+        Script(("", "Lookup", "ice"), Barred(("", "Lookup", "ICE")), ("", "NotFound")), WHO, shelf=shelf
+    )
     assert actions_of(run) == ["Search", "Lookup", "NotFound"]
     assert "trapped" not in run.steps[0].observation and "trapped in ice" in run.steps[1].observation
 
@@ -259,7 +261,9 @@ def test_a_faint_match_counts_in_a_users_documents(kind, outcome):
     shelf = Shelf({"Notes": "The boat departs at nine. Bicycles travel free."})
     shelf.libraries = (SimpleNamespace(name="shelf", kind=kind, date="", licence=""),)
     shelf.relevance = lambda query, texts: [-6.0 if text.startswith("The boat") else -10.0 for text in texts]
-    run = play(Script(("", "Finish", "nine"), ("", "NotFound")), "When does the boat depart?", shelf=shelf)
+    nine = ("", "Finish", "nine")
+    script = Script(nine) if outcome == "answered" else Script(Barred(nine), ("", "NotFound"))
+    run = play(script, "When does the boat depart?", shelf=shelf)
     assert run.result.outcome == outcome
 
 

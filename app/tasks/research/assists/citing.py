@@ -95,7 +95,8 @@ def _result(
         parts.append(f"{without_marks(text)} {marks}".strip())
     backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
     unsupported = _unsupported_terms([text for text, _ in statements], backing)
-    notes = (_CALCULATED if reading.checker.entailment else NO_CHECKER, *planted_warnings(reading, sources))
+    planted = planted_warnings(reading, (source.title for source in sources))
+    notes = (_CALCULATED if reading.checker.entailment else NO_CHECKER, *planted)
     return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported, notes=notes)
 
 

@@ -34,8 +34,8 @@ class Claim(Research):
 
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
         # The checker judges better than a small model does, and no verdict stands without it.
-        if verdict := self._weighed():
-            return Move("", "Finish", verdict.word)
+        if weighed := self._weighed():
+            return Move("", "Finish", weighed.word)
         if self.traits.finish_from is None or not self.reading.shown:
             return self.thinking(self.choices(situation))
         # A small model judges better by the verdicts' probabilities than after a thought, so they come first.

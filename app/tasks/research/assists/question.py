@@ -112,7 +112,7 @@ class Question(Research):
         return self.thinking([finish], f"The answer is {draft.argument}, because ", _GROUNDS_LENGTH)
 
     def _read_off(self, draft: Move) -> Move | None:
-        """The reader's answer where it is likely, or agrees with the model's. It must be a span of what was read."""
+        """The reader's answer, if it is a span of what was read, and likely or the model's too."""
         if not self._reader or is_foreign(self.text):
             return None
         passage = premise(self.reading.shown)

@@ -10,12 +10,14 @@ from knowledge_base.articles import Article
 
 _MONTH = "|".join(MONTHS)
 _YEAR = r"(?<![\d.,£$€-])(?:1\d|20)\d\d(?![\d%]|[.,]\d|s\b)"
+_ANY_YEAR = r"\d{3,4}|\d\d?(?= (?:BC|AD|CE))"
 _MOMENT = re.compile(
-    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})(?:,? (?P<year>\d{{3,4}})\b)?"
-    rf"|\b(?P<month2>{_MONTH}) (?P<day2>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year2>\d{{3,4}})\b)?"
+    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})(?:,? (?P<year>{_ANY_YEAR})\b)?"
+    rf"|\b(?P<month2>{_MONTH}) (?P<day2>\d\d?)(?:st|nd|rd|th)?\b(?:,? (?P<year2>{_ANY_YEAR})\b)?"
     rf"|\b(?P<month3>{_MONTH}),? (?P<year3>\d{{3,4}})\b"
     rf"|\b(?P<year4>\d{{1,4}}) BCE?\b"
-    rf"|(?:\b(?i:in|by|from|since|until|between|of|early|late|around|during|after|before) |\()(?P<year5>{_YEAR})"
+    r"|(?:\b(?i:in|by|from|since|until|between|of|early|late|around|during|after|before) |\()"
+    rf"(?P<year5>{_YEAR})"
 )
 _BEFORE_CHRIST = re.compile(r"\bBCE?\b")
 _OPENING = 600  # characters, in which an article gives the year of its subject

@@ -16,12 +16,12 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def values(text: str) -> set[str]:
-    """Its dates and figures, without those that are too common to tell anything: years, and clause numbers."""
+    """Its dates and figures. Years and clause numbers are too common to tell anything."""
     return {value for value in _VALUE.findall(text) if not _YEAR.fullmatch(value)}
 
 
 def _are_related(one: Sentence, other: Sentence) -> bool:
-    """Two contracts may differ without disagreeing. A contract and its amendment share a word of their titles."""
+    """Two contracts may differ without disagreeing. An amendment's title shares a word with its own."""
     shared = stems(one.title) & stems(other.title)
     return one.article != other.article and any(not stem[0].isdigit() for stem in shared)
 

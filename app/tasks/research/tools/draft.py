@@ -1,4 +1,4 @@
-"""A draft reply, as a model writes it: statements that end in their sources' numbers, in prose or in a list."""
+"""A model's draft reply: statements that end in their sources' numbers, in prose or in a list."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,10 @@ _SELF_TALK = (
     "I ",
     "I'",
     "I’",
-    "The user ", "The user's r", "The user's q", "The message is a ",
+    "The user ",
+    "The user's r",
+    "The user's q",
+    "The message is a ",
     "The relevant",
     "The question ",
     "The request ",
@@ -51,7 +54,9 @@ _ENOUGH = "|".join(
 )
 _CITED = re.compile(r"([^\[\]]+)((?:\[\d+\],? ?)*)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
-_ON_THE_TASK = r"user's (request|question)|provided (doc|obs|sent|text|info)|[Nn]o (relevant|document) |not confirm"
+_ON_THE_TASK = (
+    r"user's (request|question)|provided (doc|obs|sent|text|info)|[Nn]o (relevant|document) |not confirm"
+)
 _NO_STATEMENT = re.compile(rf"{_ABSENT}|{_ON_THE_TASK}|^I[ '’]|:$|[?？]\.?$")
 _PREAMBLE = re.compile(r"^(?:The documents? \w+ that |According to the documents?, |However, )")
 

@@ -10,7 +10,8 @@ from app.tasks.research.tools.dates import MONTHS, spelt_out
 from app.tasks.research.tools.terms import names
 from knowledge_base.text import fold, keywords, words
 
-_UNITS_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+_UNITS_WORDS = """zero one two three four five six seven eight nine ten
+eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen"""
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -27,7 +28,8 @@ _SCALE_WORD = re.compile(r"\b(thousand|million|billion)s\b")
 _KINDS = (
     "second minute hour day week month year",
     "µg/mcg/microgram mg/milligram g/gram kg/kilogram tonne/ton lb",
-    "mm/millimetre/millimeter cm/centimetre/centimeter m/metre/meter km/kilometre/kilometer mile/mi ft/feet/foot",
+    "mm/millimetre/millimeter cm/centimetre/centimeter m/metre/meter km/kilometre/kilometer"
+    " mile/mi ft/feet/foot",
     "ml/millilitre/milliliter l/litre/liter",
     "$/usd/dollar €/eur/euro £/gbp/pound pence/p cent %/percent",
 )
@@ -44,7 +46,8 @@ _DENIED = re.compile(r"(?:,|\band|\bbut) not\b[^,.;]*|\brather than\b[^,.;]*")
 _DENIAL = re.compile(r"\b(?:did|was|were|is) not\b|\bnever\b")
 _SAME_SPELLING = 84
 # Those that a changed ending does not explain.
-_PEOPLES = """welsh/wales dutch/netherlands french/france english/england british/britain/uk/kingdom irish/ireland
+_PEOPLES = """welsh/wales dutch/netherlands french/france english/england
+    british/britain/uk/kingdom irish/ireland
     scottish/scotland/scots swiss/switzerland spanish/spain danish/denmark polish/poland greek/greece/hellenic
     finnish/finland swedish/sweden norwegian/norway turkish/turkey thai/thailand chinese/china
     american/us/usa/states portuguese/portugal"""
@@ -76,7 +79,7 @@ def missing_quantities(statement: str, backing: str) -> list[str]:
 
 
 def missing_names(text: str, backing: str) -> list[str]:
-    """The text's names of which the backing lacks a word. A slip in the spelling, or another ending, is forgiven."""
+    """The names of which the backing lacks a word. A slip or another ending is forgiven."""
     present = set(words(fold(spelt_out(backing))))
     initials = "".join(word[0] for word in words(backing) if word[0].isupper())
     openings = {word[:4] for word in present}

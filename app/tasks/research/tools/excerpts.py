@@ -1,4 +1,4 @@
-"""What a search shows a model that leads the loop: the best sentences, each with what it cannot be read without."""
+"""What a search shows a model that leads: the best sentences, with the context that each needs."""
 
 import math
 import re

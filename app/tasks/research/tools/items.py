@@ -16,7 +16,7 @@ _NEAR = 0.65  # of an item's words
 
 
 def as_an_item(item: Statement, cited: Sequence[Sentence], shelf: Shelf, checker: Checker) -> Finding | None:
-    """A second hearing: after its lead-in, or, as "label: value", from one sentence that has all its words."""
+    """A second hearing: after its lead-in, or as "label: value" from a sentence with all its words."""
     if (
         item.lead_in
         and not (whole := checker.support(f"{item.lead_in} {item.text}", cited, shelf.shown)).fault
@@ -43,7 +43,7 @@ def lead_in_of(item: Statement, finding: Finding, checker: Checker) -> list[Stat
 
 
 def with_quotes_for_failures(findings: Mapping[Statement, Finding], shelf: Shelf) -> dict[Statement, Finding]:
-    """An item that strays a little from its sentence gives way to that sentence, so that no list has a hole."""
+    """An item that strays a little from its sentence gives way to it, so that no list has a hole."""
     used = {source for finding in findings.values() if not finding.fault for source in finding.sources}
     mended = {}
     for item, finding in findings.items():

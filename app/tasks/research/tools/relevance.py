@@ -43,7 +43,7 @@ class Grounds:
         return is_known and any(name.split()[-1] in denials(statement) for statement in self.statements)
 
     def support(self, question: str, headline: str) -> bool:
-        """By the quotes, by the statements, which put a question's hops together, or by what stands around."""
+        """By the quotes, by the statements, which join a question's hops, or by what stands around."""
         if not self.checker.entailment or not self.checker.can_judge(question, self.cited):
             return True
         claim, said = as_statement(question, headline), " ".join(self.statements)
@@ -60,7 +60,7 @@ class Grounds:
         )
 
     def refute(self, question: str, headline: str) -> bool:
-        """Whether they are about the question and speak against the headline, as where its premise is false."""
+        """Whether they are on the question and against the headline, as where its premise is false."""
         said, asked = " ".join(self.statements), stems(question)
         held = asked & stems(" ".join([said, *(sentence.title for sentence in self.cited)]))
         is_close = len(held) >= _ON_THE_SUBJECT * len(asked) and len(asked) < _LONG_QUESTION
@@ -78,7 +78,7 @@ class Grounds:
         return not is_quoted and self.checker.entailment.judge(said, claim).contradicts >= CONTRADICTS_FROM
 
     def _nearby(self) -> list[Sentence]:
-        """What was shown of the cited articles, and the sentences that lead to them or from them by a name."""
+        """What was shown of the cited articles, and the sentences that a name links to them."""
         titles, folded = {fold(plain_title(one.title)) for one in self.cited}, fold(premise(self.cited))
         linked = (
             sentence

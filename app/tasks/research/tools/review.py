@@ -1,4 +1,4 @@
-"""Checks a whole reply: each statement against its quotes, and the headline and the subject against the request."""
+"""Checks a whole reply: statements against their quotes, headline and subject against the request."""
 
 import re
 from collections import Counter
@@ -86,7 +86,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     opening = dict.fromkeys(lead_in_of(first, finding, checker), Finding(()))
     result, outdated = _with_rivals(headline, opening | kept, shelf)
     is_judged = all(finding.is_judged for finding in kept.values())
-    caveats = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
+    caveats: tuple[str, ...] = () if is_judged else (_NOT_ENGLISH if checker.entailment else NO_CHECKER,)
     caveats += () if result.citations else ("Calculated, with no source.",)
     caveats += _workings(cited, shelf)
     result = replace(result, checked=is_judged, unconfirmed=tuple(failed), notes=(*result.notes, *caveats))
@@ -185,7 +185,7 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
 
 
 def _with_rivals(headline: str, kept: Mapping[Statement, Finding], shelf: Shelf) -> tuple[Result, str]:
-    """The result, with what other documents say against it, and the remark of one that outdates the headline."""
+    """The result with what other documents say against it, and any remark that outdates the headline."""
     lines = [(statement, shelf.quotable(finding.sources)) for statement, finding in kept.items()]
     cited, outdated = {source for _, own in lines for source in own}, ""
     for rival in [rival for statement, own in lines if (rival := rival_of(statement.text, own, shelf))]:

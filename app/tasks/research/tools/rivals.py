@@ -1,4 +1,4 @@
-"""Finds a shown sentence that disagrees with a statement: another version's, an amendment's, or a later meeting's."""
+"""Finds a sentence of another version, an amendment or a later meeting that disputes a statement."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
