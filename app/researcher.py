@@ -8,7 +8,7 @@ from dataclasses import astuple, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app import model_library
-from app.agent.events import Advanced, Event, Finished, Observed, Started, Status
+from app.agent.events import Advanced, Event, Finished, Observed, Started, Status, Writing
 from app.agent.loop import Agent
 from app.agent.runs import Edit, Request, Result, Run, Usage
 from app.agent.task import Task
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _ROOM_FOR_EXAMPLES = 2048  # tokens
+_REHEARSAL = "Who was the author of the first book?"
 
 _Question = TypeVar("_Question")
 _Reply = TypeVar("_Reply")
@@ -106,6 +107,18 @@ class Researcher:
         events = self._run(fresh, Edit(run, run.outline.steps, *change, is_exact=True))
         return _carrying_on(run, events)
 
+    def warm_up(self, request: Request) -> Iterator[Status]:
+        """Load all that such a request will need, and have the model read its instructions.
+
+        It rehearses the start of a run on a text of its own, and so needs no knowledge of tasks or prompts.
+        """
+        with closing(self._run(Run(replace(request, text=_REHEARSAL, can_ask=False)), None)) as events:
+            for event in events:
+                if isinstance(event, Writing | Observed):
+                    return
+                if isinstance(event, Status):
+                    yield event
+
     def complete(self, request: Request) -> Run:
         """Run a request to its end, for callers that show no steps."""
         return next(event.run for event in self.run(request) if isinstance(event, Finished))
@@ -124,7 +137,7 @@ class Researcher:
         self.forget_libraries()
         self._unload()
 
-    def _run(self, run: Run, edit: Edit | None, own_task: Task | None = None) -> Iterator[Event]:
+    def _run(self, run: Run, edit: Edit | None, own_task: Task | None = None) -> Generator[Event, None, None]:
         request = run.request
         if not own_task:
             check_request(request)

@@ -13,16 +13,16 @@ from app.desktop.conversation import commands
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.history_lock import ask_to_lock
 from app.desktop.look import dialogs
+from app.desktop.look.theme import TEXT_SIZES
 from app.desktop.look.widgets import Handler, label
 from app.desktop.services import Services
-from app.desktop.sidebar import PAGES, Sidebar
+from app.desktop.sidebar import ADVANCED_PAGE, PAGES, Sidebar
 from app.history.export import FILE_FORMATS
 
 _Key = QKeySequence.StandardKey
 _ABOUT = (
     "An offline research agent. A small model reasons and searches in turn, on this machine, and each "
-    "quote is checked against its source. That shows what the source says, not that the answer "
-    "follows from it.\n\n"
+    "statement is checked against its quotes. The check can err, and a source can be wrong.\n\n"
     "Footnote's source is under the MIT licence. The window uses Qt, under the LGPL."
 )
 
@@ -90,7 +90,7 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
 
     talk = bar.addMenu("&Conversation")
     _item(talk, "Go to the &question field", partial(window.show_page, "ask"), "Ctrl+L")
-    _item(talk, "Switch between asking and &checking", window.switch_task, "Ctrl+K")
+    _item(talk, "Switch between Ask, &Check and Report", window.switch_task, "Ctrl+K")
     steps = _item(
         talk,
         "Step &by step",
@@ -104,7 +104,7 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
     exports = [
         _item(
             talk,
-            f"Export as &{name}…",
+            f"Export as {name}…",
             partial(window.apply, partial(commands.export, format=format)),
             "Ctrl+E" * (format == "md"),
         )
@@ -123,8 +123,19 @@ def add_menus(parent: QMainWindow, window: Controls) -> Handler:
     talk.aboutToShow.connect(update)
 
     view = bar.addMenu("&View")
-    for number, (page, (name, _)) in enumerate(PAGES.items(), 1):
-        _item(view, name, partial(window.show_page, page), f"Ctrl+{number}")
+    pages = {
+        page: _item(view, name, partial(window.show_page, page), f"Ctrl+{number}")
+        for number, (page, (name, _)) in enumerate(PAGES.items(), 1)
+    }
+    pages[ADVANCED_PAGE].setVisible(services.preferences.advanced)
+    services.preferences_changed.connect(
+        lambda: pages[ADVANCED_PAGE].setVisible(services.preferences.advanced)
+    )
+    view.addSeparator()
+    larger = _item(view, "&Larger text", partial(_resize_text, services, 1))
+    larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+    _item(view, "&Smaller text", partial(_resize_text, services, -1), "Ctrl+-")
+    _item(view, "&Usual text size", partial(services.prefer, text_size=100), "Ctrl+0")
     view.addSeparator()
     _item(
         view,
@@ -148,6 +159,13 @@ def _item(menu: QMenu, text: str, handler: Handler, key: str | QKeySequence.Stan
     action.setShortcut(QKeySequence(key))
     action.triggered.connect(lambda: handler())
     return action
+
+
+def _resize_text(services: Services, direction: int) -> None:
+    now = services.preferences.text_size
+    services.prefer(
+        text_size=next((size for size in TEXT_SIZES[::direction] if (size - now) * direction > 0), now)
+    )
 
 
 def _tell_focused(slot: str) -> None:

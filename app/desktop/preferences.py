@@ -14,6 +14,9 @@ FORMAT_VERSION = 1
 @dataclass
 class Preferences:
     theme: str = "system"
+    text_size: int = 100  # per cent
+    advanced: bool = False  # offer every method by its name, and the games
+    shows_steps: bool = False  # a run begins with its reasoning unfolded
     method: str = "react"
     step_by_step: bool = False
     geometry: str = ""

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from app import libraries
 from app.desktop.children import installed, reading
 from app.desktop.children.installed import Installed, Order
 from app.desktop.jobs import Jobs
+from app.desktop.look.widgets import button, notice
 from app.desktop.preferences import Preferences
+from app.desktop.remedies import advise
 from app.desktop.watcher import Watcher
 from app.desktop.worker import Call, Worker
 from app.home import home
@@ -20,7 +24,7 @@ from knowledge_base.storage.memory import Image
 
 _MODEL_CRASH = (
     "The model's process ended unexpectedly, perhaps for lack of memory. The steps so far are kept. "
-    "Continue, or close other programs and choose a smaller model."
+    "Go on, or close other programs and choose a smaller model on the Models page."
 )
 
 
@@ -48,6 +52,7 @@ class Services(QObject):
         self.jobs.finished.connect(self._job_finished)
         self.watcher = Watcher(self.jobs, lambda: self.installed, self)
         self.private_files: Image | None = None
+        self.model_status = ""  # what the model is doing to get ready
 
     @property
     def knows_installed(self) -> bool:
@@ -77,6 +82,16 @@ class Services(QObject):
 
     def complain(self, message: str) -> None:
         self.notified.emit(message, "bad")
+
+    def advice(self, message: str, tone: str, *buttons: QWidget) -> QFrame:
+        """A notice, with a button that leads to the page where its remedy lies."""
+        found = advise(message)
+        if found.page:
+            buttons = (
+                button(f"Open {found.page.title()}", partial(self.page_wanted.emit, found.page)),
+                *buttons,
+            )
+        return notice(found.text, tone, *buttons)
 
     def refresh(self, _: object = None) -> None:
         self.submit(installed.list_installed, then=self._set_installed)

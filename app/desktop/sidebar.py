@@ -41,6 +41,7 @@ PAGES = {
     "models": ("Models", "model"),
     "settings": ("Settings", "settings"),
 }
+ADVANCED_PAGE = "play"
 
 
 class _Entry(QStyledItemDelegate):
@@ -80,7 +81,6 @@ class Sidebar(QFrame):
     def __init__(self, archive: Archive) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
-        self.setFixedWidth(round(theme().points * 23.5))
         self._archive, self._services = archive, archive.services
         self.listed: list[history.Conversation] = []
         self._current = ""
@@ -134,6 +134,8 @@ class Sidebar(QFrame):
         self._services.history_changed.connect(self.refresh)
         self._services.jobs.changed.connect(self._sync_jobs)
         self._sync_jobs()
+        self._services.preferences_changed.connect(self._follow_preferences)
+        self._follow_preferences()
 
     def refresh(self) -> None:
         if self._search_call:
@@ -153,6 +155,10 @@ class Sidebar(QFrame):
             self.list.clearSelection()
         else:
             self.list.setCurrentIndex(self._titles.index(at))
+
+    def _follow_preferences(self) -> None:
+        self.setFixedWidth(round(theme().points * 23.5))
+        self._pages[ADVANCED_PAGE].setVisible(self._services.preferences.advanced)
 
     def _history_list(self) -> QListView:
         view = named(QListView(uniformItemSizes=True), "History")

@@ -15,7 +15,7 @@ from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.commands import Command
 from app.desktop.look.tab_order import move_focus
 from app.desktop.look.theme import ICON, theme
-from app.desktop.look.widgets import button, clear, frame, notice, row, stack
+from app.desktop.look.widgets import button, clear, frame, row, stack
 from app.desktop.menus import add_menus
 from app.desktop.pages.ask import AskPage
 from app.desktop.pages.conversation_page import ConversationPage
@@ -41,6 +41,7 @@ class Window(QMainWindow):
         super().__init__()
         self.services = Services(self)
         self._apply_theme()
+        self.services.preferences_changed.connect(self._apply_theme)  # first: others size by it
         self.setWindowTitle("Footnote")
         self.setWindowIcon(QIcon(str(ICON)))
         self.setAcceptDrops(True)
@@ -64,7 +65,6 @@ class Window(QMainWindow):
         self.services.page_wanted.connect(self.show_page)
         self.services.reading_wanted.connect(self._read)
         self.services.asking_wanted.connect(self._ask_about)
-        self.services.preferences_changed.connect(self._apply_theme)
         if not self.restoreGeometry(QByteArray.fromBase64(self.services.preferences.geometry.encode())):
             room = self.screen().availableSize()
             self.resize(min(1240, room.width()), min(820, room.height() - 30))
@@ -121,8 +121,7 @@ class Window(QMainWindow):
             command(self, self.conversation)
 
     def switch_task(self) -> None:
-        task = self.ask.composer.task
-        task.choose("claim" if task.current == "question" else "question")
+        self.ask.composer.switch_task()
         self.show_page("ask")
 
     def find_text(self) -> None:
@@ -213,7 +212,7 @@ class Window(QMainWindow):
         self.sidebar.refresh()
 
     def _apply_theme(self) -> None:
-        theme().choose(self.services.preferences.theme)
+        theme().choose(self.services.preferences.theme, self.services.preferences.text_size)
 
     def _mark(self) -> None:
         self.sidebar.mark(self.page_name, self.conversation.id if self.conversation else "")
@@ -232,7 +231,8 @@ class Window(QMainWindow):
 
     def _notify(self, text: str, tone: str) -> None:
         clear(self._notices)
-        self._notices.addWidget(notice(text, tone, button("Dismiss", self._notice_box.hide, "icon", "close")))
+        dismiss = button("Dismiss", self._notice_box.hide, "icon", "close")
+        self._notices.addWidget(self.services.advice(text, tone, dismiss))
         self._notice_box.show()
         self._notice_timer.stop()
         if tone == "good":

@@ -32,7 +32,7 @@ def visit(source, question, file):
     QTest.keyClick(window.ask.composer.field, Qt.Key.Key_Return)
     wait_until(lambda: window.conversation.runs and not window.archive.running)
     assert window.conversation.runs[0].result.outcome != "stopped"
-    window.archive.export(window.conversation, "html", Path(file))
+    window.archive.export(window.conversation.runs, Path(file), question, "html")
     wait_until(Path(file).exists)
     window.close()
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+from app.desktop.remedies import advise
 from app.errors import explain
 from models.errors import Cancelled
 
@@ -66,7 +67,7 @@ def _outcome(function: Callable[..., object], arguments: tuple[object, ...]) -> 
         if (message := explain(error)) is None:
             traceback.print_exc()
             message = f"Footnote met a fault of its own ({type(error).__name__}: {error}). Try again."
-        return "failed", message
+        return "failed", advise(message).text
 
 
 def _listen(pipe: Any, calls: SimpleQueue[_Call | None]) -> None:

@@ -1,6 +1,5 @@
 """The model's process."""
 
-import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -27,10 +26,8 @@ class Asking:
     question: str
 
 
-def warm_up() -> None:
-    """Do the slow imports while the user is still typing."""
-    importlib.import_module("app.agent.policy")
-    _researcher()
+def warm_up(request: Request) -> None:
+    _relay(_ready().warm_up(request))
 
 
 def run(request: Request) -> None:
@@ -43,6 +40,10 @@ def run_edited(edit: Edit) -> None:
 
 def run_again(earlier: Run) -> None:
     _relay(_ready().run_again(earlier))
+
+
+def resume(report: Run, plan: str) -> None:
+    _relay(_ready().resume(report, plan))
 
 
 def _relay(events: Iterator[Event]) -> None:

@@ -86,6 +86,9 @@ class Archive(QObject):
 
     def set_running(self, conversation: Conversation, exchange: Exchange) -> None:
         """There is one model, so a new run stops the one before. That one can be continued."""
+        if (running := self.running) and running.is_report:
+            text = f"The report “{running.run.request.text[:80]}” was stopped for this. Open it to resume."
+            self.services.notified.emit(text, "info")
         self.stop()
         self._latest, self._latest_conversation = exchange, conversation
 
@@ -128,12 +131,9 @@ class Archive(QObject):
         self.deleted.emit(id)
         self.services.history_changed.emit()
 
-    def export(self, conversation: Conversation, format: str, path: Path) -> None:
-        """JSON holds every branch; a document holds those that are shown."""
-        every = [run for exchange in conversation.exchanges for run in exchange.branches]
-        runs = every if format == "json" else conversation.runs
+    def export(self, runs: list[Run], path: Path, title: str, format: str) -> None:
         self.services.submit(
             save_export,
-            *(runs, path, conversation.title, format),
+            *(runs, path, title, format),
             then=lambda _: self.services.notified.emit(f"Exported to {path}.", "good"),
         )

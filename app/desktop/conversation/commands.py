@@ -6,7 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from app.desktop.conversation.archive import Conversation
+from app.agent.runs import Run
+from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import menu_item
 from app.history.export import FILE_FORMATS
@@ -29,9 +30,16 @@ def rename(parent: QWidget, conversation: Conversation) -> None:
 
 
 def export(parent: QWidget, conversation: Conversation, format: str) -> None:
-    name = " ".join(re.findall(r"\w+", conversation.title))[:60].strip() or "Conversation"
-    if conversation.exchanges and (path := dialogs.pick_destination(parent, "Export", f"{name}.{format}")):
-        conversation.archive.export(conversation, format, path)
+    """JSON holds every branch; a document holds those that are shown."""
+    every = [run for exchange in conversation.exchanges for run in exchange.branches]
+    runs = every if format == "json" else conversation.runs
+    export_runs(parent, conversation.archive, runs, conversation.title, format)
+
+
+def export_runs(parent: QWidget, archive: Archive, runs: list[Run], title: str, format: str) -> None:
+    name = " ".join(re.findall(r"\w+", title))[:60].strip() or "Conversation"
+    if runs and (path := dialogs.pick_destination(parent, "Export", f"{name}.{format}")):
+        archive.export(runs, path, title, format)
 
 
 def delete(parent: QWidget, conversation: Conversation) -> None:

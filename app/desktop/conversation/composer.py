@@ -1,4 +1,4 @@
-"""Where a question or a claim is typed, with the choices that apply to it."""
+"""Where a request is typed, with the choices that apply to it."""
 
 from functools import partial
 
@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
-from app.agent.methods import METHODS
 from app.agent.runs import Request
+from app.desktop.conversation.efforts import method_choices, method_name
 from app.desktop.conversation.scope import ScopeBar
 from app.desktop.conversation.steps import TextBox
 from app.desktop.documents import choose_documents
@@ -17,9 +17,15 @@ from app.desktop.look.widgets import Segments, attach_menu, button, literal, men
 from app.desktop.services import Services
 from app.tasks.registry import KINDS
 
-_PLACEHOLDERS = {"question": "Ask a question", "claim": "State a claim to check against your libraries"}
+# Each task's name, and what the empty field says.
+_TASKS = {
+    "question": ("Ask", "Ask a question"),
+    "claim": ("Check a claim", "State a claim to check against your libraries"),
+    "report": ("Report", "Ask for a summary, a list, a timeline, a comparison or a briefing"),
+}
 _MOST_LINES = 6
-_WIDTH_FOR_NAMES = 690
+_WIDTH_FOR_NAMES = 640
+_WIDTH_FOR_ALL_NAMES = 755
 
 
 def step_switch(services: Services) -> QPushButton:
@@ -48,7 +54,7 @@ class Composer(QFrame):
         self.field.setProperty("role", "bare")
         self.field.submitted.connect(self.submitted)
         self.field.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self.task = Segments({"question": "Ask", "claim": "Check a claim"}, "question")
+        self.task = Segments({task: name for task, (name, _) in _TASKS.items()}, "question")
         self.task.chosen.connect(self._relabel)
         self._model = attach_menu(button("Model", role="quiet", glyph="model"), self._list_models)
         self._shelf = attach_menu(
@@ -88,6 +94,10 @@ class Composer(QFrame):
         task, method, documents = self.task.current, self._chosen_method, tuple(self.scope.documents)
         return Request(text, task, method, model, self.libraries, can_ask=True, documents=documents)
 
+    def switch_task(self) -> None:
+        tasks = list(_TASKS)
+        self.task.choose(tasks[(tasks.index(self.task.current) + 1) % len(tasks)])
+
     def show_running(self, is_running: bool) -> None:
         self._is_running = is_running
         self._send.setAccessibleName("Stop" if is_running else "Send")
@@ -115,15 +125,18 @@ class Composer(QFrame):
             names[0] if len(names) == 1 else f"{len(names)} libraries" if self.libraries else "All libraries"
         )
         model = installed.default_model or ("No model" if self._services.knows_installed else "Model")
-        is_roomy = self.width() >= _WIDTH_FOR_NAMES
-        for chip, text in ((self._model, model), (self._shelf, shelf), (self._method, self._chosen_method)):
-            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 110)
+        method = method_name(self._chosen_method, self._services.preferences.advanced)
+        is_roomy = self.width() >= theme().scaled(_WIDTH_FOR_NAMES)
+        for chip, text in ((self._model, model), (self._shelf, shelf), (self._method, method)):
+            shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, theme().scaled(110))
             chip.setText(f" {literal(shown)}" if is_roomy else "")
             chip.setToolTip(tooltip(f"{chip.accessibleName()}: {text}"))
             chip.setAccessibleDescription(text)
         self._shelf.setEnabled(not self.scope.documents)
-        self._steps.setText(" Step by step" if is_roomy else "")
-        self.field.setPlaceholderText(_PLACEHOLDERS[self.task.current])
+        self._steps.setText(" Step by step" if self.width() >= theme().scaled(_WIDTH_FOR_ALL_NAMES) else "")
+        for chip in (self._method, self._steps):
+            chip.setVisible(self.task.current != "report")
+        self.field.setPlaceholderText(_TASKS[self.task.current][1])
 
     def _list_models(self, menu: QMenu) -> None:
         for model in self._services.installed.models:
@@ -158,6 +171,6 @@ class Composer(QFrame):
         menu_item(menu, "All documents", partial(self.scope.choose, {}), not self.scope.documents)
 
     def _list_methods(self, menu: QMenu) -> None:
-        for name in KINDS[self.task.current].methods:
-            choose = partial(self._services.prefer, method=name)
-            menu_item(menu, f"{name}: {METHODS[name]}", choose, name == self._chosen_method)
+        chosen, is_advanced = self._chosen_method, self._services.preferences.advanced
+        for name, text in method_choices(self.task.current, chosen, is_advanced).items():
+            menu_item(menu, text, partial(self._services.prefer, method=name), name == chosen)

@@ -6,10 +6,12 @@ from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
-from app.agent.events import Event, Finished, Observed, Proposed, Started, Status, Writing
+from app.agent.events import Advanced, Event, Finished, Observed, Proposed, Started, Status, Writing
 from app.agent.runs import Edit, Request, Run
+from app.agent.tree import take_up
 from app.desktop.children import research
 from app.desktop.children.research import Asking
+from app.desktop.conversation.narration import doing
 from app.desktop.services import Services
 from app.desktop.worker import Call
 from app.tasks.episodes import START
@@ -18,7 +20,6 @@ from app.tools.registered import Consent
 from grammars.syntax import Move
 
 _THINKING = "Thinking"
-_DOING = {"Search": "Searching", "Lookup": "Reading"}
 
 
 @dataclass
@@ -26,7 +27,8 @@ class Live:
     call: Call
     edit: Edit | None
     previous: int | None = None  # the branch that was shown before, where this run is a new one
-    status: str = "Starting"
+    plan: str = ""  # a report's new one
+    status: str = ""  # empty until the model's process has taken the run up
     coming: Writing | None = None
     proposed: Move | None = None
     is_waiting: bool = False  # for leave to take the proposed action
@@ -56,6 +58,8 @@ class Exchange(QObject):
     changed = Signal()
     began = Signal()
     refused = Signal(object, str)  # an edit that could not run, and why
+    plan_refused = Signal(str, str)
+    switched = Signal()  # to another branch
 
     def __init__(self, conversation: Owner, branches: list[Run]) -> None:
         super().__init__()
@@ -71,7 +75,18 @@ class Exchange(QObject):
     def run(self) -> Run:
         return self.branches[self.shown]
 
+    @property
+    def is_report(self) -> bool:
+        return self.run.request.task == "report"
+
+    @property
+    def awaits_approval(self) -> bool:
+        """A report has a plan, and none of its reading has begun."""
+        return bool(self.run.outline.parts and self.run.request.options.get("plan_only"))
+
     def ask(self, request: Request) -> None:
+        if request.task == "report":
+            request = replace(request, options={**request.options, "plan_only": True})
         self._begin(Run(request), research.run, request)
 
     def edit(self, index: int, thought: str = "", action: str = "", argument: str = "") -> None:
@@ -79,13 +94,24 @@ class Exchange(QObject):
             self.live.then = lambda: self.edit(index, thought, action, argument)
             self.stop()
             return
-        edit = Edit(self._with_present_model(), index, thought, action, argument)
-        branch = Run(edit.run.request, edit.run.steps[:index], parent=edit.run.id)
-        self._begin(branch, research.run_edited, edit)
+        self._branch_off(Edit(self._with_present_model(), index, thought, action, argument))
 
-    def resume(self) -> None:
-        """A stopped run only gains steps, so it goes on as the same branch."""
-        self._begin(self.run, research.run_edited, Edit(self._with_present_model(), len(self.run.steps)))
+    def take_up(self, number: int) -> None:
+        """Go on from the end of a way that a tree search left."""
+        self._branch_off(take_up(self._with_present_model(), number))
+
+    def resume(self, plan: str = "") -> None:
+        """A stopped run only gains steps, so it goes on as the same branch. A report may get a new plan."""
+        run = self._with_present_model()
+        if self.live:
+            self.live.then = lambda: self.resume(plan)
+            self.stop()
+        elif not self.is_report:
+            self._begin(self.run, research.run_edited, Edit(run, len(run.steps)))
+        elif run.outline.parts:
+            self._begin(self.run, research.resume, run, plan=plan)
+        else:
+            self._begin(self.run, research.run, run.request)
 
     def try_again(self) -> None:
         earlier = self._with_present_model()
@@ -95,6 +121,7 @@ class Exchange(QObject):
         if not self.live and 0 <= number < len(self.branches):
             self.shown, self.problem = number, ""
             self.changed.emit()
+            self.switched.emit()
 
     def stop(self) -> None:
         if live := self.live:
@@ -108,12 +135,18 @@ class Exchange(QObject):
         self.proceed_if_free()
 
     def proceed_if_free(self) -> None:
-        if not self._is_held and not self._services.preferences.step_by_step:
+        if self.is_report or not (self._is_held or self._services.preferences.step_by_step):
             self.proceed()
 
     def proceed(self) -> None:
         if (live := self.live) and live.is_waiting and live.proposed:
-            live.is_waiting, live.status = False, _DOING.get(live.proposed.action, "Acting")
+            live.is_waiting = False
+            if not self.is_report:
+                live.status = doing(live.proposed.action)
+            elif live.proposed.action in ("Read", "Search") and self.run.outline.parts:
+                live.status = f"{doing(live.proposed.action)}: {live.proposed.argument}"
+            elif live.proposed.action == "Search":
+                live.status = "Planning"
             self._services.agent.reply(live.call, True)
             self.changed.emit()
 
@@ -134,11 +167,18 @@ class Exchange(QObject):
         model = self._services.installed.default_model or self.run.request.model
         return replace(self.run, request=replace(self.run.request, model=model))
 
-    def _begin(self, run: Run, function: Callable[..., None], argument: object) -> None:
+    def _branch_off(self, edit: Edit) -> None:
+        branch = Run(edit.run.request, edit.run.steps[: edit.index], parent=edit.run.id)
+        self._begin(branch, research.run_edited, edit)
+
+    def _begin(
+        self, run: Run, function: Callable[..., None], argument: object, plan: str | None = None
+    ) -> None:
         """The run is shown at once, and keeps its id when the model's process takes it up."""
         self.conversation.set_running(self)
-        call = Call(function, (argument,), self._end, self._end, self._end, self._hear)
-        self.live = Live(call, argument if isinstance(argument, Edit) else None)
+        arguments = (argument,) if plan is None else (argument, plan)
+        call = Call(function, arguments, self._end, self._end, self._end, self._hear)
+        self.live = Live(call, argument if isinstance(argument, Edit) else None, plan=plan or "")
         self.problem, self._is_held = "", False
         if not self.branches or run is not self.run:
             self.live.previous = self.shown if self.branches else None
@@ -157,6 +197,16 @@ class Exchange(QObject):
         match event:
             case Status(text):
                 live.status = text.removesuffix(".")
+            case Started() if self.is_report:
+                live.status = "Reading" if self.run.outline.parts else "Planning"
+            case Observed() | Writing() if self.is_report:
+                if not live.proposed:  # else it names what is being read
+                    live.status = "Reading" if self.run.outline.parts else "Planning"
+            case Advanced(run) | Finished(run) if self.is_report:
+                # Only whole pieces of work are kept, since a report resumes after the last of those.
+                self._adopt(run)
+                live.plan = "" if isinstance(event, Advanced) else live.plan
+                self.conversation.keep(self.run)
             case Started(run):
                 self.branches[self.shown] = replace(self.run, request=run.request)
                 live.status = _THINKING
@@ -176,12 +226,15 @@ class Exchange(QObject):
                 live.tool_call = event
             case Observed(run) | Finished(run) if len(run.steps) >= len(self.run.steps):
                 live.coming, live.proposed, live.status = None, None, _THINKING
-                self.branches[self.shown] = replace(
-                    self.run, steps=run.steps, result=run.result, usage=run.usage, strategy=run.strategy
-                )
+                self._adopt(run)
                 if self._is_worth_keeping(live):
                     self.conversation.keep(self.run)
         self.changed.emit()
+
+    def _adopt(self, run: Run) -> None:
+        self.branches[self.shown] = replace(
+            run, id=self.run.id, created=self.run.created, parent=self.run.parent
+        )
 
     def _is_worth_keeping(self, live: Live) -> bool:
         """A branch that adds nothing to its parent would only clutter the history."""
@@ -198,7 +251,7 @@ class Exchange(QObject):
         elif live.then:
             self.conversation.keep(self.run)
         edit = live.edit if is_dropped and live.edit and (live.edit.thought or live.edit.action) else None
-        if edit and problem:
+        if (edit or live.plan) and problem:
             self.problem = ""
         self.changed.emit()
         self.conversation.announce_activity()
@@ -206,3 +259,5 @@ class Exchange(QObject):
             self.refused.emit(edit, problem)
         elif live.then:
             live.then()
+        elif live.plan and problem:
+            self.plan_refused.emit(live.plan, problem)

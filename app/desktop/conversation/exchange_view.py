@@ -8,21 +8,28 @@ from PySide6.QtWidgets import QLineEdit, QProgressBar, QTextEdit, QWidget
 
 from app.agent.runs import Citation, Edit, Step
 from app.desktop.conversation.answer import AnswerCard, Hooks
+from app.desktop.conversation.branch_switch import BranchSwitch
+from app.desktop.conversation.draft import DraftCard
 from app.desktop.conversation.exchange import Exchange, Live
+from app.desktop.conversation.narration import edited_parts
+from app.desktop.conversation.other_ways import other_ways
+from app.desktop.conversation.plan import PlanCard
 from app.desktop.conversation.steps import StepEditor, StepView
 from app.desktop.look.theme import theme
-from app.desktop.look.widgets import TOP, button, clear, frame, label, named, notice, row, stack
+from app.desktop.look.widgets import Line, button, clear, frame, label, named, notice, row, stack
 from app.tasks.episodes import ENVIRONMENTS, START
 from app.tools import ToolCall
 from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 
-_RESEARCH_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
+_ASSISTED_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
+_LED_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Finish", "Reply", "NotFound")
+_KINDS = {"claim": "CLAIM", "report": "REPORT"}
 _STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
 
 
 class ExchangeView(QWidget):
     grew = Signal()
-    began = Signal()
+    wants_following = Signal()
     wants_in_view = Signal(QWidget)
     left_field = Signal()  # a field that had the keyboard has gone
 
@@ -33,6 +40,7 @@ class ExchangeView(QWidget):
         self.steps: list[StepView] = []
         self.editor: StepEditor | None = None
         self.answer: AnswerCard | None = None
+        self._services = exchange.conversation.services
         self._run_id = ""
         self._ending: object = None
         self._began = time.monotonic()
@@ -41,16 +49,24 @@ class ExchangeView(QWidget):
         self._clock.timeout.connect(self._sync)
         self.toggle = button("Reasoning", role="fold")
         self.toggle.setCheckable(True)
-        self.toggle.setChecked(bool(exchange.live) or self._is_episode)
+        self.toggle.setChecked((bool(exchange.live) and self._wants_steps) or self._is_episode)
+        self.toggle.clicked.connect(self._remember_fold)
         self._step_list, self._end = stack(gap=8), stack()
         self._step_box = frame(self._step_list)
         self._waiting = self._waiting_line()
+        self._draft, self._branches, self._plan = DraftCard(), BranchSwitch(exchange), PlanCard(exchange)
+        self._plan.wants_in_view.connect(self.wants_in_view)
+        self._plan.left_field.connect(self.left_field)
         self.setLayout(
-            stack(self._heading(), row(self.toggle, None), self._step_box, self._waiting, self._end)
+            stack(
+                *(self._heading(), row(self.toggle, None), self._step_box, self._draft),
+                *(self._branches, self._plan, self._waiting, self._end),
+            )
         )
         self.toggle.toggled.connect(self._sync)
         exchange.changed.connect(self._sync)
         exchange.began.connect(self._begin)
+        exchange.switched.connect(self.wants_following)
         exchange.refused.connect(self._reopen_editor)
         self._sync()
 
@@ -62,7 +78,8 @@ class ExchangeView(QWidget):
         steps = self.exchange.run.steps
         step = typed or (steps[index] if index < len(steps) else self._coming_step())
         taken = [one.action for one in steps if one.action != START]
-        self.editor = StepEditor(index, step, part, taken if self._is_episode else _RESEARCH_ACTIONS, problem)
+        usual = _LED_ACTIONS if self.exchange.run.strategy == "model-led" else _ASSISTED_ACTIONS
+        self.editor = StepEditor(index, step, part, taken if self._is_episode else usual, problem)
         self.editor.submitted.connect(self.exchange.edit)
         self.editor.dismissed.connect(self._dismiss_editor)
         self._step_list.insertWidget(min(index + 1, len(self.steps)), self.editor)
@@ -72,24 +89,29 @@ class ExchangeView(QWidget):
         self.wants_in_view.emit(self.editor)
 
     @property
+    def outcome(self) -> QWidget | None:
+        """The top of what the run has come to, which scrolling keeps in view."""
+        return next((one for one in (self._branches, self._plan) if not one.isHidden()), self.answer)
+
+    @property
+    def _wants_steps(self) -> bool:
+        preferences = self._services.preferences
+        return preferences.shows_steps or preferences.step_by_step
+
+    @property
     def _is_episode(self) -> bool:
         return self.exchange.run.request.task in ENVIRONMENTS
 
     def _heading(self) -> QWidget:
-        exchange = self.exchange
-        self._earlier = button(
-            "Previous branch", lambda: exchange.show_branch(exchange.shown - 1), "icon", "back"
-        )
-        self._later = button(
-            "Next branch", lambda: exchange.show_branch(exchange.shown + 1), "icon", "forward"
-        )
-        self._branch_number = label(role="small", wrap=False)
-        self._branches = frame(row(self._earlier, self._branch_number, self._later, gap=2))
-        line = row()
-        line.addWidget(label(exchange.run.request.text, "heading", selectable=True), 1)
-        line.addWidget(self._branches, 0, TOP)
-        claim = [label("CLAIM", "eyebrow")] if exchange.run.request.task == "claim" else []
-        return frame(stack(*claim, line, gap=0))
+        request = self.exchange.run.request
+        kind = [label(_KINDS[request.task], "eyebrow")] if request.task in _KINDS else []
+        scope = [Line(f"Only in {'; '.join(request.documents)}", "small")] if request.documents else []
+        return frame(stack(*kind, label(request.text, "heading", selectable=True), *scope, gap=1))
+
+    def _remember_fold(self) -> None:
+        """To look into a finished run says nothing about how the next should be shown."""
+        if self.exchange.live and not self._is_episode:
+            self._services.prefer(shows_steps=self.toggle.isChecked())
 
     def _waiting_line(self) -> QWidget:
         pulse = named(QProgressBar(maximum=0, textVisible=False), "Working")
@@ -100,8 +122,8 @@ class ExchangeView(QWidget):
 
     def _begin(self) -> None:
         self._began = time.monotonic()
-        self.toggle.setChecked(True)
-        self.began.emit()
+        self.toggle.setChecked(self.toggle.isChecked() or self._wants_steps)
+        self.wants_following.emit()
 
     def _sync(self) -> None:
         exchange, run, live = self.exchange, self.exchange.run, self.exchange.live
@@ -111,17 +133,22 @@ class ExchangeView(QWidget):
                 self.editor = None
                 self.left_field.emit()
             clear(self._step_list)
-        self._branches.setVisible(len(exchange.branches) > 1)
-        self._branch_number.setText(f"Branch {exchange.shown + 1} of {len(exchange.branches)}")
-        self._earlier.setEnabled(not live and exchange.shown > 0)
-        self._later.setEnabled(not live and exchange.shown + 1 < len(exchange.branches))
+            self._plan.close_editor()
+        self._branches.sync()
+        self._plan.sync()
         self._sync_steps()
+        if live and not exchange.is_report and not self.toggle.isChecked():
+            self._draft.show_work(run.steps, live.coming.thought if live.coming else "")
+        else:
+            self._draft.hide()
         self._sync_ending()
         self.grew.emit()
 
     def _sync_steps(self) -> None:
         steps, live = self.exchange.run.steps, self.exchange.live
         coming = live.coming if live else None
+        if self.exchange.is_report:  # its steps only repeat all that it read
+            steps, coming = (), None
         is_open, count = self.toggle.isChecked(), len(steps) + bool(coming)
         self.toggle.setText(f" Reasoning · {count} step{'s' * (count != 1)}")
         theme().decorate(self.toggle, "down" if is_open else "forward")
@@ -137,7 +164,7 @@ class ExchangeView(QWidget):
             self._step_list.addWidget(self.steps[-1])
         for index, (view, step) in enumerate(zip(self.steps, steps, strict=False)):
             if not view.is_whole:
-                view.show_step(step)
+                view.show_step(step, edited_parts(self.exchange.run, index, self.exchange.branches))
                 if index and not self._is_episode:  # only the latest observation stays open by itself
                     self.steps[index - 1].observation.toggle.setChecked(False)
         if len(self.steps) < count:
@@ -151,14 +178,17 @@ class ExchangeView(QWidget):
         self._waiting.setVisible(is_working)
         if live and is_working:
             seconds = time.monotonic() - self._began
-            self._status.setText(f"{'Stopping' if live.is_stopping else live.status}… {seconds:.0f} s")
+            status = "Stopping" if live.is_stopping else live.status or self._services.model_status
+            self._status.setText(
+                f"{status or 'Starting'}… {seconds:.0f} s" if seconds < 120 else f"{status}…"
+            )
             self._clock.start()
         else:
             self._clock.stop()
         ending = (
             (live.proposed if live.is_waiting else live.question, live.tool_call)
-            if live
-            else (exchange.run.id, exchange.problem)
+            if live and not exchange.is_report
+            else (exchange.run.id, exchange.run.result, exchange.problem, bool(live))
         )
         if ending == self._ending:
             return
@@ -166,9 +196,8 @@ class ExchangeView(QWidget):
         if any(widget.hasFocus() for widget in self._ending_widgets()):
             self.left_field.emit()
         clear(self._end)
-        if not live:
-            self.answer = AnswerCard(exchange, self._hooks, self._edit_last_search)
-            self._end.addWidget(self.answer)
+        if not live or exchange.is_report:
+            self._show_answer()
         elif live.is_waiting:
             self._offer_step()
         elif live.question:
@@ -176,12 +205,24 @@ class ExchangeView(QWidget):
         elif live.tool_call:
             self._ask_consent(live.tool_call)
 
+    def _show_answer(self) -> None:
+        exchange, run = self.exchange, self.exchange.run
+        has_no_text = run.result.outcome == "stopped" and (
+            exchange.awaits_approval or not run.result.citations
+        )
+        if (exchange.live or run.outline.parts) and has_no_text and not exchange.problem:
+            return  # the plan says it all
+        self.answer = AnswerCard(exchange, self._hooks, self._edit_last_search)
+        self._end.addWidget(self.answer)
+        if run.branches:
+            self._end.addWidget(other_ways(run, exchange.take_up))
+
     def _ending_widgets(self) -> list[QWidget]:
-        item = self._end.itemAt(0)
-        widget = item.widget() if item else None
-        return list(widget.findChildren(QWidget)) if widget else []
+        items = filter(None, map(self._end.itemAt, range(self._end.count())))
+        return [one for item in items if (widget := item.widget()) for one in widget.findChildren(QWidget)]
 
     def _offer_step(self) -> None:
+        self.toggle.setChecked(True)
         edit = button("Edit", lambda: self.open_editor(len(self.exchange.run.steps), "action"))
         proceed = button("Take this action", self._proceed, "primary")
         self._end.addWidget(waiting := notice("Waiting for you.", "info", edit, proceed))
@@ -224,7 +265,7 @@ class ExchangeView(QWidget):
         card.show()
         self.wants_in_view.emit(card)
 
-    def _cite(self, citation: Citation, clicked: QWidget) -> None:
+    def _cite(self, citation: Citation, clicked: QWidget | None) -> None:
         """A tool's result is in no library. It stands in the step that called the tool."""
         if not citation.library.startswith(LIBRARY_PREFIX):
             self._open_source(citation, clicked)

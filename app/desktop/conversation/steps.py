@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QTextEdit, QWidget
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QLineEdit, QTextEdit, QWidget
 
 from app.agent.runs import Step
 from app.desktop.look.theme import theme
@@ -47,7 +47,8 @@ class Card(QFrame):
         self.toggle.setProperty("tone", kind)
         self.toggle.setCheckable(True)
         self.toggle.setChecked(True)
-        self.toggle.setFixedWidth(self.fontMetrics().horizontalAdvance("Observation 00") + 26)
+        self._fit()
+        theme().changed.connect(self._fit)
         self.toggle.toggled.connect(self._fold)
         theme().decorate(self.toggle, _GLYPHS[kind], kind)
         self.body, self._preview = label(selectable=True), Line(role="muted")
@@ -70,6 +71,9 @@ class Card(QFrame):
     def add_badge(self, text: str) -> None:
         self._line.insertWidget(3, label(text, "badge", wrap=False), 0, TOP)
 
+    def _fit(self) -> None:
+        self.toggle.setFixedWidth(QFontMetrics(QApplication.font()).horizontalAdvance("Observation 00") + 26)
+
     def _fold(self, is_open: bool) -> None:
         self.body.setVisible(is_open)
         self._preview.setVisible(not is_open)
@@ -89,13 +93,14 @@ class StepView(QWidget):
         self.thought.show_text(thought)
         self.action.show_text(action)
 
-    def show_step(self, step: Step) -> None:
+    def show_step(self, step: Step, edited: set[str]) -> None:
+        """`edited` names the parts that a person wrote."""
         self.is_whole = True
         self.show_coming(step.thought, "" if step.action == START else f"{step.action}[{step.argument}]")
         self.observation.show_text("" if step.observation in _CLOSING_REMARKS else step.observation)
-        if step.author == "user":
-            (self.thought if step.thought else self.action).add_badge("Edited")
-        elif step.author == "task" and step.action != START:
+        for part in edited:
+            {"thought": self.thought, "action": self.action}[part].add_badge("Edited")
+        if step.author == "task" and step.action != START:
             self.action.add_badge("By Footnote")
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
 from app.desktop.conversation.answer import Hooks
@@ -58,6 +59,19 @@ class Transcript(Column):
         self._followed = None
         QTimer.singleShot(60, widget, lambda: self._bring_in(widget))
 
+    def hold_position(self) -> None:
+        """Call it before the column changes its width: the line under the pointer then stays in view."""
+        pointed = self.viewport().mapFromGlobal(QCursor.pos())
+        self._followed = None
+        if self.viewport().rect().contains(pointed) and (widget := self.viewport().childAt(pointed)):
+            bar = self.verticalScrollBar()
+            share = (bar.value() + pointed.y() - self._top(widget)) / max(1, widget.height())
+            QTimer.singleShot(
+                60,
+                widget,
+                lambda: bar.setValue(self._top(widget) + round(share * widget.height()) - pointed.y()),
+            )
+
     def _bring_in(self, widget: QWidget) -> None:
         top, bar = self._top(widget), self.verticalScrollBar()
         bar.setValue(min(max(bar.value(), top + widget.height() + 16 - self.viewport().height()), top - 12))
@@ -77,7 +91,7 @@ class Transcript(Column):
 
     def _view(self, exchange: Exchange) -> ExchangeView:
         view = ExchangeView(exchange, self._hooks)
-        view.began.connect(partial(self._follow, view))
+        view.wants_following.connect(partial(self._follow, view))
         view.grew.connect(self._scroll_soon)
         view.wants_in_view.connect(self.reveal)
         view.left_field.connect(self.left_field)
@@ -96,7 +110,7 @@ class Transcript(Column):
         if view := self._followed:
             bottom = self._top(view) + view.height() + 20 - self.viewport().height()
             self.verticalScrollBar().setValue(
-                min(bottom, self._top(view.answer) - 12) if view.answer else bottom
+                min(bottom, self._top(view.outcome) - 12) if view.outcome else bottom
             )
             if not view.exchange.live and not self._settling.isActive():
                 self._settling.start()
@@ -109,5 +123,5 @@ class Transcript(Column):
 
     def _user_scrolled(self) -> None:
         bar = self.verticalScrollBar()
-        is_following = bar.sliderPosition() >= bar.maximum() and self.views and self.views[-1].exchange.live
-        self._followed = self.views[-1] if is_following else None
+        is_following = bar.sliderPosition() >= bar.maximum() and self.views and not self.views[-1].outcome
+        self._followed = self.views[-1] if is_following and self.views[-1].exchange.live else None

@@ -13,6 +13,7 @@ from app.desktop.look.glyphs import glyph_icon
 
 ICON = Path(__file__).parents[1] / "icon.svg"
 SERIF = {"win32": "Georgia", "darwin": "Charter"}.get(sys.platform, "serif")
+TEXT_SIZES = (90, 100, 115, 130, 150)  # per cent
 
 # Each name has its light colour and its dark one.
 _COLOURS = {
@@ -50,7 +51,7 @@ _ROLES = {
     "accent": ("Highlight", "Link", "LinkVisited", "Accent"),
     "on_accent": ("HighlightedText",),
 }
-_SIZES = {"small": 0.9, "lead": 1.12, "heading": 1.35, "title": 1.9}
+_SIZES = {"body": 1, "small": 0.9, "lead": 1.12, "heading": 1.35, "title": 1.9}
 
 
 class Theme(QObject):
@@ -61,20 +62,23 @@ class Theme(QObject):
         self._application = application
         self._choice = "system"
         self._is_dark: bool | None = None
+        self._applied: object = None
         application.setStyle("Fusion")
-        font = application.font()
-        self.points = max(font.pointSizeF(), 10)
-        font.setPointSizeF(self.points)
-        application.setFont(font)
+        self.points = self._usual_points = max(application.font().pointSizeF(), 10)
         application.styleHints().colorSchemeChanged.connect(self._apply)
 
-    def choose(self, choice: str) -> None:
-        """One of system, light and dark."""
+    def choose(self, choice: str, text_size: int = 100) -> None:
+        """One of system, light and dark, and a size in per cent."""
         self._choice = choice
+        self.points = self._usual_points * min(max(text_size, TEXT_SIZES[0]), TEXT_SIZES[-1]) / 100
         schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
         # The title bar and the system's dialogs follow this, where the platform allows it.
         self._application.styleHints().setColorScheme(schemes.get(choice, Qt.ColorScheme.Unknown))
         self._apply()
+
+    def scaled(self, pixels: int) -> int:
+        """A length that grows with the chosen text size."""
+        return round(pixels * self.points / self._usual_points)
 
     def colour(self, name: str) -> str:
         return _COLOURS[name][bool(self._is_dark)]
@@ -91,9 +95,12 @@ class Theme(QObject):
     def _apply(self) -> None:
         system_is_dark = self._application.styleHints().colorScheme() == Qt.ColorScheme.Dark
         is_dark = self._choice == "dark" or (self._choice != "light" and system_is_dark)
-        if is_dark == self._is_dark:
+        if (is_dark, self.points) == self._applied:
             return
-        self._is_dark = is_dark
+        self._is_dark, self._applied = is_dark, (is_dark, self.points)
+        font = self._application.font()
+        font.setPointSizeF(self.points)
+        self._application.setFont(font)
         palette = QPalette(QColor(self.colour("card")), QColor(self.colour("ground")))
         for name, roles in _ROLES.items():
             for role in roles:

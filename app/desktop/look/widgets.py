@@ -246,6 +246,19 @@ class Segments(QFrame):
         self._buttons[key].setChecked(True)
 
 
+class Fold(QWidget):
+    """A heading that shows or hides what stands below it."""
+
+    def __init__(self, text: str, name: str, body: QWidget) -> None:
+        super().__init__()
+        toggle = named(button(text, role="fold", glyph="down"), name)
+        toggle.setCheckable(True)
+        toggle.setChecked(True)
+        toggle.toggled.connect(body.setVisible)
+        toggle.toggled.connect(lambda is_open: theme().decorate(toggle, "down" if is_open else "forward"))
+        self.setLayout(stack(row(toggle, None), body))
+
+
 class Column(QScrollArea):
     """A scrolling page whose content keeps a readable width, in the middle."""
 
@@ -280,7 +293,7 @@ class Foot(QFrame):
 
 
 def side_margin(width: int) -> int:
-    return max(18, (width - 760) // 2)
+    return max(18, (width - theme().scaled(760)) // 2)
 
 
 def _filled(layout: _Box, items: tuple[Item, ...], gap: int, margins: Margins) -> _Box:

@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
-from app.agent.runs import Citation
-from app.desktop.children import reading, research
+from app.agent.runs import Citation, Request
+from app.desktop.children import reading
 from app.desktop.children.reading import Place
 from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.composer import Composer
+from app.desktop.conversation.warm_up import WarmUp
+from app.desktop.look.theme import theme
 from app.desktop.look.widgets import (
     Foot,
     Pressable,
@@ -32,6 +34,7 @@ from app.desktop.worker import Call
 from app.errors import FootnoteError
 from app.tasks.registry import check_request
 
+_LEAST_WIDTH = 480
 # The sample library can answer these.
 _EXAMPLES = (
     ("question", "A fact", "Who wrote Frankenstein?"),
@@ -43,7 +46,7 @@ _EXAMPLES = (
 
 class AskPage(ConversationPage):
     def __init__(self, archive: Archive) -> None:
-        super().__init__(archive, Hooks(self._cite, self._search))
+        super().__init__(archive, Hooks(self._cite, self._search, self._ask_anew, self.export_run))
         self._services = archive.services
         self.reader: Reader | None = None
         self.composer = Composer(self._services)
@@ -52,12 +55,15 @@ class AskPage(ConversationPage):
         self._waiting_text = ""  # sent while a file was still being read
         self.composer.submitted.connect(self._submit)
         self.composer.stopped.connect(archive.stop)
-        self.composer.field.textChanged.connect(self._warm_up)
+        self._warm_up = WarmUp(self._services)
+        self.composer.field.textChanged.connect(self._get_ready)
+        archive.activity.connect(self._warm_up.forget)
         self.transcript.left_field.connect(self.composer.setFocus)
         self._advice = stack()
         foot = Foot(stack(self._advice, self.composer))
         talk = frame(stack(self.header, self.transcript, foot, gap=0))
-        talk.setMinimumWidth(440)
+        talk.setMinimumWidth(theme().scaled(_LEAST_WIDTH))
+        self._services.preferences_changed.connect(lambda: talk.setMinimumWidth(theme().scaled(_LEAST_WIDTH)))
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._split.addWidget(talk)
         self.setLayout(stack(self._split))
@@ -134,10 +140,15 @@ class AskPage(ConversationPage):
         self.composer.setFocus()
         self._submit()
 
-    def _warm_up(self) -> None:
-        agent = self._services.agent
-        if agent.pid is None and not agent.is_busy and self._services.installed.default_model:
-            agent.submit(Call(research.warm_up))
+    def _get_ready(self) -> None:
+        if (request := self.composer.request()).text:
+            self._warm_up.prepare(replace(request, earlier=self.conversation.turns()))
+
+    def _ask_anew(self, request: Request) -> None:
+        """An answer's own offer, such as a report on its question."""
+        if not request.documents and self.conversation.documents:
+            self.composer.scope.choose({})
+        self.start(replace(request, model=self._services.installed.default_model, earlier=()))
 
     def _open_cited_library(self) -> None:
         """So that the first click on a source need not wait for a process to start."""
@@ -149,6 +160,9 @@ class AskPage(ConversationPage):
 
     def _submit(self) -> None:
         request, running = self.composer.request(), self.conversation.running
+        last = self.conversation.exchanges[-1] if self.conversation.exchanges else None
+        if not request.text and last and last.awaits_approval and not running:
+            last.resume()
         if not request.text or (running and running.live and not running.live.question):
             return
         if running:
@@ -191,11 +205,15 @@ class AskPage(ConversationPage):
         if not self.conversation.exchanges:
             self.transcript.show_widget(self.empty_view())
 
-    def _cite(self, citation: Citation, clicked: QWidget) -> None:
+    def _cite(self, citation: Citation, clicked: QWidget | None) -> None:
+        """The sources make the column narrower, which moves what was clicked."""
+        if clicked:
+            self.transcript.reveal(clicked)
+        else:
+            self.transcript.hold_position()
         self._sources().visit(
             Place(citation.title, citation.library, citation.quote, citation.section, citation.page)
         )
-        self.transcript.reveal(clicked)  # the narrower column has moved it
 
     def _search(self, query: str) -> None:
         self._sources().visit(query)

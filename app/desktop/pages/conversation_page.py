@@ -1,9 +1,9 @@
 """What the Ask and the Play page share: a conversation under its title."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.agent.runs import Request
+from app.agent.runs import Request, Run
 from app.desktop.conversation import commands
 from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
@@ -21,7 +21,7 @@ class ConversationPage(QWidget):
         self.conversation = Conversation(archive)
         self._title = Line(role="strong")
         self._private = label("Private: not saved", "caution", wrap=False)
-        self._private.setFixedHeight(22)
+        self._private.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._menu = attach_menu(button("Conversation menu", role="icon", glyph="more"), self.fill_menu)
         line = row(self._private, self._menu, margins=(18, 0, 10, 0))
         line.insertWidget(0, self._title, 1)
@@ -58,6 +58,9 @@ class ConversationPage(QWidget):
 
     def fill_menu(self, menu: QMenu) -> None:
         commands.fill_menu(menu, lambda command: command(self, self.conversation), bool(self.conversation.id))
+
+    def export_run(self, run: Run, format: str) -> None:
+        commands.export_runs(self, self.archive, [run], run.as_turn().question, format)
 
     def _rename(self, id: str, title: str) -> None:
         if id == self.conversation.id:

@@ -26,7 +26,7 @@ class PlayPage(ConversationPage):
     untitled = "New episode"
 
     def __init__(self, archive: Archive) -> None:
-        super().__init__(archive, Hooks(lambda *_: None, ignore))
+        super().__init__(archive, Hooks(lambda *_: None, ignore, ignore, self.export_run))
         self._services = archive.services
         self._task = Segments(ENVIRONMENTS, "")
         self._task.chosen.connect(self._offer_choices)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 from app.desktop.conversation.archive import Archive
 from app.desktop.history_lock import ask_to_lock, ask_to_unlock
 from app.desktop.look import dialogs
+from app.desktop.look.theme import TEXT_SIZES
 from app.desktop.look.widgets import Column, Segments, button, frame, label, named, row, rule, stack
 from app.history import locking
 from app.home import choose_home, fixed_home
@@ -52,7 +53,11 @@ class SettingsPage(Column):
         self._unlock = button("Unlock…", partial(ask_to_unlock, self, archive))
         self._delete_all = button("Delete all…", self._delete_history)
         self.body.addWidget(label("Settings", "title"))
-        self._add_group("Appearance", _setting("Theme", "System follows your desktop.", looks))
+        self._add_group(
+            "Appearance",
+            _setting("Theme", "System follows your desktop.", looks),
+            _setting("Text size", "Also in the View menu.", self._text_sizes()),
+        )
         self._add_group("Model", *(_setting(*_NUMBERS[name][:2], box) for name, box in self._numbers.items()))
         self._add_group(
             "Privacy and data",
@@ -67,6 +72,12 @@ class SettingsPage(Column):
                 *(self._lock, self._unlock, self._delete_all),
             ),
         )
+        advanced = named(QCheckBox(), "Research methods and games")
+        advanced.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        advanced.setChecked(self._services.preferences.advanced)
+        advanced.toggled.connect(lambda is_on: self._services.prefer(advanced=is_on))
+        meaning = "Offer every method by its name in the papers, and the Play page."
+        self._add_group("Advanced", _setting(advanced.accessibleName(), meaning, advanced))
         self._services.installed_changed.connect(self._sync)
         self._services.history_changed.connect(self._look_at_lock)
         self._sync()
@@ -82,6 +93,19 @@ class SettingsPage(Column):
         self._lock.setVisible(not is_locked)
         self._unlock.setVisible(is_locked)
         self._delete_all.setEnabled(not is_locked)
+
+    def _text_sizes(self) -> Segments:
+        sizes = Segments({str(size): f"{size}%" for size in TEXT_SIZES}, "100")
+
+        def follow() -> None:
+            if (size := self._services.preferences.text_size) in TEXT_SIZES:
+                with QSignalBlocker(sizes):
+                    sizes.choose(str(size))
+
+        follow()
+        self._services.preferences_changed.connect(follow)
+        sizes.chosen.connect(lambda size: self._services.prefer(text_size=int(size)))
+        return sizes
 
     def _number(self, name: str) -> QSpinBox:
         title, _, lowest = _NUMBERS[name]

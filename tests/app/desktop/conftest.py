@@ -1,8 +1,13 @@
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from app.desktop.children import research
+from app.history import History
 from app.settings import change_settings
+from tests.app.desktop import scripted_window
 from tests.app.desktop.user import User
 
 
@@ -33,6 +38,27 @@ def user(launch):
 def asker(launch, tiny_model):
     change_settings(max_steps=3)
     return launch()
+
+
+@pytest.fixture
+def scripted(launch, tiny_model, monkeypatch):
+    for name in ("warm_up", "run", "run_edited", "resume"):
+        monkeypatch.setattr(research, name, partial(scripted_window.call, name))
+    return launch()
+
+
+@pytest.fixture
+def save():
+    """Puts runs into the history of a window that is open."""
+
+    def put(user, *runs):
+        with History() as history:
+            for run in runs:
+                history.save(run)
+        user.window.sidebar.refresh()
+        return user
+
+    return put
 
 
 @pytest.fixture

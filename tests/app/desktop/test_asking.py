@@ -1,6 +1,7 @@
 """Runs through the real widgets, the real model process and a tiny model."""
 
 import psutil
+from PySide6.QtWidgets import QLabel
 
 from app.history import History
 from tests.app.tiny_shop import write_shop
@@ -32,6 +33,7 @@ def test_a_conversation_with_an_edit_a_source_a_follow_up_and_thanks(asker):
     user.until(lambda: len(user.exchange.branches) == 2)
     run = user.finish()
     assert (run.result.answer, run.steps[1].author) == ("Mary Shelley", "user")
+    assert "Edited" in [one.text() for one in user.find("Action 2").findChildren(QLabel)]
     assert "Branch 2 of 2" in user.text() and f"{run.usage.seconds:.1f} s" in user.text()
 
     citation = run.result.citations[0]
@@ -65,6 +67,7 @@ def test_an_impossible_edit_a_new_thought_not_found_and_trying_again(asker):
     user.ask(QUESTION)
     first = user.finish()
 
+    user.click("Reasoning")
     user.edit_action(1, "Finish", "Nobody")
     user.see("Finish is not possible at that step")
     assert user.exchange.branches == [first] and user.find("Argument").text() == "Nobody"
@@ -101,6 +104,7 @@ def test_a_private_claim_a_method_and_a_question_from_the_agent(asker, footnote_
 
     user.click("Step by step")
     user.click("Ask")
+    user.window.services.prefer(advanced=True)
     user.choose("Method", "standard")
     user.ask("What is the capital of France?")
     assert user.finish().result.from_memory and "From memory, no source" in user.text()
@@ -144,8 +148,25 @@ def test_stop_a_killed_model_and_closing_in_mid_answer_lose_nothing(asker):
     ]
 
 
+def test_the_model_is_made_ready_while_the_user_types(asker):
+    user, agent = asker, asker.window.services.agent
+    assert agent.pid is None
+    user.find("Question or claim").setPlainText("Wh")
+    assert agent.is_busy
+    user.until(lambda: not agent.is_busy)
+    user.find("Question or claim").setPlainText("Who")
+    assert not agent.is_busy and not saved_runs()
+
+    user.ask(QUESTION)
+    statuses = []
+    user.exchange.changed.connect(lambda: statuses.append(user.exchange.live and user.exchange.live.status))
+    assert user.finish().steps
+    assert not any(status and status.startswith(("Loading", "Reading the instr")) for status in statuses)
+
+
 def test_an_episode_is_played_and_steered(asker, tmp_path):
     user = asker
+    user.window.services.prefer(advanced=True)
     user.click("Play page")
     user.click("WebShop")
     user.enter("Path of the data", str(tmp_path / "nowhere"))

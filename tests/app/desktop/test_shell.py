@@ -5,12 +5,14 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QComboBox,
     QLineEdit,
+    QMenu,
     QSpinBox,
     QTextEdit,
     QWidget,
@@ -43,6 +45,7 @@ def test_settings_theme_and_geometry_are_remembered(user):
 
 def test_every_page_fits_and_its_controls_are_named_and_reached_by_tab(user):
     kinds = (QAbstractButton, QLineEdit, QTextEdit, QComboBox, QSpinBox)
+    user.window.services.prefer(advanced=True)
     for number, name in enumerate(PAGES, 1):
         user.press(f"Ctrl+{number}")
         QApplication.processEvents()
@@ -66,6 +69,37 @@ def test_every_page_fits_and_its_controls_are_named_and_reached_by_tab(user):
         assert {
             one.accessibleName() for one in controls - reached if one.property("role") != "segment"
         } == set()
+
+
+def test_the_papers_methods_and_the_games_wait_behind_a_setting(user):
+    def methods():
+        menu = user.find("Method").findChild(QMenu)
+        menu.aboutToShow.emit()
+        return [action.text().partition(":")[0] for action in menu.actions()]
+
+    assert methods() == ["Quick", "Standard", "Thorough"] and not user.named("Play page")
+    user.window.services.prefer(method="cot")  # as an earlier release may have stored it
+    assert methods()[3:] == ["cot"]
+    user.click("Settings page")
+    user.click("Research methods and games")
+    user.click("Ask page")
+    assert {"react", "cot-sc", "tot"} <= set(methods()) and user.named("Play page")
+
+
+def test_text_grows_and_shrinks_everywhere_and_its_size_is_remembered(user, footnote_home):
+    def sizes():
+        QApplication.processEvents()
+        widgets = (user.find("Settings page"), user.window.ask.composer.field, user.window.sidebar.list)
+        return [one.font().pointSizeF() for one in widgets] + [user.window.sidebar.width()]
+
+    usual = sizes()
+    user.click("Settings page")
+    user.click("130%")
+    assert sizes() == pytest.approx([size * 1.3 for size in usual], rel=0.02)
+    user.press("Ctrl+-")
+    assert user.find("115%").isChecked() and Preferences.load(footnote_home / "window.json").text_size == 115
+    user.press("Ctrl+0")
+    assert sizes() == usual
 
 
 def test_right_to_left_text_begins_at_the_right(user):

@@ -1,0 +1,128 @@
+"""What a person sees of a reply, while it is written and after."""
+
+from dataclasses import replace
+
+import pytest
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel
+
+from app.agent.runs import Citation, Request, Result, Run, Step
+from app.desktop.conversation.narration import edited_parts, passages_read
+from tests.app.desktop.scripted_window import HOLD
+from tests.app.sample_runs import CITATION, STEPS, answered
+
+ADA = "Where was Ada Lovelace born?"
+QUESTION = "Who wrote Frankenstein?"
+
+
+def test_the_passages_and_the_draft_show_before_the_reply_is_finished(scripted, footnote_home):
+    user = scripted
+    (footnote_home / HOLD).write_text("Frankenstein")
+    user.ask(QUESTION)
+    user.see("DRAFT, NOT CHECKED YET")
+    shown = [one.text() for one in user.find("Work so far").findChildren(QLabel)]
+    assert "Frankenstein" in shown and any(text.startswith("- ") and "[" not in text for text in shown)
+    assert not user.named("Thought 2")
+
+    user.click("Reasoning")
+    assert user.find("Thought 2") and not user.named("Work so far")
+    (footnote_home / HOLD).unlink()
+    assert user.finish().result.citations and user.window.services.preferences.shows_steps
+
+
+def test_the_ways_of_a_tree_search_are_shown_and_one_is_taken_up(scripted):
+    user = scripted
+    user.choose("Method", "Thorough")
+    user.ask(QUESTION)
+    first = user.finish()
+    assert first.request.method == "tot" and "Searched for “Marie Curie”" in user.text()
+    user.click("Go on from way 1")
+    taken = user.finish()
+    assert taken.parent == first.id and taken.result.outcome == "answered"
+    assert [step.argument for step in taken.steps[:2]] == [QUESTION, "Marie Curie"]
+
+    user.click("New conversation")
+    user.open_saved(QUESTION)
+    user.click("Previous branch")
+    user.find("Go on from way 1")
+
+
+def test_a_partial_answer_offers_a_report_and_a_confined_miss_offers_all_libraries(scripted, save):
+    partial = answered(result=replace(answered().result, needs_report=True))
+    partial = replace(partial, steps=(Step("", "Rephrase", "Summarise Frankenstein"), *STEPS))
+    missed = Run(
+        Request(QUESTION, documents=("Marie Curie",)), STEPS, Result("not_found", closest=(CITATION,))
+    )
+    user = save(scripted, partial, missed)
+    user.open_saved(ADA)
+    user.click("Write a report")
+    user.find("Write the report")
+    assert user.exchange.run.request.text == "Summarise Frankenstein"
+
+    user.open_saved(QUESTION)
+    assert "Only in Marie Curie" in user.text() and "THE CLOSEST PASSAGES" in user.text()
+    user.click("Ask all libraries")
+    assert user.finish().result.citations and not user.window.conversation.documents
+
+
+def test_checked_unchecked_and_unconfirmed_are_told_apart_also_in_a_copy(user, save):
+    checked = replace(answered().result, checked=True, unconfirmed=("She liked horses.",))
+    save(user, answered(), answered("Checked?", result=checked))
+    user.open_saved(ADA)
+    assert "Not checked" in user.text() and "Checked against" not in user.text()
+    user.open_saved("Checked?")
+    assert "Checked against its quotes" in user.text() and "Not checked" not in user.text()
+    user.click("Copy the answer")
+    for text in (user.text(), QGuiApplication.clipboard().text()):
+        assert "She liked horses." in text.partition("Unconfirmed")[2]
+
+
+def test_many_sources_come_a_few_at_a_time(user, save):
+    citations = tuple(Citation("Log", f"Line {at}.") for at in range(60))
+    save(user, answered(result=Result("answered", None, "Much. [60]", citations))).open_saved(ADA)
+    assert user.named("Source 1: Log") and not user.named("Source 60: Log")
+    while user.named("Show more sources"):
+        user.click("Show more sources")
+    user.find("Source 60: Log")
+
+
+def test_the_branch_arrows_stay_in_view_on_a_small_screen(user, save):
+    long = Result("answered", None, "\n".join(f"- Point {at}. [1]" for at in range(60)), (CITATION,))
+    first = answered(steps=STEPS * 6)
+    save(user, first, answered(steps=STEPS * 9, result=long, parent=first.id))
+    user.window.resize(1366, 700)  # what a screen of 768 leaves
+    user.open_saved(ADA)
+    user.click("Reasoning")
+    user.find("Action 18")
+    for arrow in ("Previous branch", "Next branch"):
+        user.click(arrow)
+        user.until(lambda: not user.find("Next branch").visibleRegion().isEmpty())
+        user.until(lambda: not user.find("Answer").visibleRegion().isEmpty())
+
+
+@pytest.mark.parametrize(
+    ("changes", "parts"),
+    [
+        ({"argument": "Paris", "confidence": None}, {"action"}),
+        ({"thought": "Look again.", "argument": "Paris"}, {"thought"}),
+        ({"thought": "Look again.", "confidence": None}, {"thought"}),
+        ({"thought": "Look again.", "argument": "Paris", "confidence": None}, {"thought", "action"}),
+    ],
+)
+def test_the_badge_goes_to_what_was_edited_also_in_later_branches(changes, parts):
+    first = answered()
+    edited = answered(steps=(STEPS[0], replace(STEPS[1], author="user", **changes)), parent=first.id)
+    later = answered(steps=edited.steps, parent=edited.id)
+    branches = [first, edited, later]
+    assert edited_parts(edited, 1, branches) == edited_parts(later, 1, branches) == parts
+    assert not edited_parts(edited, 0, branches)
+
+
+def test_passages_are_read_from_the_observations_of_both_strategies():
+    led = Step(
+        "", "Search", "x", "Lease (2024): Rent\n[1] It is due monthly.\n[2] It rises.\nThe rest is unread."
+    )
+    assert passages_read([led, Step("", "Search", "y", "Nothing new was found.")]) == [
+        ("Lease (2024): Rent", "It is due monthly. It rises.")
+    ]
+    assert passages_read(STEPS) == [("Ada Lovelace", "She was born in London.")]

@@ -1,0 +1,95 @@
+import psutil
+import pypdfium2
+
+from app.history import History
+from tests.app.desktop.scripted_window import HOLD, LOG
+
+REQUEST = "Summarise Frankenstein and Mary Shelley"
+FIRST, SECOND = "Summarise: Frankenstein", "Summarise: Mary Shelley"
+FIELD = "The plan, one part a line"
+
+
+def plan_report(user):
+    user.click("Report")
+    user.ask(REQUEST)
+    user.find("Write the report")
+
+
+def replace_plan(user, *parts):
+    if not user.named(FIELD):
+        user.click("Edit the plan")
+    user.find(FIELD).setPlainText("\n".join(parts))
+    user.click("Use this plan")
+
+
+def test_a_plan_is_edited_before_the_reading_and_the_report_is_exported(
+    scripted, footnote_home, pick, tmp_path
+):
+    user = scripted
+    plan_report(user)
+    assert user.named(f"To do: {FIRST}") and user.named(f"To do: {SECOND}")
+    assert not user.named("Answer") and not user.named("Method") and not (footnote_home / LOG).exists()
+
+    replace_plan(user, "Differences: Frankenstein")
+    user.see("is no part of a plan. Write it like this")
+    replace_plan(user, "Summarise: Zyzzyva")
+    user.see("There is no document titled “Zyzzyva”")
+    assert user.find(FIELD).toPlainText() == "Summarise: Zyzzyva" and "`footnote" not in user.text()
+    assert user.exchange.run.outline.parts == (FIRST, SECOND)
+
+    replace_plan(user, SECOND, "Summarise: Marie Curie")
+    report = user.finish()
+    assert report.result.outcome == "answered" and not user.named("Resume")
+    assert [one.title for one in report.result.citations] == ["Mary Shelley", "Marie Curie"]
+    assert ">Marie Curie</h2><ul" in user.text() and "Read in full" in user.text()
+
+    pick(tmp_path / "report.pdf")
+    user.choose("Export", "PDF")
+    user.see("Exported to")
+    with pypdfium2.PdfDocument(tmp_path / "report.pdf") as file:
+        assert REQUEST in file[0].get_textpage().get_text_range()
+    user.click("Source 2: Marie Curie")
+    assert user.marked_text() == report.result.citations[1].quote
+
+
+def test_stop_a_new_plan_and_a_crash_each_keep_what_was_read(scripted, launch, footnote_home):
+    user = scripted
+    (footnote_home / HOLD).write_text("Mary Shelley")
+    user.click("Step by step")  # which a report does not heed
+    plan_report(user)
+    user.ask("")
+    user.see("Reading: Mary Shelley")
+    assert user.named(f"Done: {FIRST}") and user.named(f"Under way: {SECOND}")
+    assert "REPORT SO FAR" in user.text() and "% read" in user.text()
+
+    user.click("Stop the report")
+    stopped = user.finish()
+    assert [one.title for one in stopped.result.citations] == ["Frankenstein"]
+    user.click("Resume")
+    user.see("Reading: Mary Shelley")
+
+    replace_plan(user, "Summarise: Marie Curie", FIRST, SECOND)
+    user.find("Done: Summarise: Marie Curie")
+    user.see("Reading: Mary Shelley")
+    psutil.Process(user.window.services.agent.pid).kill()
+    user.see("ended unexpectedly")
+    user.window.close()
+
+    (footnote_home / HOLD).unlink()
+    user = launch()
+    user.open_saved(REQUEST)
+    user.click("Resume")
+    assert user.finish().result.outcome == "answered"
+    assert (footnote_home / LOG).read_text().splitlines() == ["Frankenstein", "Marie Curie", "Mary Shelley"]
+    with History() as history:
+        [saved] = history.runs(stopped.id)
+    assert saved.result.outcome == "answered" and len(saved.result.citations) == 3
+
+
+def test_a_model_that_is_too_small_is_told_with_a_way_to_another(asker):
+    asker.click("Report")
+    asker.ask(REQUEST)
+    asker.see("too small to write reports")
+    assert "`footnote" not in asker.text()
+    asker.click("Open Models")
+    assert asker.window.page_name == "models"
