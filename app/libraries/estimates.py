@@ -1,4 +1,4 @@
-"""What an import will cost, from the rates measured on two cores (docs/search.md)."""
+"""What an import will cost, from the rates measured on two cores (docs/results.md)."""
 
 from dataclasses import dataclass
 from pathlib import Path
