@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.errors import NOT_WRITTEN, KnowledgeBaseError, sqlite_code
 from models.errors import ModelError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -12,7 +12,6 @@ _READ_ONLY = (
     "The data folder's disk is full or read-only, so nothing can be stored. "
     "Free some space or make it writable, or move the data folder (Settings, or FOOTNOTE_HOME)."
 )
-_NOT_WRITTEN = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
 
 class FootnoteError(Exception):
@@ -23,7 +22,7 @@ def cannot_write(error: BaseException) -> bool:
     """Whether it is how a full or read-only disk shows. Such a disk can still be read."""
     if isinstance(error, OSError):
         return error.errno in (*NO_ROOM, errno.EROFS, errno.EACCES)
-    return _sqlite_code(error) in _NOT_WRITTEN
+    return sqlite_code(error) in NOT_WRITTEN
 
 
 def explain(error: BaseException) -> str | None:
@@ -41,14 +40,9 @@ def explain(error: BaseException) -> str | None:
         return f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."
     # Misuse of SQL has other, more specific classes.
     if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
-        if _sqlite_code(error) == sqlite3.SQLITE_FULL:
+        if sqlite_code(error) == sqlite3.SQLITE_FULL:
             return _DISK_FULL
-        if _sqlite_code(error) == sqlite3.SQLITE_READONLY:
+        if sqlite_code(error) == sqlite3.SQLITE_READONLY:
             return _READ_ONLY
         return f"A database cannot be used ({error}). Check the free disk space, then run `footnote doctor`."
     return None
-
-
-def _sqlite_code(error: BaseException) -> int:
-    """The primary code, without the detail in its upper bits."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -7,12 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.errors import NOT_WRITTEN, KnowledgeBaseError, sqlite_code
 from knowledge_base.storage import memory
 from knowledge_base.storage.migrations import NewerFormat, checked_version, upgrade
 
 DATABASE = "library.db"
-_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 
 _MIGRATIONS = (
     """
@@ -116,7 +115,7 @@ def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
         connection.close()
         if type(error) is sqlite3.DatabaseError or isinstance(error, ValueError | TypeError):
             raise damaged from error
-        if not create and getattr(error, "sqlite_errorcode", 0) & 0xFF in _CANNOT_WRITE:
+        if not create and sqlite_code(error) in NOT_WRITTEN:
             return _connect_without_writing(path)
         raise
     return connection
