@@ -75,7 +75,9 @@ class AnswerCard(QFrame):
         result = self._run.result
         eyebrow, headline, tone = _headline(self._run)
         if self._run.steps and eyebrow:
-            body.addLayout(row(label(eyebrow.upper(), "eyebrow", wrap=False), *self._badges(), None))
+            # A report's end is far below, so its export stands at the top.
+            export = [self._export_button("quiet")] if self._exchange.is_report else []
+            body.addLayout(row(label(eyebrow.upper(), "eyebrow", wrap=False), *self._badges(), None, *export))
         if headline:
             is_large = result.outcome == "answered" and len(headline) <= _LONGEST_TITLE
             title = label(headline, "title" if is_large else "heading", selectable=True)
@@ -142,10 +144,9 @@ class AnswerCard(QFrame):
             return
         self._copy = button("Copy the answer", self._copy_answer, "icon", "copy")
         footer.addWidget(self._copy)
-        export = button("Export", role="quiet" if is_report else "icon", glyph="download")
-        footer.addWidget(attach_menu(export, self._list_formats))
         if is_report:
             return
+        footer.addWidget(self._export_button("icon"))
         if not conversation.is_private:
             good = button("Mark as good", role="icon", glyph="good")
             good.setToolTip("Mark as good: tuning may learn from this run")
@@ -157,6 +158,9 @@ class AnswerCard(QFrame):
         again = button("Try again", self._exchange.try_again, "quiet", "again")
         again.setToolTip("The agent writes a lesson from this attempt, and retries with it")
         footer.addWidget(again)
+
+    def _export_button(self, role: str) -> QWidget:
+        return attach_menu(button("Export", role=role, glyph="download"), self._list_formats)
 
     def _list_formats(self, menu: QMenu) -> None:
         for format, name in FILE_FORMATS.items():

@@ -155,15 +155,18 @@ class Composer(QFrame):
                 library.available
             )
         menu.addSeparator()
+        menu_item(menu, "Only some documents…", self._choose_documents)
         menu_item(menu, "Get or add a library…", lambda: self._services.page_wanted.emit("libraries"))
 
     def _choose_library(self, name: str) -> None:
         self._libraries = tuple(sorted(set(self.libraries) ^ {name})) if name else ()
         self._relabel()
 
+    def _choose_documents(self) -> None:
+        choose_documents(self, self._services, self.scope.documents, self.scope.choose)
+
     def _list_documents(self, menu: QMenu) -> None:
-        choose = partial(choose_documents, self, self._services, self.scope.documents, self.scope.choose)
-        menu_item(menu, "Choose documents from the libraries…", choose)
+        menu_item(menu, "Choose documents from the libraries…", self._choose_documents)
         menu_item(
             menu, "Ask about a file…", lambda: self.scope.attach(dialogs.pick_files(self, "Ask about a file"))
         )

@@ -24,6 +24,7 @@ from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 _ASSISTED_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
 _LED_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Finish", "Reply", "NotFound")
 _KINDS = {"claim": "CLAIM", "report": "REPORT"}
+_NEAR = 130  # pixels
 _STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
 
 
@@ -90,8 +91,9 @@ class ExchangeView(QWidget):
 
     @property
     def outcome(self) -> QWidget | None:
-        """The top of what the run has come to, which scrolling keeps in view."""
-        return next((one for one in (self._branches, self._plan) if not one.isHidden()), self.answer)
+        """The top of what the run has come to, which scrolling keeps in view. If it is near, the question."""
+        top = next((one for one in (self._branches, self._plan) if not one.isHidden()), self.answer)
+        return self if top and top.y() < theme().scaled(_NEAR) else top
 
     @property
     def _wants_steps(self) -> bool:
@@ -214,6 +216,7 @@ class ExchangeView(QWidget):
             return  # the plan says it all
         self.answer = AnswerCard(exchange, self._hooks, self._edit_last_search)
         self._end.addWidget(self.answer)
+        self.answer.show()  # at once, so that a growing report keeps its scroll position
         if run.branches:
             self._end.addWidget(other_ways(run, exchange.take_up))
 

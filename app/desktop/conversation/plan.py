@@ -48,7 +48,10 @@ class PlanCard(QFrame):
             self._shown = shown
             clear(self._parts)
             for at, part in enumerate(outline.parts):
-                self._parts.addWidget(_part(part, at < outline.finished, is_live and at == outline.finished))
+                self._parts.addWidget(
+                    line := _part(part, at < outline.finished, is_live and at == outline.finished)
+                )
+                line.show()
         self._bar.setValue(round(outline.share * self._bar.maximum()))
         self._bar.setVisible(is_stopped and not is_proposed)
         self._progress.setText(self._progress_text())

@@ -34,7 +34,6 @@ from app.desktop.worker import Call
 from app.errors import FootnoteError
 from app.tasks.registry import check_request
 
-_LEAST_WIDTH = 480
 # The sample library can answer these.
 _EXAMPLES = (
     ("question", "A fact", "Who wrote Frankenstein?"),
@@ -62,8 +61,8 @@ class AskPage(ConversationPage):
         self._advice = stack()
         foot = Foot(stack(self._advice, self.composer))
         talk = frame(stack(self.header, self.transcript, foot, gap=0))
-        talk.setMinimumWidth(theme().scaled(_LEAST_WIDTH))
-        self._services.preferences_changed.connect(lambda: talk.setMinimumWidth(theme().scaled(_LEAST_WIDTH)))
+        talk.setMinimumWidth(_least_width())
+        self._services.preferences_changed.connect(lambda: talk.setMinimumWidth(_least_width()))
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
         self._split.addWidget(talk)
         self.setLayout(stack(self._split))
@@ -226,3 +225,8 @@ class AskPage(ConversationPage):
             self._split.setSizes([self.width() * 57 // 100, self.width() * 43 // 100])
         self.reader.show()
         return self.reader
+
+
+def _least_width() -> int:
+    """For the composer's icons, and the names of its tasks."""
+    return 270 + theme().scaled(210)
