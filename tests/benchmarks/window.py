@@ -115,6 +115,7 @@ class Bench:
 
     def ask(self, question):
         self.window.new_conversation(False)
+        self.window.ask.composer.field.blockSignals(True)  # no warm-up, so that Stop meets every phase
         self.window.ask.composer.field.setPlainText(question)
         self.window.ask.composer.submitted.emit()
         return self.window.conversation.exchanges[-1]

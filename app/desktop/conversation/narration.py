@@ -16,6 +16,7 @@ _DOING = {
 }
 _DONE = {
     "Search": "Searched for “{}”",
+    "Rephrase": "Took it as “{}”",
     "Lookup": "Looked up “{}”",
     "Read": "Read “{}”",
     "Calculate": "Calculated {}",
