@@ -33,7 +33,8 @@ def _keep_errors(level: int, text: bytes, _: Any) -> None:
 def _start() -> None:
     llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
-    if sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info():
+    has_amx = sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info()
+    if has_amx and not amx.is_built_safely():
         amx.switch_off()
 
 
