@@ -9,6 +9,8 @@ from app.tools.tool import NotCalled
 _DEEPEST_SHOWN = 3
 _MOST_CHOICES_SHOWN = 12
 _LONGEST_HINT = 60
+# Told only "date", a model begins with the day, and the grammar then makes a year of it.
+_SPELLINGS = {"date": '"YYYY-MM-DD"', "time": '"HH:MM:SSZ"', "date-time": '"YYYY-MM-DDTHH:MM:SSZ"'}
 
 
 def schema_problem(schema: Mapping[str, Any]) -> str:
@@ -64,7 +66,8 @@ def _shape(part: Any, root: Mapping[str, Any], depth: int) -> str:
     if kind == "array":
         return f"list of {_shape(part.get('items'), root, depth + 1)}"
     if kind != "object":
-        return str(part.get("format") or (" or ".join(kind) if isinstance(kind, list) else kind))
+        name = str(part.get("format") or (" or ".join(kind) if isinstance(kind, list) else kind))
+        return _SPELLINGS.get(name, name)
     fields = (
         f"{json.dumps(name, ensure_ascii=False)}: {'optional ' * (name not in part.get('required', ()))}"
         f"{_shape(field, root, depth + 1)}{_hint(field)}"

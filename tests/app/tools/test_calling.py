@@ -194,7 +194,7 @@ def test_a_functions_types_are_its_schema():
 
     tool = function_tool(book)
     assert signature(tool.schema) == (
-        '{"day": date, "room": "hall" or "attic", "guests": optional list of string or null}'
+        '{"day": "YYYY-MM-DD", "room": "hall" or "attic", "guests": optional list of string or null}'
     )
     assert (
         Toolbox([tool], bool).call("python.book", '{"day": "1969-07-20", "room": "hall"}') == "hall on Sunday"
