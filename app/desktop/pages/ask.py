@@ -54,9 +54,8 @@ class AskPage(ConversationPage):
         self._waiting_text = ""  # sent while a file was still being read
         self.composer.submitted.connect(self._submit)
         self.composer.stopped.connect(archive.stop)
-        self._warm_up = WarmUp(self._services)
+        self._warm_up = WarmUp(archive)
         self.composer.field.textChanged.connect(self._get_ready)
-        archive.activity.connect(self._warm_up.forget)
         self.transcript.left_field.connect(self.composer.setFocus)
         self._advice = stack()
         foot = Foot(stack(self._advice, self.composer))

@@ -1,6 +1,7 @@
 """Stands in for the functions of the model's process. The model is a script, and all else is real."""
 
 import time
+from contextlib import suppress
 
 from app.agent.events import Writing
 from app.desktop.children import research
@@ -13,7 +14,7 @@ from models.errors import Cancelled
 from tests.app.tools.scripted_model import install
 
 # Files in the data folder.
-HOLD = "hold"  # the model waits while this names the article that it has read
+HOLD = "hold"  # the model waits while this names its task, or an article that it has read
 LOG = "log"  # the articles on which it has taken notes
 
 
@@ -22,6 +23,7 @@ class Copyist:
 
     def prepare(self, task):
         yield from ()
+        _wait_while_held({type(task).__name__})
 
     def decide(self, task, steps, offer, thought=""):
         if isinstance(task, Planning):
@@ -32,10 +34,7 @@ class Copyist:
         count = 1 if isinstance(task, Noting) else 3
         draft = "\n".join(f"- {one.text[:-1]} [{at}]." for at, one in enumerate(shown[:count], 1))
         yield Writing(draft, "")
-        while (home() / HOLD).exists() and (home() / HOLD).read_text() in {one.title for one in shown}:
-            if link().cancelled():
-                raise Cancelled
-            time.sleep(0.02)
+        _wait_while_held({one.title for one in shown})
         if not isinstance(task, Noting):
             return Move(thought or draft, "Reply", "", 1.0)
         with (home() / LOG).open("a") as log:
@@ -50,6 +49,14 @@ class Copyist:
         raise AssertionError("Only an assisted model is asked this.")
 
     weigh = draft
+
+
+def _wait_while_held(names):
+    with suppress(FileNotFoundError):
+        while (home() / HOLD).read_text() in names:
+            if link().cancelled():
+                raise Cancelled
+            time.sleep(0.02)
 
 
 def call(name, *arguments):

@@ -86,6 +86,19 @@ def test_stop_a_new_plan_and_a_crash_each_keep_what_was_read(scripted, launch, f
     assert saved.result.outcome == "answered" and len(saved.result.citations) == 3
 
 
+def test_a_slow_warm_up_gives_way_to_stop_and_to_another_kind_of_request(scripted, footnote_home):
+    user = scripted
+    (footnote_home / HOLD).write_text("Inquiry")
+    user.ask("Who wrote Frankenstein?")
+    user.click("Stop")
+    user.until(lambda: not user.window.services.agent.is_busy)
+
+    user.click("New conversation")
+    user.find("Question or claim").setPlainText("Sum")
+    assert user.window.services.agent.is_busy
+    plan_report(user)
+
+
 def test_a_model_that_is_too_small_is_told_with_a_way_to_another(asker):
     asker.click("Report")
     asker.ask(REQUEST)
