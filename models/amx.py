@@ -1,22 +1,15 @@
-"""Keeps llama.cpp off Intel's AMX instructions, which recent Xeons have, unless `./run` built it.
+"""Keeps llama.cpp off Intel's AMX instructions, which recent Xeons have.
 
 GCC 12, Debian 12's compiler, drops the stores that set up AMX's tiles. The first product of matrices then
 kills the process with an illegal instruction. llama.cpp's only switch would end all repacking too.
 """
 
 import ctypes
-from pathlib import Path
 from typing import Any
 
 from llama_cpp import llama_cpp
 
 _CPU = 0  # ggml's number for the kind of device
-
-
-def is_built_safely() -> bool:
-    """`./run` tells GCC to keep those stores, and to note its options in the library."""
-    libraries = Path(llama_cpp._lib._name).parent.glob("libggml-cpu.so")
-    return any(b"-fno-dse" in library.read_bytes() for library in libraries)
 
 
 def switch_off() -> None:

@@ -33,8 +33,7 @@ def _keep_errors(level: int, text: bytes, _: Any) -> None:
 def _start() -> None:
     llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
     llama_cpp.llama_backend_init()
-    has_amx = sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info()
-    if has_amx and not amx.is_built_safely():
+    if sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info():
         amx.switch_off()
 
 
