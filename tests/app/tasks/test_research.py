@@ -275,3 +275,15 @@ def test_silence_in_the_sources_is_not_a_no():
 def test_an_unlikely_answer_stands_where_one_sentence_states_it():
     script = Script(("It is by Mary Shelley.", "Finish", "Mary Shelley", 0.05), draft_confidence=0.05)
     assert play(script, WHO, traits=GATED).result.answer == "Mary Shelley"
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "taken"),
+    [
+        ("and Dracula?", "Who is the author of Dracula?", "Who is the author of Dracula?"),
+        ("and the sequel?", WHO, "and the sequel?"),
+    ],
+)
+def test_a_follow_up_never_turns_into_the_last_question(message, written, taken):
+    script = Script(("", "Rephrase", written), ("", "NotFound"))
+    assert play(script, message, earlier=(Turn(WHO, "Mary Shelley"),)).as_turn().question == taken

@@ -6,6 +6,7 @@ from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
 from app.tasks.research.tools.amendments import replaced_value, updates, values
+from app.tasks.research.tools.dates import MONTHS
 from app.tasks.research.tools.exact import in_scale_of, missing_names, missing_quantities
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, stems
@@ -21,6 +22,7 @@ ANSWERS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
 
 _MOST_ADDED = 3
+_MONTHS = stems(" ".join(MONTHS))
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,9 @@ class Checker:
         # The entailment model finds contradictions between things that have nothing to do with each other.
         shown = [sentence for sentence in shown if not named or named & stems(sentence.in_place)]
         for sentence in sorted(shown, key=lambda sentence: -len(wanted & sentence.stems))[:3]:
-            is_near = (
-                3 * len(wanted & sentence.stems) >= len(wanted)
-                and self.entailment
-                and self.can_judge(statement, [sentence])
-            )
+            shared = wanted & sentence.stems
+            is_near = 3 * len(shared) >= len(wanted) and any(map(str.isalpha, shared - _MONTHS))
+            is_near = is_near and self.can_judge(statement, [sentence])
             if is_near and self.chances(statement, [sentence]).contradicts >= CONTRADICTS_FROM:
                 return sentence
         return None

@@ -1,5 +1,6 @@
 """The items of a list are seldom sentences, and an entailment model needs sentences."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import stems
 
+_STEP = re.compile(r"\d\d?[.)] ")
 _OPPOSED_FROM = 0.5
 _NEAR = 0.65  # of an item's words
 
@@ -54,6 +56,25 @@ def with_quotes_for_failures(findings: Mapping[Statement, Finding], shelf: Shelf
             used.add(nearest)
             item, finding = replace(item, text=quoted(nearest), lead_in=""), Finding((nearest,))
         mended[item] = finding
+    return mended
+
+
+def without_added_steps(kept: Mapping[Statement, Finding]) -> dict[Statement, Finding]:
+    """A model that has copied a source's numbered steps goes on numbering whatever else it was shown.
+
+    What stands in the same section, such as a warning, stays as plain text.
+    """
+    steps = {item: finding for item, finding in kept.items() if item.marker[:1].isdigit()}
+    copied = [item for item, own in steps.items() if any(_STEP.match(one.text) for one in own.sources)]
+    if len(copied) < 2:
+        return dict(kept)
+    sections = {(one.article, one.section) for item in copied for one in kept[item].sources}
+    mended = {}
+    for item, finding in kept.items():
+        if item not in steps or item.line <= copied[-1].line:
+            mended[item] = finding
+        elif any((one.article, one.section) in sections for one in finding.sources):
+            mended[replace(item, marker="")] = finding
     return mended
 
 

@@ -9,7 +9,12 @@ from app.agent.runs import Result
 from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import denials, missing_names, missing_quantities
-from app.tasks.research.tools.items import as_an_item, lead_in_of, with_quotes_for_failures
+from app.tasks.research.tools.items import (
+    as_an_item,
+    lead_in_of,
+    with_quotes_for_failures,
+    without_added_steps,
+)
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
 from app.tasks.research.tools.results import answered
@@ -24,7 +29,7 @@ Drafted = Sequence[tuple[Statement, Sequence[Sentence]]]
 
 NO_CHECKER = (
     "Unchecked: the quotes are real, but without the checker nothing tested that the reply follows from "
-    "them. Get it on the Models page, or with `footnote model get`."
+    "them. Get it on the Models page, or with `footnote model get checker`."
 )
 _NOT_ENGLISH = (
     "Unchecked: the quotes are real, but the checker reads English only. It tested just the numbers."
@@ -64,6 +69,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     if not headline and not all(finding.fault for finding in findings.values()):
         findings = with_quotes_for_failures(findings, shelf)
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
+    kept = without_added_steps(kept)
     failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
     objection = next((f"Not confirmed: “{text}” ({fault})." for text, fault in failed.items()), "")
     if corrected := correction(request, list(failed)[:1], shelf, checker):

@@ -45,12 +45,14 @@ def test_a_procedure_is_shown_whole_and_keeps_its_steps(ask):
         "2. Put a helix test strip on the lowest tray [«helix»].",
         "3. Choose programme P4 and press START [«P4»].",
         "4. Check that the strip has turned black [«black»].",
+        "5. Never open the door while the red lamp is lit [«red lamp»].",
+        "6. The warranty lasts two years [«two years»].",
     )
     result = ask(
         "How do I run the weekly autoclave test?", ("\n".join(["To test it:", *steps]), "Reply")
     ).result
-    assert result.answer is None and len(result.citations) == 4
-    assert [line[:2] for line in result.explanation.splitlines()[-4:]] == ["1.", "2.", "3.", "4."]
+    assert result.answer is None and len(result.citations) == 5
+    assert [line[:2] for line in result.explanation.splitlines()[-5:]] == ["1.", "2.", "3.", "4.", "Ne"]
 
 
 def test_read_opens_a_section_that_the_search_did_not_show(ask, library_of):
