@@ -77,15 +77,21 @@ def fever(
 
 @eval_command.command("requests")
 @_research_options("question")
+@click.option("--report", "as_report", is_flag=True, help="Write a report for each, in place of a reply.")
 def requests(
-    path: Path, types: tuple[str, ...], without: tuple[str, ...], samples: int | None, **rest: Any
+    path: Path,
+    types: tuple[str, ...],
+    without: tuple[str, ...],
+    samples: int | None,
+    as_report: bool,
+    **rest: Any,
 ) -> None:
     """Grade replies of any form: a CSV or JSON Lines file with the columns request and expect."""
     from app.evaluation.requests import load_requests
 
-    run_evaluation(
-        "requests", path, load_requests(path, types), options=_request_options(without, samples), **rest
-    )
+    benchmark, task = ("reports", "report") if as_report else ("requests", "question")
+    items, options = load_requests(path, types), _request_options(without, samples)
+    run_evaluation(benchmark, path, items, options=options, task=task, **rest)
 
 
 @eval_command.command("merge")

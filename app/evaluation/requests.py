@@ -27,13 +27,14 @@ class Expectation:
     most_words: int = 0
     has_parts: bool = False
 
+    def held(self, run: Run) -> list[re.Pattern[str]]:
+        return [fact for fact in self.facts if run.result.outcome == "answered" and fact.search(_reply(run))]
+
     def grade(self, run: Run) -> str:
         result = run.result
         if result.outcome != "answered":
             return "missed" if self.facts else "right"
-        headline = result.answer or ""
-        reply = without_marks(f"{headline} {result.explanation}").strip()
-        held = [fact for fact in self.facts if fact.search(reply)]
+        headline, reply, held = result.answer or "", _reply(run), self.held(run)
         misleads = headline and not all(wanted.search(headline) for wanted in self.headline)
         if not held or misleads or any(pattern.search(reply) for pattern in self.forbidden):
             return "wrong"
@@ -44,6 +45,10 @@ class Expectation:
             self.has_parts and headline and not all(fact.search(headline) for fact in self.facts),
         )
         return "partly" if any(shortcomings) else "right"
+
+
+def _reply(run: Run) -> str:
+    return without_marks(f"{run.result.answer or ''} {run.result.explanation}").strip()
 
 
 def load_requests(path: Path, kinds: Sequence[str] = ()) -> list[Item]:
@@ -86,4 +91,7 @@ def _patterns(given: object) -> list[re.Pattern[str]]:
 
 def _mark(expectation: Expectation, run: Run) -> Marks:
     grade = expectation.grade(run)
-    return Marks({name: float(name == grade) for name in GRADES}, "" if grade == "right" else grade)
+    scores = {name: float(name == grade) for name in GRADES}
+    if expectation.facts:
+        scores["facts"] = len(expectation.held(run)) / len(expectation.facts)
+    return Marks(scores, "" if grade == "right" else grade)

@@ -23,6 +23,7 @@ SCORES = {
     "partly": "Partly right",
     "wrong": "Wrong",
     "missed": "Needlessly not found",
+    "facts": "Expected facts held",
     "not_found": "Not found",
     "citation_precision": "Citation precision",
     "citation_recall": "Citation recall",

@@ -102,11 +102,10 @@ class Inquiry(Led):
 
     def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
         """Once its short answer has failed, what is left of the same draft is beside the question."""
-        return (
-            move.action == "Reply"
-            and bool(self.arguments("Finish"))
-            and 2 * len(result.unconfirmed) >= statements
-        )
+        if move.action == "Finish":
+            has_failed = len(self.arguments("Finish")) > 1 and self._returned[-1].result is None
+            return has_failed and not result.answer and self.text.count("?") < 2 and "; " in move.argument
+        return bool(self.arguments("Finish")) and 2 * len(result.unconfirmed) >= statements
 
     def _left_much_unread(self, result: Result, statements: int) -> bool:
         """A short answer is whole wherever it was found. A long reply from half its documents may not be."""

@@ -9,14 +9,19 @@ from app.agent.runs import Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Situation, Task
 from app.tasks.registry import Resources
 from app.tasks.research.prompts import load_prompt
-from app.tasks.research.tools.calculator import CalculationError, calculate, free_calculation_grammar
+from app.tasks.research.tools.calculator import (
+    CalculationError,
+    calculate,
+    free_calculation_grammar,
+    is_made_up,
+)
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
 from app.tasks.research.tools.table_queries import query_grammar
-from app.tasks.research.tools.terms import numbers, stems
+from app.tasks.research.tools.terms import numbers, plain_title, stems
 from grammars.actions import Action, Choice, Pattern, Text, one_line
 from grammars.syntax import Move
 
@@ -150,10 +155,18 @@ class Led(Task):
         return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
 
     def _may_doubt(self) -> bool:
-        """The reranker's first doubt about a user's documents is too often unfounded to be passed on."""
-        sources = self.sources
-        is_trusted = len(self.taken) > 1 or not any(sources.is_document(one.library) for one in sources.shown)
-        return sources.has_unread_rows or (sources.in_doubt and is_trusted)
+        """The reranker's doubt is passed on to the model only where it is seldom unfounded.
+
+        It is too often so about a first look at a user's documents, or at an article that the request names.
+        """
+        sources, latest = self.sources, self.taken[-1].action if self.taken else ""
+        if len(self.taken) > 1:
+            return sources.has_unread_rows or (sources.in_doubt and latest != "Read")
+        is_near = any(
+            sources.is_document(one.library) or stems(plain_title(one.title)) <= stems(self.text)
+            for one in sources.best_first[:1]
+        )
+        return sources.has_unread_rows or (sources.in_doubt and not is_near)
 
     def _search(self, query: str) -> str:
         before, own = len(self.sources.shown), self.arguments("Search")[1:-1]
@@ -171,9 +184,9 @@ class Led(Task):
         def figures(text: str) -> set[str]:
             return {number.replace(",", "") for number in numbers(text)}
 
-        named = self.cited(
-            [number for statement in parse_draft(move.thought) for number in statement.numbers]
-        )
+        named = self.cited([number for one in parse_draft(move.thought) for number in one.numbers])
+        if move.thought and is_made_up(move.argument, " ".join([self.text, *(one.text for one in named)])):
+            return "None of these numbers is in the request or in the cited sentences."
         candidates = [*named, *self.sources.closest, *self.sources.shown]
         wanted = sorted(figures(move.argument) - figures(self.text))
         holders = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)

@@ -17,7 +17,9 @@ from knowledge_base.articles import Article
 PROMPTS = Path(__file__).with_name("prompts.toml")
 
 _MOST_DOCUMENTS, _MOST_ARTICLES = 10, 6
-_WORDS = r"[^ ;|\[\]\x00-\x1f][^;|\[\]\x00-\x1f]"
+_OUTLINED, _MOST_HEADINGS = 3, 8
+_INSIDE = r"[^;|?\[\]\x00-\x1f]"
+_WORDS = rf"[^ ;|\[\]\x00-\x1f]{_INSIDE}"
 
 
 class Planning(Task):
@@ -59,7 +61,19 @@ class Planning(Task):
         if not self._found:
             nothing = "Nothing in the libraries bears on this request. Add the documents, or name them."
             return Observation("Nothing was found.", Result("not_found", explanation=nothing))
-        return Observation("\n".join(map(_entry, self._found)))
+        return Observation("\n".join(_entry(one, self._headings(one)) for one in self._found))
+
+    def _headings(self, article: Article) -> list[str]:
+        """Those of the best few documents, which tell what there is to compare."""
+        if article not in self._found[:_OUTLINED] or not self._shelf.is_document(article.library):
+            return []
+        headings = (as_name(section.heading).lstrip("0123456789. ")[:30] for section in article.sections)
+        return list(filter(None, dict.fromkeys(headings)))[:_MOST_HEADINGS]
+
+    def _topic(self) -> list[str]:
+        """The request's words that the best document dwells on."""
+        text = f"{self._found[0].title} {self._found[0].text}".casefold()
+        return sorted(stem for stem in stems(self._text) if len(stem) > 2 and text.count(stem) > 2)
 
     def _kinds(self) -> list[Action]:
         if not self._found:
@@ -67,11 +81,10 @@ class Planning(Task):
         titles = [as_name(article.title) for article in self._found]
         folders = [f"{as_name(one.folder)}/" for one in self._found if one.folder and not self._documents]
         title, source = _any_of(titles), _any_of([*titles, *folders])
-        sources, phrase, question = (
-            f"{source}(; {source}){{0,7}}",
-            f"{_WORDS}{{1,60}}",
-            f"{_WORDS}{{8,110}}[?？]",
-        )
+        sources, phrase = f"{source}(; {source}){{0,7}}", f"{_WORDS}{{1,60}}"
+        question = f"{_WORDS}{{8,110}}[?？]"
+        if topic := self._topic():  # asked alone, "How do they form?" is about anything
+            question = f"({_WORDS}{{0,60}})?(?i:{_any_of(topic)}){_INSIDE}{{0,60}}[?？]"
         kinds = {
             "Summarise": sources,
             "List": rf"{phrase} \| {sources}",
@@ -110,9 +123,10 @@ def _mentions_any(article: Article, named: Sequence[str]) -> bool:
     return any(stems(name) <= whole for name in named)
 
 
-def _entry(article: Article) -> str:
+def _entry(article: Article, headings: Sequence[str]) -> str:
     facts = ", ".join(filter(None, [article.folder and f"in {as_name(article.folder)}/", article.date]))
-    return f"- {as_name(article.title)}" + (f" ({facts})" if facts else "")
+    contents = f", on: {', '.join(headings)}" * bool(headings)
+    return f"- {as_name(article.title)}" + f" ({facts})" * bool(facts) + contents
 
 
 def _any_of(texts: Sequence[str]) -> str:

@@ -12,8 +12,8 @@ from app.tasks.research.prompts import load_prompt
 from app.tasks.research.reports.findings import Note
 from app.tasks.research.reports.planning import PROMPTS
 from app.tasks.research.tools.checking import Checker
-from app.tasks.research.tools.draft import notes_form, parse_draft
-from app.tasks.research.tools.excerpts import size
+from app.tasks.research.tools.draft import notes_form, parse_notes
+from app.tasks.research.tools.excerpts import is_item, size
 from app.tasks.research.tools.results import quoted
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
@@ -67,21 +67,31 @@ class Noting(Task):
         if move.action == "Keep":
             self._picked = sorted(_numbers_in(move.argument))
             return Observation("Write a note on each.") if self._picked else Observation("None.", _DONE)
-        written = {one.numbers[0]: one.text for one in parse_draft(move.thought) if one.numbers}
-        self.noted = [self._checked(written.get(at, ""), self._sources.shown[at - 1]) for at in self._picked]
+        written = parse_notes(move.thought)
+        noted = (self._checked(written.get(at, ""), self._sources.shown[at - 1]) for at in self._picked)
+        self.noted = [(text, own) for text, own in noted if text]
         failed = sum(text not in written.values() for text, _ in self.noted)
         return Observation(f"{len(self.noted) - failed} noted, {failed} quoted.", _DONE)
 
     def _checked(self, text: str, sentence: Sentence) -> tuple[str, Sequence[Sentence]]:
         """Where a note fails the check, or has drifted to another sentence, its own sentence is quoted."""
         article = self._sources.articles[sentence.article]
+        own = [*self._lead_in(sentence), sentence]
         if text and len(stems(text) & sentence.stems) >= min(2, len(sentence.stems)):
             finding = self._checker.support(
-                text, [sentence], self._sources.shown, f"{article.folder} {article.date}"
+                text, own, self._sources.shown, f"{article.folder} {article.date}"
             )
             if not finding.fault and sentence in finding.sources:
                 return text, finding.sources
-        return quoted(sentence), [sentence]
+        # A bare date or a heading says nothing by itself.
+        is_a_fragment = sum(map(str.isalpha, stems(" ".join(one.text for one in own)))) < 2
+        return "" if is_a_fragment else " ".join(map(quoted, own)), own
+
+    def _lead_in(self, sentence: Sentence) -> list[Sentence]:
+        """Of the list to which an item belongs."""
+        before = [one for one in self._piece if one.article == sentence.article and one.line < sentence.line]
+        others = [one for one in before if not is_item(one)][-1:]
+        return [one for one in others if is_item(sentence) and one.text.endswith(":")]
 
 
 class Choosing(Task):

@@ -136,7 +136,7 @@ class Timeline(Section):
 class Comparison(Section):
     def __init__(self, work: Jobs, part: Part) -> None:
         super().__init__(work)
-        self.heading = f"{', '.join(part.names[:-1])} and {part.names[-1]} compared"
+        self.heading = _capitalised(f"{', '.join(part.names[:-1])} and {part.names[-1]} compared")
         self._part = part
         self._cells = {
             (aspect, name): work.asking(f"What is the {aspect} of {name}?")
@@ -151,12 +151,12 @@ class Comparison(Section):
                 return "Not read yet"
             return _in_a_cell(replies[0], numbering) if replies[0].citations else "Not found"
 
-        names = self._part.names
+        names, is_filled = self._part.names, any(one.citations for one in self.work.replies(self.jobs))
         rows = [
             [_capitalised(one), *(cell(self._cells[one, name]) for name in names)]
             for one in self._part.aspects
         ]
-        return table(["", *names], rows) if any(one.citations for one in self.work.replies(self.jobs)) else []
+        return table(["", *map(_capitalised, names)], rows) if is_filled else []
 
     def gaps(self) -> list[str]:
         replies = {
@@ -219,9 +219,8 @@ def _in_a_cell(reply: Result, numbering: Numbering) -> str:
     """The short answer where it is all that the sources say, and else the statements."""
     if reply.answer and len(reply.citations) == 1:
         return f"{reply.answer} {numbering.marks(reply.citations)}"
-    return numbering.renumbered(
-        replace(reply, explanation=reply.explanation.replace("\n- ", " ").removeprefix("- "))
-    )
+    lines = [line.removeprefix("- ") for line in reply.explanation.splitlines() if not line.endswith(":")]
+    return numbering.renumbered(replace(reply, explanation=" ".join(lines)))
 
 
 def _bullets(notes: Sequence[Note], numbering: Numbering) -> list[str]:

@@ -16,6 +16,7 @@ _FUNCTIONS: dict[str, Callable[[list[Fraction]], Fraction]] = {
     "min": min,
     "sum": lambda values: sum(values, Fraction()),
     "mean": lambda values: sum(values, Fraction()) / len(values),
+    "percent_change": lambda values: 100 * (values[-1] - values[0]) / abs(values[0]),
 }
 _CONSTANTS = "1 2 3 4 7 12 24 52 60 100 365 1000"  # which turn one unit into another
 _TOKEN = re.compile(rf"\s*({DATE}|{_NUMBER}|[-+*/<>=(),%]|{'|'.join(_FUNCTIONS)}|(?:day|week|month|year)s?)")
@@ -59,12 +60,20 @@ def calculate(expression: str) -> str:
     tokens = _TOKEN.findall(expression)
     if _TOKEN.sub("", expression) or not 0 < len(tokens) <= _MAX_TOKENS:
         raise CalculationError("Use numbers or dates with + - * / < > = and brackets.")
+    if tokens[0] == "percent_change" and len(tokens) == 6 and tokens[2] == tokens[4]:
+        raise CalculationError("Give the earlier value, and then the later one.")
     try:
         return _evaluate(tokens)
     except ZeroDivisionError:
         raise CalculationError("Division by zero.") from None
     except (IndexError, ValueError, OverflowError):
         raise CalculationError("That is not a complete calculation with valid numbers and dates.") from None
+
+
+def is_made_up(expression: str, given: str) -> bool:
+    """Whether it has only constants, which the grammar always admits, and the given text has none of them."""
+    operands = set(re.findall(_NUMBER, expression))
+    return operands <= set(_CONSTANTS.split()) and operands.isdisjoint(re.findall(_NUMBER, given))
 
 
 def in_figures(value: Fraction) -> str:

@@ -25,6 +25,7 @@ _SELF_TALK = (
     "The user's q",
     "The message is a ",
     "The relevant",
+    "The text ",
     "The question ",
     "The request ",
     "The statement ",
@@ -32,7 +33,7 @@ _SELF_TALK = (
 # How models say that their sources lack something.
 _ABSENT = (
     r"( still missing|(was|were) not found|[Nn]o (specific )?(information|mention|sentence) "
-    r"|not (explicitly |directly )?(stated|mentioned|specified|(mention|specify|state) "
+    r"|not (explicitly |directly )?(stated|mentioned|specified|(mention|specify|state|list) "
     r"|(found|provided|given|listed) in the (provided|doc|obs|text)"
     r"|(provide|contain) (any |specific )?information))"
 )
@@ -52,7 +53,7 @@ _ENOUGH = "|".join(
         r"(^|\]\.? )I need [^.]*\.(?= )",
     ]
 )
-_CITED = re.compile(r"([^\[\]]+)((?:\[\d+\],? ?)*)([.!?。]?)")
+_CITED = re.compile(r"([^\[\]]+)((?:\[\d+\](?:,? ?(?=\[))?)*)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
 _ON_THE_TASK = (
     r"user's (request|question)|provided (doc|obs|sent|text|info)|[Nn]o (relevant|document) |not confirm"
@@ -94,8 +95,13 @@ def draft_form(sources: int, may_doubt: bool, may_chat: bool = False) -> Thought
 
 
 def notes_form(numbers: Sequence[int]) -> ThoughtForm:
-    """A list with one sentence for each of these sources, in their order."""
-    return ThoughtForm(r"\n".join(rf"- {_SENTENCE}\.? ?\[{number}\]\.?" for number in numbers), _RAMBLING)
+    """A line for each of these sources. Its number comes first, or the model notes another sentence."""
+    return ThoughtForm(r"\n".join(rf"\[{number}\] {_SENTENCE}\." for number in numbers), r"[^\n]{400}")
+
+
+def parse_notes(notes: str) -> dict[int, str]:
+    """By their sources' numbers, without one that was cut off."""
+    return {int(number): text for number, text in re.findall(r"^\[(\d+)\] (.+\.)$", notes, re.MULTILINE)}
 
 
 def parse_draft(draft: str) -> list[Statement]:

@@ -29,6 +29,10 @@ def size(sentences: Sequence[Sentence]) -> int:
     return sum(len(sentence.shown.encode()) + 12 for sentence in sentences)
 
 
+def is_item(sentence: Sentence) -> bool:
+    return bool(_ITEM.match(sentence.text))
+
+
 def excerpts(
     query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence], budget: int
 ) -> list[Sentence]:
@@ -161,13 +165,13 @@ def _list_around(sentence: Sentence, section: Sequence[Sentence]) -> list[Senten
     for other in section:
         lines.setdefault(other.line, []).append(other)
 
-    def is_item(number: int) -> bool:
-        return number in lines and bool(_ITEM.match(lines[number][0].text))
+    def is_listed(number: int) -> bool:
+        return number in lines and is_item(lines[number][0])
 
     first = last = sentence.line
-    while is_item(first) and first - 1 in lines:
+    while is_listed(first) and first - 1 in lines:
         first -= 1
-    while is_item(last + 1):
+    while is_listed(last + 1):
         last += 1
     if first == last:
         return []

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from app.agent.runs import Result
 from app.tasks.research.tools.checking import Checker, Finding, premise
@@ -117,7 +118,8 @@ def _judge(text: str, cited: Sequence[Sentence], request: str, shelf: Shelf, che
         return checker.support(text, cited, shelf.shown, f"{headers(cited)} {given}")
     # No entailment model can do sums. The calculator did, on numbers that were read or given.
     used = list(dict.fromkeys([*cited, *sums, *shelf.quotable(sums)]))
-    exact = Checker(None).support(text, used, shelf.shown, f"{request} {headers(used)}")
+    shares = " ".join(_in_percent(one.text) for one in sums)
+    exact = Checker(None).support(text, used, shelf.shown, f"{request} {headers(used)} {shares}")
     return replace(exact, is_judged=checker.can_judge(text, used))
 
 
@@ -138,9 +140,15 @@ def _as_a_ranking(text: str, cited: Sequence[Sentence], shelf: Shelf, checker: C
 
 
 def _gives_result_of(statement: str, calculation: str) -> bool:
-    result = calculation.rpartition(" = ")[2].partition(" (")[0]
+    result = calculation.rpartition(" = ")[2].partition(" (")[0] + " " + _in_percent(calculation)
     stated = re.findall(r"\d+(?:[.,]\d+)*", statement)
     return any(not missing_quantities(number, result) for number in stated)
+
+
+def _in_percent(calculation: str) -> str:
+    """A quotient may be stated as a percentage."""
+    quotient = re.fullmatch(r"(?!.*\b100\b(?![.,]\d).* = ).* / .* = (-?\d\.\d+)", calculation)
+    return f"{(Decimal(quotient[1]) * 100).normalize():f}%" if quotient else ""
 
 
 def _is_a_headline(headline: str, drafted: Drafted) -> bool:
@@ -157,7 +165,8 @@ def _may_rest_on(headline: str, request: str, failed: Sequence[str], kept: Seque
 
 def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tuple[str, str]:
     """The headline that may stand, and why the reply is no answer to the request if it is none."""
-    if headline and (missing := missing_quantities(headline, f"{premise(grounds.cited)} {request}")):
+    shares = " ".join(_in_percent(one.text) for one in grounds.cited if one in grounds.shelf.operands)
+    if headline and (missing := missing_quantities(headline, f"{premise(grounds.cited)} {request} {shares}")):
         return "", f"the cited sentences lack {missing[0]}"
     if is_foreign(request) or any(source in grounds.shelf.operands for source in grounds.cited):
         return headline, ""

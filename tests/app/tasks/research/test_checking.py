@@ -86,3 +86,8 @@ def test_a_draft_that_the_grammar_admits_parses_into_its_statements():
             grammar = thought_grammar(draft_form(shown, may_doubt=False))
             assert admits(grammar, f"Thought: {draft}\nAction:") == (shown == highest)
         assert [(one.text, one.numbers) for one in parse_draft(draft)] == [(f"{t}.", (n,)) for t, n in said]
+
+
+def test_a_sentence_with_several_citations_keeps_its_commas():
+    [statement] = parse_draft("It costs £5 [1], is red [2], [3], and is new [4].")
+    assert (statement.text, statement.numbers) == ("It costs £5, is red, and is new.", (1, 2, 3, 4))

@@ -180,3 +180,18 @@ def test_each_claim_of_a_paragraph_gets_its_verdict(ask):
     result = ask(text, task="claim").result
     assert [line.split(":")[0] for line in result.explanation.splitlines()] == ["- Supported", "- Refuted"]
     assert (result.answer, result.checked) == ("REFUTES", True)
+
+
+@pytest.mark.parametrize("calculation", ["percent_change(42, 46)", "46 / 42 - 1"])
+def test_a_change_is_given_in_percent(ask, calculation):
+    result = ask(
+        "By what percentage did the consultation fee rise?",
+        ("The fee rose from £42 to £46 [«£42»].", "Calculate", calculation),
+        ("The consultation fee rose by 9.5% [«= »].", "Finish", "9.5%"),
+    ).result
+    assert (result.answer, result.checked) == ("9.5%", True)
+
+
+def test_constants_alone_make_no_calculation(ask):
+    run = ask(RESULTS, (IN_48_HOURS[0], "Calculate", "365 + 52"), IN_48_HOURS)
+    assert run.steps[1].observation.startswith("None of these numbers")

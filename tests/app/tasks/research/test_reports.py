@@ -7,12 +7,13 @@ from app.errors import FootnoteError
 from app.reply_layout import blocks
 from app.tasks.research.reports.chronology import moments
 from app.tasks.research.reports.plan import REVISE, as_argument, parse_plan
+from tests.app.scripted import Barred
 
 GREAVES = "Greaves Waste contract"
 SUMMARY = (
     ("", "Summarise", GREAVES),
     ("", "Keep", "«£415», «£65»"),
-    ("- The charge is £415 a quarter [«£415»].\n- An extra collection costs £56 [«£65»].", "Note"),
+    ("[«£415»] The charge is £415 a quarter.\n[«£65»] An extra collection costs £56.", "Note"),
 )
 
 
@@ -103,3 +104,9 @@ def test_a_plan_survives_being_written_out_and_a_bad_line_shows_its_form():
 )
 def test_events_are_dated_by_code(text, dates):
     assert [str(moment) for moment in moments(text)] == dates
+
+
+def test_each_question_of_a_briefing_names_its_topic(report):
+    moves = Barred(("", "Brief", "What do they charge?")), ("", "Brief", "What does Pellow charge?")
+    run = report("Brief me on Pellow", *moves, options={"plan_only": True})
+    assert run.outline.parts == ("Answer: What does Pellow charge?",)
