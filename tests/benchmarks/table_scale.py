@@ -40,9 +40,7 @@ def main(folder):
         cited = [sources.citation(row) for row in sources.quotable(sources.shown[-1:])]
     assert all(cited) and figure.endswith(f"= {sum(row[2] for row in rows if row[3] == 'overdue')}")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(
-        f"Added in {added - began:.0f} s; searched and summed in {time.process_time() - added:.0f} s; {peak} MB"
-    )
+    print(f"Added in {added - began:.0f} s; summed in {time.process_time() - added:.0f} s; {peak} MB")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,12 @@ from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import LOOKING, Led
+from app.tasks.research.tools.calculator import sum_behind
 from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, parse_draft
+from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.review import Review, review
+from app.tasks.research.tools.terms import numbers
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
 from knowledge_base.text import split_sentences
@@ -80,6 +83,10 @@ class Inquiry(Led):
         if move.action == "Reply" and move.argument:
             uncited = [Statement(text, (), 0) for text in split_sentences(move.argument)]
             statements = parse_draft(move.argument) or uncited
+        if worked_out := self._mental_sum(headline, statements):
+            shown = self.calculate(worked_out, move.thought)
+            if missing_quantities(headline, shown.rpartition(" = ")[2]):
+                return Observation(shown)
         drafted = [(statement, self.cited(statement.numbers)) for statement in statements]
         verdict = review(self.sources.question, headline, drafted, self.sources, self.checker)
         if verdict.result and self._is_a_retreat(move, verdict.result, len(statements)):
@@ -100,10 +107,21 @@ class Inquiry(Led):
         doubted = self._returned[0].unconfirmed if self._returned else ()
         return replace(super().out_of_steps(), unconfirmed=doubted)
 
+    def _mental_sum(self, headline: str, statements: Sequence[Statement]) -> str:
+        """The calculation behind a figure that the model worked out in its head, for code to redo."""
+        figures = missing_quantities(
+            headline, " ".join([self.text, *(s.shown for s in self.sources.operands)])
+        )
+        cited = self.cited([number for statement in statements for number in statement.numbers])
+        if len(figures) != 1 or not missing_quantities(headline, " ".join(one.shown for one in cited)):
+            return ""
+        facts = [one.text for one in statements if one.numbers and figures[0] not in numbers(one.text)]
+        return sum_behind(figures[0], " ".join(facts))
+
     def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
         """Once its short answer has failed, what is left of the same draft is beside the question."""
         if move.action == "Finish":
-            has_failed = len(self.arguments("Finish")) > 1 and self._returned[-1].result is None
+            has_failed = any(earlier.result is None for earlier in self._returned)
             return has_failed and not result.answer and self.text.count("?") < 2 and "; " in move.argument
         return bool(self.arguments("Finish")) and 2 * len(result.unconfirmed) >= statements
 
@@ -132,12 +150,12 @@ class Inquiry(Led):
         sums = [
             one
             for one in self.sources.shown[-1:]
-            if one in self.sources.operands and self.taken[-1].action == "Calculate"
+            if one in self.sources.operands and self.taken[-1].action in ("Calculate", "Finish")
         ]
         if (
             sums
             and sums[0] not in cited
-            and (result := sums[0].text.rpartition(" = ")[2]) not in ("yes", "no")
+            and (result := sums[0].text.rpartition(" = ")[2].partition(" (")[0]) not in ("yes", "no")
         ):
             return Span((result,))  # it has calculated, and then written as if it had not
         texts = [

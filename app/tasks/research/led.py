@@ -14,6 +14,7 @@ from app.tasks.research.tools.calculator import (
     calculate,
     free_calculation_grammar,
     is_made_up,
+    with_full_dates,
 )
 from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
@@ -95,7 +96,7 @@ class Led(Task):
             case "Read":
                 return Observation(self.sources.read(move.argument))
             case "Calculate":
-                return Observation(self._calculate(move))
+                return Observation(self.calculate(move.argument, move.thought))
             case "Table":
                 return Observation(self._query(move.argument))
             case "Ask" if self._ask_user:
@@ -154,6 +155,25 @@ class Led(Task):
         """A user's edit may name a sentence that was never shown."""
         return [self.sources.shown[number - 1] for number in numbers if 0 < number <= len(self.sources.shown)]
 
+    def calculate(self, expression: str, thought: str) -> str:
+        """The result is shown as a sentence, which cites those that hold its operands."""
+
+        def figures(text: str) -> set[str]:
+            return {number.replace(",", "") for number in numbers(text)}
+
+        named = self.cited([number for one in parse_draft(thought) for number in one.numbers])
+        if thought and is_made_up(expression, " ".join([self.text, *(one.text for one in named)])):
+            return "None of these numbers is in the request or in the cited sentences."
+        candidates = [*named, *self.sources.closest, *self.sources.shown]
+        wanted = sorted(figures(expression) - figures(self.text))
+        found = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)
+        holders = list(dict.fromkeys(filter(None, found)))
+        expression = with_full_dates(expression, " ".join(one.shown for one in holders))
+        try:
+            return self.sources.add_calculation(f"{expression} = {calculate(expression)}", holders)
+        except CalculationError as error:
+            return str(error)
+
     def _may_doubt(self) -> bool:
         """The reranker's doubt is passed on to the model only where it is seldom unfounded.
 
@@ -174,25 +194,6 @@ class Led(Task):
         rewords = any(len(stems(query) & stems(earlier)) >= 0.75 * len(stems(earlier)) for earlier in own)
         self._fruitless += 2 * rewords + (bool(before) and len(self.sources.shown) == before)
         return observation
-
-    def _calculate(self, move: Move) -> str:
-        try:
-            value = calculate(move.argument)
-        except CalculationError as error:
-            return str(error)
-
-        def figures(text: str) -> set[str]:
-            return {number.replace(",", "") for number in numbers(text)}
-
-        named = self.cited([number for one in parse_draft(move.thought) for number in one.numbers])
-        if move.thought and is_made_up(move.argument, " ".join([self.text, *(one.text for one in named)])):
-            return "None of these numbers is in the request or in the cited sentences."
-        candidates = [*named, *self.sources.closest, *self.sources.shown]
-        wanted = sorted(figures(move.argument) - figures(self.text))
-        holders = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)
-        return self.sources.add_calculation(
-            f"{move.argument} = {value}", list(dict.fromkeys(filter(None, holders)))
-        )
 
     def _query(self, query: str) -> str:
         try:

@@ -61,11 +61,10 @@ class Jobs:
         return [s for s in own if self.shelf.is_document(s.library) or s.heading.casefold() not in _APPARATUS]
 
     def summarising(self, title: str) -> list[Job]:
-        """A short document gets more notes for its length than a long one."""
-        own = list(pieces(self.sentences(title), _PIECE))
-        counts = [
-            min(12, 3 + size(piece) // 130) if len(own) <= 2 else 2 + size(piece) // 900 for piece in own
-        ]
+        """A short document gets more notes for its length. Small pieces spread them over it."""
+        is_short = size(sentences := self.sentences(title)) <= 2 * _PIECE
+        own = list(pieces(sentences, _PIECE // 2 if is_short else _PIECE))
+        counts = [2 + size(piece) // (260 if is_short else 900) for piece in own]
         wishes = [f"the {count} main points" for count in counts]
         return [self._noting(*job) for job in zip(own, wishes, counts, strict=True)]
 

@@ -67,14 +67,15 @@ class Noting(Task):
         if move.action == "Keep":
             self._picked = sorted(_numbers_in(move.argument))
             return Observation("Write a note on each.") if self._picked else Observation("None.", _DONE)
+        picked = [self._sources.shown[at - 1] for at in self._picked]
         written = parse_notes(move.thought)
-        noted = (self._checked(written.get(at, ""), self._sources.shown[at - 1]) for at in self._picked)
+        noted = (self._checked(_best_note(sentence, written, picked), sentence) for sentence in picked)
         self.noted = [(text, own) for text, own in noted if text]
-        failed = sum(text not in written.values() for text, _ in self.noted)
+        failed = sum(text not in written for text, _ in self.noted)
         return Observation(f"{len(self.noted) - failed} noted, {failed} quoted.", _DONE)
 
     def _checked(self, text: str, sentence: Sentence) -> tuple[str, Sequence[Sentence]]:
-        """Where a note fails the check, or has drifted to another sentence, its own sentence is quoted."""
+        """Where a note is missing or fails the check, its sentence is quoted."""
         article = self._sources.articles[sentence.article]
         own = [*self._lead_in(sentence), sentence]
         if text and len(stems(text) & sentence.stems) >= min(2, len(sentence.stems)):
@@ -156,6 +157,16 @@ def distinct(notes: Sequence[Note]) -> list[Note]:
         if not any(_repeats(note, other) for other in kept[-50:]):
             kept.append(note)
     return kept
+
+
+def _best_note(sentence: Sentence, notes: Sequence[str], picked: Sequence[Sentence]) -> str:
+    """By their words, since a model that makes two notes of one sentence misnumbers all the rest."""
+
+    def shared(note: str, source: Sentence) -> int:
+        return len(stems(note) & source.stems)
+
+    own = [note for note in notes if shared(note, sentence) == max(shared(note, one) for one in picked)]
+    return max(own, key=lambda note: shared(note, sentence), default="")
 
 
 def _repeats(note: Note, other: Note) -> bool:

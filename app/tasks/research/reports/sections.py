@@ -1,5 +1,6 @@
 """Each kind of part: the jobs that it needs, and its text from those that are done."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -219,7 +220,11 @@ def _in_a_cell(reply: Result, numbering: Numbering) -> str:
     """The short answer where it is all that the sources say, and else the statements."""
     if reply.answer and len(reply.citations) == 1:
         return f"{reply.answer} {numbering.marks(reply.citations)}"
-    lines = [line.removeprefix("- ") for line in reply.explanation.splitlines() if not line.endswith(":")]
+    lines = [
+        re.sub(r"^(- |\d+\. )", "• ", line)
+        for line in reply.explanation.splitlines()
+        if not line.endswith(":")
+    ]
     return numbering.renumbered(replace(reply, explanation=" ".join(lines)))
 
 

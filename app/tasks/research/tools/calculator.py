@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from fractions import Fraction
+from itertools import combinations, permutations
 
-from app.tasks.research.tools.dates import DATE, in_words, parse_date
+from app.tasks.research.tools.dates import DATE, first_date, in_words, parse_date
 from grammars.actions import Pattern
 
 _NUMBER = r"\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,20}(?:\.\d{1,12})?"
@@ -74,6 +75,26 @@ def is_made_up(expression: str, given: str) -> bool:
     """Whether it has only constants, which the grammar always admits, and the given text has none of them."""
     operands = set(re.findall(_NUMBER, expression))
     return operands <= set(_CONSTANTS.split()) and operands.isdisjoint(re.findall(_NUMBER, given))
+
+
+def with_full_dates(expression: str, read: str) -> str:
+    """One year less another is a year too many for an age, so their dates stand in, where they were read."""
+    if not (years := re.fullmatch(r"(\d{4}) - (\d{4})", expression)):
+        return expression
+    found = list(filter(None, map(first_date, re.findall(DATE, read))))
+    dates = [{day for day in found if day.year == int(year)} for year in years.groups()]
+    if any(len(own) != 1 for own in dates):
+        return expression
+    return " - ".join(in_words(own.pop()) for own in dates)
+
+
+def sum_behind(value: str, text: str) -> str:
+    """The sum or difference of two of the text's numbers that gives this value, if there is just one."""
+    operands = list(dict.fromkeys(re.findall(_NUMBER, re.sub(DATE, lambda day: day[0][-4:], text))))[:12]
+    sums = [f"{a} + {b}" for a, b in combinations(operands, 2)]
+    sums += [f"{a} - {b}" for a, b in permutations(operands, 2)]
+    fitting = [one for one in sums if calculate(one) == value.replace(",", "")]
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 def in_figures(value: Fraction) -> str:

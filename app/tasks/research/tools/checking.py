@@ -1,12 +1,13 @@
 """Whether a statement follows from its quotes: exact tests of numbers and names, then an entailment model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
 from app.tasks.research.tools.amendments import replaced_value, updates, values
-from app.tasks.research.tools.dates import MONTHS
+from app.tasks.research.tools.dates import DATE, MONTHS
 from app.tasks.research.tools.exact import in_scale_of, missing_names, missing_quantities
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, stems
@@ -22,6 +23,8 @@ ANSWERS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
 
 _MOST_ADDED = 3
+# The entailment model does not know what the dates after a person's name mean.
+_LIFESPAN = re.compile(rf"({DATE}) ?[–—-] ?({DATE})(?=\)[^()]{{0,80}} was an? )")
 _MONTHS = stems(" ".join(MONTHS))
 
 
@@ -124,11 +127,9 @@ def premise(sources: Sequence[Sentence]) -> str:
         """Unless it is told which came first, an entailment model takes a change for a contradiction."""
         if any(updates(other, source) for other in ordered):
             return f"Before the change: {source.shown}"
-        return (
-            f"After the change: {source.shown}"
-            if any(updates(source, other) for other in ordered)
-            else source.shown
-        )
+        if any(updates(source, other) for other in ordered):
+            return f"After the change: {source.shown}"
+        return _LIFESPAN.sub(r"born \1, died \2", source.shown) if source.position == 0 else source.shown
 
     return " ".join(
         f"{place}: " + " ".join(map(in_time, group))

@@ -32,7 +32,7 @@ _SELF_TALK = (
 )
 # How models say that their sources lack something.
 _ABSENT = (
-    r"( still missing|(was|were) not found|[Nn]o (specific )?(information|mention|sentence) "
+    r"( still missing|does not exist|(was|were) not found|[Nn]o (specific )?(information|mention|sentence) "
     r"|not (explicitly |directly )?(stated|mentioned|specified|(mention|specify|state|list) "
     r"|(found|provided|given|listed) in the (provided|doc|obs|text)"
     r"|(provide|contain) (any |specific )?information))"
@@ -95,13 +95,13 @@ def draft_form(sources: int, may_doubt: bool, may_chat: bool = False) -> Thought
 
 
 def notes_form(numbers: Sequence[int]) -> ThoughtForm:
-    """A line for each of these sources. Its number comes first, or the model notes another sentence."""
+    """A line for each of these sources. Its number comes first, to point the model to it."""
     return ThoughtForm(r"\n".join(rf"\[{number}\] {_SENTENCE}\." for number in numbers), r"[^\n]{400}")
 
 
-def parse_notes(notes: str) -> dict[int, str]:
-    """By their sources' numbers, without one that was cut off."""
-    return {int(number): text for number, text in re.findall(r"^\[(\d+)\] (.+\.)$", notes, re.MULTILINE)}
+def parse_notes(notes: str) -> list[str]:
+    """Without one that was cut off."""
+    return re.findall(r"^\[\d+\] (.+\.)$", notes, re.MULTILINE)
 
 
 def parse_draft(draft: str) -> list[Statement]:

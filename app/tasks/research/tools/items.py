@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from app.tasks.research.tools.checking import Checker, Finding
+from app.tasks.research.tools.dates import MONTHS
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.results import quoted
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
-from app.tasks.research.tools.terms import stems
+from app.tasks.research.tools.terms import numbers, stems
 
 _STEP = re.compile(r"\d\d?[.)] ")
 _OPPOSED_FROM = 0.5
@@ -35,6 +36,17 @@ def as_an_item(item: Statement, cited: Sequence[Sentence], shelf: Shelf, checker
             if checker.chances(item.text, [holder]).contradicts < _OPPOSED_FROM or holder.is_row:
                 return Finding((holder,))
     return None
+
+
+def is_misdated(item: Statement, finding: Finding, shelf: Shelf) -> bool:
+    """Whether a timeline's item takes its day from one sentence, and its event from another."""
+    label, _, event = item.text.partition(": ")
+    days = [number for number in numbers(label)[:2] if len(number) <= 2][:1]
+    if not (event and days and finding.sources and any(month in label for month in MONTHS)):
+        return False
+    source = max(finding.sources, key=lambda one: len(stems(event) & one.stems))
+    when = f"{source.in_place} {source.written or ''}"
+    return source not in shelf.operands and bool(missing_quantities(days[0], when))
 
 
 def lead_in_of(item: Statement, finding: Finding, checker: Checker) -> list[Statement]:

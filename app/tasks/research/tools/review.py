@@ -12,6 +12,7 @@ from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import denials, missing_names, missing_quantities
 from app.tasks.research.tools.items import (
     as_an_item,
+    is_misdated,
     lead_in_of,
     with_quotes_for_failures,
     without_added_steps,
@@ -67,6 +68,8 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     for item, own in drafted:
         if item.marker and findings[item].fault:
             findings[item] = as_an_item(item, own, shelf, checker) or findings[item]
+        if item.marker and is_misdated(item, findings[item], shelf):
+            findings[item] = replace(findings[item], fault="its source does not give that date")
     if not headline and not all(finding.fault for finding in findings.values()):
         findings = with_quotes_for_failures(findings, shelf)
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}

@@ -195,3 +195,40 @@ def test_a_change_is_given_in_percent(ask, calculation):
 def test_constants_alone_make_no_calculation(ask):
     run = ask(RESULTS, (IN_48_HOURS[0], "Calculate", "365 + 52"), IN_48_HOURS)
     assert run.steps[1].observation.startswith("None of these numbers")
+
+
+@pytest.fixture(scope="module")
+def lives(library_of):
+    return library_of(
+        {
+            "Ida.txt": "Ida Brandt (23 June 1912 – 7 June 1954) was a surveyor. She took office in 1940.",
+            "Voyage.txt": "Log of 20 May 1921. The Teal left port on 3 May 1921. Her crew mended the mast.",
+        }
+    )
+
+
+def test_a_difference_that_the_model_did_in_its_head_is_redone_by_code(ask, lives):
+    thought = "Ida Brandt took office in 1940 [«1940»]. She died in 1954 [«1954»]. That is 14 years."
+    result = ask(
+        "How many years after taking office did Ida Brandt die?", (thought, "Finish", "14"), library=lives
+    ).result
+    assert (result.answer, result.checked) == ("14", True) and "Calculated: 1954 - 1940 = 14" in result.notes
+
+
+def test_an_age_is_counted_from_the_full_dates(ask, lives):
+    run = ask(
+        "How old was Ida Brandt when she died?",
+        ("She was born in 1912 [«1912»]. She died in 1954 [«1954»]. She was 42.", "Finish", "42"),
+        ("Ida Brandt was 41 years old when she died [«= 41»].", "Finish", "41 years"),
+        library=lives,
+    )
+    assert run.result.answer == "41 years"
+
+
+def test_an_event_does_not_get_the_date_of_another(ask, lives):
+    items = "- 3 May 1921: The Teal left port [«left port»]."
+    items += "\n- 3 May 1921: Her crew mended the mast [«mast»][«left port»]."
+    result = ask(
+        "Timeline of the Teal's voyage", (f"The events are:\n{items}", "Reply"), library=lives
+    ).result
+    assert "The Teal left port" in result.explanation and "1921: Her crew" not in result.explanation
