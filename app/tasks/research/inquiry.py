@@ -9,7 +9,7 @@ from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import LOOKING, Led
 from app.tasks.research.tools.calculator import sum_behind
-from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, parse_draft
+from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, list_form, parse_draft
 from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.review import Review, review
@@ -20,6 +20,7 @@ from knowledge_base.text import split_sentences
 
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
+_MANY_SOURCES = 3
 _LONG_REPLY = 3  # statements
 
 
@@ -47,6 +48,8 @@ class Inquiry(Led):
         offer = super().offer(situation)
         if isinstance(offer, Offer) and self._looked_in_vain():
             return Offer([Action("NotFound")], thought_length=0)
+        if isinstance(offer, Offer) and self._was_vague():
+            return replace(offer, thought_form=list_form(len(self.sources.shown)))
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
             return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening=LOOKING)
@@ -116,7 +119,12 @@ class Inquiry(Led):
         if len(figures) != 1 or not missing_quantities(headline, " ".join(one.shown for one in cited)):
             return ""
         facts = [one.text for one in statements if one.numbers and figures[0] not in numbers(one.text)]
-        return sum_behind(figures[0], " ".join(facts))
+        # An age needs the dates with which a life opens, and the model seldom states both.
+        articles = {one.article for one in cited}
+        facts += [one.shown for one in self.sources.shown if one.position == 0 and one.article in articles]
+        worked_out = sum_behind(figures[0], " ".join(facts))
+        read = " ".join([self.text, *(one.shown for one in self.sources.shown)])
+        return "" if missing_quantities(worked_out, read) else worked_out
 
     def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
         """Once its short answer has failed, what is left of the same draft is beside the question."""
@@ -132,6 +140,13 @@ class Inquiry(Led):
         keys = {(one.title, one.library) for one in result.citations}
         shown = sum(one.article in keys for one in self.sources.shown)
         return 2 * shown < sum(len(self.sources.sentences(*key)) for key in keys)
+
+    def _was_vague(self) -> bool:
+        """One failed sentence over many sources shows that the facts are at hand, but not written out."""
+        if len(self._returned) != 1 or self._returned[0].result or self.taken[-1].action != "Reply":
+            return False
+        statements = parse_draft(self.taken[-1].thought)
+        return self.style != "act" and len(statements) == 1 and len(statements[0].numbers) >= _MANY_SOURCES
 
     def _must_look_further(self, last: bool) -> bool:
         """Asked again with nothing new before it, a model only repeats itself."""

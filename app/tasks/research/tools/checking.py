@@ -23,6 +23,7 @@ ANSWERS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
 
 _MOST_ADDED = 3
+_LEAST_SHARED = 0.3  # of a statement's words
 # The entailment model does not know what the dates after a person's name mean.
 _LIFESPAN = re.compile(rf"({DATE}) ?[–—-] ?({DATE})(?=\)[^()]{{0,80}} was an? )")
 _MONTHS = stems(" ".join(MONTHS))
@@ -60,7 +61,9 @@ class Checker:
         if not self.can_judge(statement, cited):
             related = is_foreign(statement) or stems(statement) & stems(backing)
             return Finding(cited, "" if related else "its source does not say that", is_judged=False)
-        follows = self.chances(statement, cited).follows >= FOLLOWS_FROM
+        # The entailment model lets pass a remark that has little to do with its quotes.
+        is_related = len(stems(statement) & stems(backing)) >= _LEAST_SHARED * len(stems(statement))
+        follows = is_related and self.chances(statement, cited).follows >= FOLLOWS_FROM
         return Finding(cited, "" if follows else "its source does not say that")
 
     def support(

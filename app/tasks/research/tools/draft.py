@@ -94,6 +94,11 @@ def draft_form(sources: int, may_doubt: bool, may_chat: bool = False) -> Thought
     )
 
 
+def list_form(sources: int) -> ThoughtForm:
+    """A few facts, a line each."""
+    return ThoughtForm(rf"The facts are:(\n- {_SENTENCE}{_marks(sources)}){{2,6}}", _ENOUGH)
+
+
 def notes_form(numbers: Sequence[int]) -> ThoughtForm:
     """A line for each of these sources. Its number comes first, to point the model to it."""
     return ThoughtForm(r"\n".join(rf"\[{number}\] {_SENTENCE}\." for number in numbers), r"[^\n]{400}")

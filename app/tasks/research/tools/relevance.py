@@ -13,6 +13,7 @@ from knowledge_base.text import fold
 _LONG_QUESTION = 7  # content words
 _RESTATED = 0.75  # of them
 _ON_THE_SUBJECT = 0.6
+_SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Grounds:
         texts = dict.fromkeys(filter(None, [premise(self.cited), said, premise(holders), premise(around)]))
         if any(self.checker.entailment.judge(text, claim).follows >= ANSWERS_FROM for text in texts):
             return True
+        # It often makes more of a yes-or-no question when that is put as a claim.
+        if headline == "yes" and self.checker.chances(_as_a_claim(question), self.cited).follows >= _SURE:
+            return True
         # A long or ungrammatical question confuses the entailment model. Statements in its own words do not.
         is_stated = headline not in ("yes", "no") and bool(given - asked) and given <= stems(said)
         return (
@@ -92,3 +96,8 @@ class Grounds:
 def as_statement(question: str, answer: str) -> str:
     """The entailment model reads a question followed by its answer as one claim."""
     return f"{question.rstrip(' ?.')}? {answer[:1].upper()}{answer[1:].removesuffix('.')}."
+
+
+def _as_a_claim(question: str) -> str:
+    """Without its opening verb."""
+    return f"{question.rstrip(' ?.').partition(' ')[2]}."

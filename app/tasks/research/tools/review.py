@@ -155,9 +155,11 @@ def _in_percent(calculation: str) -> str:
 
 
 def _is_a_headline(headline: str, drafted: Drafted) -> bool:
-    """Neither a stray "not", nor a whole statement over again."""
+    """Neither a stray "not", nor the first item of a list, nor a whole statement over again."""
     is_a_statement = any(len(words(headline)) >= max(6, 0.8 * len(words(one.text))) for one, _ in drafted)
-    return not drafted or not (is_a_statement or headline == "not")
+    listing = rf"{re.escape(headline)}( \([^()]*\))?(, [^,.]{{1,25}}){{2,}},? and "
+    is_a_first_item = ", " not in headline and any(re.search(listing, one.text) for one, _ in drafted)
+    return not drafted or not (is_a_statement or is_a_first_item or headline == "not")
 
 
 def _may_rest_on(headline: str, request: str, failed: Sequence[str], kept: Sequence[str]) -> bool:

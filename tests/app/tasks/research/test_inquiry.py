@@ -232,3 +232,24 @@ def test_an_event_does_not_get_the_date_of_another(ask, lives):
         "Timeline of the Teal's voyage", (f"The events are:\n{items}", "Reply"), library=lives
     ).result
     assert "The Teal left port" in result.explanation and "1921: Her crew" not in result.explanation
+
+
+def test_a_sum_over_a_remembered_number_is_not_redone(ask, lives):
+    thought = "Ida Brandt took office in 1940 [«1940»]. She retired in 1950 [«1954»]. That is 10 years."
+    run = ask("How long was Ida Brandt in office?", (thought, "Finish", "10"), library=lives, max_steps=2)
+    assert run.result.outcome == "not_found"
+
+
+def test_a_vague_draft_is_written_again_as_facts(ask):
+    vague = "Need to explain this simply for a child. [«4 pm»][«£2,750 a»][«Post-mortem»]"
+    facts = "The facts are:\n- Pellow collects samples at 4 pm [«4 pm»]."
+    facts += "\n- Post-mortems are not included [«Post»]."
+    result = ask("Explain the Pellow agreement", (vague, "Reply"), (facts, "Reply")).result
+    assert "child" not in result.explanation and len(result.citations) == 2
+
+
+def test_the_first_item_of_a_list_is_no_headline(ask, library_of):
+    library = library_of({"boats.txt": "The club's boats are Swift, Otter, Teal and Heron."})
+    move = ("The club's boats are Swift, Otter, Teal and Heron [1].", "Finish", "Swift")
+    result = ask("Which boats has the club?", move, library=library).result
+    assert result.answer is None and "Heron" in result.explanation
