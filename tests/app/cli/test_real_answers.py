@@ -9,13 +9,20 @@ from app.researcher import Researcher
 from tests.app.cli.scripted import invoke, invoke_json
 
 MODEL = "footnote-360m"
+KEPT = str(platformdirs.user_cache_path("footnote-tests"))
+
+
+@pytest.fixture(scope="module")
+def fetched():
+    """By the product itself, once, into a data folder that is kept between test runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOOTNOTE_HOME", KEPT)
+        invoke("model", "get", MODEL, "--yes")
 
 
 @pytest.fixture(autouse=True)
-def installed(monkeypatch, footnote_home):
-    """The product fetches its models once, into a data folder that is kept between test runs."""
-    monkeypatch.setenv("FOOTNOTE_HOME", str(platformdirs.user_cache_path("footnote-tests") / "real-answers"))
-    invoke("model", "get", MODEL, "--yes")
+def installed(fetched, monkeypatch, footnote_home):
+    monkeypatch.setenv("FOOTNOTE_HOME", KEPT)
 
 
 def put(command, text, *options):
@@ -59,3 +66,16 @@ def test_an_unknown_model_leads_the_loop_with_well_formed_steps(tiny_model_file,
     researcher.close()
     assert run.strategy == "model-led" and run.steps[1].author == "model"
     assert "[1] " in run.steps[0].observation and run.result.outcome in ("answered", "not_found")
+
+
+def test_a_procedure_is_quoted_whole(tmp_path):
+    steps = ["1. Switch it off.", "2. Hold SET.", "3. Wait for the amber light.", "4. Press OK."]
+    (tmp_path / "Kettle.md").write_text("\n".join(["To reset the kettle:", "", *steps]))
+    invoke("library", "add", tmp_path / "Kettle.md", "--name", "kettle", "--yes")
+    try:
+        run = invoke_json(
+            "ask", "How do I reset the kettle?", "--library", "kettle", "--private", "--model", MODEL
+        )
+    finally:
+        invoke("library", "remove", "kettle", "--yes")
+    assert [line.rpartition(" [")[0] for line in run["explanation"].splitlines()[1:]] == steps

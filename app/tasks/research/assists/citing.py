@@ -6,12 +6,17 @@ Code picks the citations, so only what was read can be cited.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from app.agent.runs import Result
 from app.tasks.research.assists.reading import Reading
 from app.tasks.research.tools import draft
-from app.tasks.research.tools.results import closest_of, planted_warnings, without_marks
-from app.tasks.research.tools.review import NO_CHECKER, review
+from app.tasks.research.tools.amendments import replaced_value, values
+from app.tasks.research.tools.checking import premise
+from app.tasks.research.tools.exact import missing_names, missing_quantities
+from app.tasks.research.tools.excerpts import list_around, size
+from app.tasks.research.tools.results import answered, closest_of, planted_warnings, without_marks
+from app.tasks.research.tools.review import NO_CHECKER, Review, review
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
@@ -20,6 +25,7 @@ Statement = tuple[str, list[Sentence]]
 
 _CALCULATED = "Unchecked: the sum is right, but nothing tested that these are the numbers to use."
 _MAX_STATEMENTS = 4
+_SHORT = 500  # bytes
 _SUPPORT_FOR_A_THOUGHT = 0.7
 _SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
 _SUPPORT_FOR_THE_REST = 0.5
@@ -46,6 +52,8 @@ def cited_result(reading: Reading, answer: str, thought: str) -> Result:
 def prose_result(reading: Reading, reply: str) -> Result:
     """A reply that opens with an invention gives way to the best sources. Later inventions are dropped."""
     texts = _statements(reply)
+    if whole := _in_their_own_words(reading, _sources(" ".join(texts), reading)):
+        return whole
     backed = texts[:1] + [text for text in texts[1:] if _support(text, reading) >= _SUPPORT_FOR_THE_REST]
     if not texts or _support(texts[0], reading) < _SUPPORT_FOR_AN_OPENING:
         return _result(
@@ -80,8 +88,7 @@ def _result(
     reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
 ) -> Result:
     if reading.checker.entailment and not calculated:
-        drafted = [(draft.Statement(without_marks(text), (), 0), own) for text, own in statements]
-        verdict = review(reading.question, answer or "", drafted, reading, reading.checker)
+        verdict = _reviewed(reading, answer or "", statements)
         unconfirmed = Result("not_found", explanation=verdict.objection, unconfirmed=verdict.unconfirmed)
         return verdict.result or replace(unconfirmed, closest=closest_of(reading, reading.closest))
     sources = dict.fromkeys(source for _, own in statements for source in own)
@@ -98,6 +105,50 @@ def _result(
     planted = planted_warnings(reading, (source.title for source in sources))
     notes = (_CALCULATED if reading.checker.entailment else NO_CHECKER, *planted)
     return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported, notes=notes)
+
+
+def _reviewed(reading: Reading, answer: str, statements: list[Statement]) -> Review:
+    """Where the model's own words fail, their sources may still bear its answer out."""
+    sources = list(dict.fromkeys(source for _, own in statements for source in own))
+    others = [_quoting(sources), *_amended(reading, sources, answer)] if answer else []
+    for said in (statements, *others):
+        drafted = [(draft.Statement(without_marks(text), (), 0), own) for text, own in said]
+        if (verdict := review(reading.question, answer, drafted, reading, reading.checker)).result:
+            break
+    # Without a headline, nothing else has tested that the quotes are on the clause or year that was asked.
+    missing = missing_quantities(reading.question, premise(sources))
+    if verdict.result and not verdict.result.answer and answer and missing:
+        return Review(None, f"Not confirmed: the cited sentences do not mention {missing[0]}.")
+    return verdict
+
+
+def _amended(reading: Reading, sources: Sequence[Sentence], answer: str) -> list[list[Statement]]:
+    """An amendment seldom says what its figure is for, so its clause is stated with that figure in place."""
+    return [
+        [(clause.shown.replace(old, new), [clause, amendment])]
+        for clause, amendment in product(reading.shown, sources)
+        if (old := replaced_value(clause, amendment))
+        for new in values(answer) & values(amendment.text) - {old}
+    ]
+
+
+def _in_their_own_words(reading: Reading, sources: Sequence[Sentence]) -> Result | None:
+    """A small model skips steps and conditions, so a user's list or short paragraph is quoted whole."""
+    quoted: list[Sentence] = []
+    for source in sources:
+        section = [one for one in reading.sentences(*source.article) if one.section == source.section]
+        paragraph = [one for one in section if one.line == source.line]
+        quoted += list_around(source, section) or (paragraph if size(paragraph) <= _SHORT else [source])
+    articles = [reading.articles[source.article] for source in sources]
+    is_another = missing_names(reading.question, " ".join(f"{one.title} {one.text}" for one in articles))
+    if not quoted or is_another or not all(reading.is_document(one.library) for one in sources):
+        return None
+    at = {(one.article, one.line): place for place, one in enumerate(quoted)}
+    lines = [
+        (draft.Statement(without_marks(s.shown), (), at[s.article, s.line]), [s])
+        for s in dict.fromkeys(quoted)
+    ]
+    return replace(answered(reading, None, lines), checked=True)
 
 
 def _names(statement: str) -> list[str]:

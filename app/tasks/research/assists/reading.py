@@ -4,15 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from app.tasks.research.tools.checking import Checker
+from app.tasks.research.tools.exact import missing_names
+from app.tasks.research.tools.excerpts import Source, revisions
 from app.tasks.research.tools.selection import Found, Sentence, best_sentences, within_budget
 from app.tasks.research.tools.shelf import Shelf
-from app.tasks.research.tools.terms import plain_title, stems
+from app.tasks.research.tools.terms import names, plain_title, stems
+from knowledge_base.articles import Hit
 from knowledge_base.text import fold
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _ARTICLES = 4
+_SCANNED = 300  # sentences
 _LATER_BUDGET = 500  # bytes
 
 
@@ -41,6 +45,7 @@ class Reading(Shelf):
         first = not self.shown
         limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
         hits = self.hits(query, limit, follow_links=first)
+        hits = [hit for hit in hits if self._is_on_the_subject(hit)] or hits
         found = [
             Found(self._unseen(self.sentences(hit.title, hit.library)), hit.text, hit.score) for hit in hits
         ]
@@ -55,6 +60,12 @@ class Reading(Shelf):
             chosen = self._best(self.question if first else f"{query} {self.question}", found, budget)
         else:
             chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
+        documents = [
+            Source(one.sentences, is_document=self.is_document(hit.library))
+            for one, hit in zip(found, hits, strict=True)
+        ]
+        amending = [other for best in chosen[:2] for other in revisions(best, documents)]
+        chosen = list(dict.fromkeys([*chosen, *amending]))
         return self._show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")
 
     def lookup(self, keyword: str) -> str:
@@ -70,6 +81,14 @@ class Reading(Shelf):
     @property
     def has_unread(self) -> bool:
         return any(self._unread())
+
+    def _is_on_the_subject(self, hit: Hit) -> bool:
+        """Shown another contract's clause, a small model answers from it."""
+        if not self.is_document(hit.library):
+            return True
+        text = " ".join(sentence.text for sentence in self.sentences(hit.title, hit.library)[:_SCANNED])
+        named = names(self.question)
+        return not named or len(missing_names(self.question, f"{hit.title} {text}")) < len(named)
 
     def _best(self, query: str, found: list[Found], budget: int) -> list[Sentence]:
         return within_budget(best_sentences(query, found, self.relevance), budget)

@@ -11,7 +11,7 @@ from app.agent.task import Attempt
 from app.errors import FootnoteError
 from app.tasks.registry import Resources
 from app.tasks.research.inquiry import Inquiry
-from app.tasks.research.reports.chronology import can_be_dated, moment_of
+from app.tasks.research.reports.chronology import can_be_dated, moment_of, moments
 from app.tasks.research.reports.findings import Job, Note, Yield
 from app.tasks.research.reports.plan import as_name
 from app.tasks.research.reports.reading import Noting, choose, distinct, pieces
@@ -19,6 +19,7 @@ from app.tasks.research.tools.checking import Checker
 from app.tasks.research.tools.documents import exact_titles
 from app.tasks.research.tools.exact import missing_names
 from app.tasks.research.tools.excerpts import size
+from app.tasks.research.tools.results import quoted
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.sources import Sources
@@ -136,6 +137,8 @@ class Jobs:
                 for s in used
             )
             when = next(filter(None, dated), None) if is_dated else None
+            if when and not moments(text) and not sources.articles[used[-1].article].date:
+                text = quoted(used[-1])  # the date may belong to a part that the note left out
             if (citations := tuple(filter(None, map(sources.citation, used)))) and (when or not is_dated):
                 notes.append(Note(text, citations, when))
         return Yield(tuple(notes), is_checked=all(self._checker.can_judge(*noted) for noted in task.noted))

@@ -26,6 +26,8 @@ _SELF_TALK = (
     "The message is a ",
     "The relevant",
     "The text ",
+    "No document ",
+    "The user's o",
     "The question ",
     "The request ",
     "The statement ",
@@ -56,7 +58,8 @@ _ENOUGH = "|".join(
 _CITED = re.compile(r"([^\[\]]+)((?:\[\d+\](?:,? ?(?=\[))?)*)([.!?。]?)")
 _MARKER = re.compile(r"- |\d{1,2}\. ")
 _ON_THE_TASK = (
-    r"user's (request|question)|provided (doc|obs|sent|text|info)|[Nn]o (relevant|document) |not confirm"
+    r"user's (request|question|obs)|provided (doc|obs|sent|text|info)|not confirm"
+    r"|[Nn]o (relevant|document) |none of \w+ \w+ relevant"
 )
 _NO_STATEMENT = re.compile(rf"{_ABSENT}|{_ON_THE_TASK}|^I[ '’]|:$|[?？]\.?$")
 _PREAMBLE = re.compile(r"^(?:The documents? \w+ that |According to the documents?, |However, )")

@@ -54,7 +54,7 @@ def excerpts(
         source = by_article[sentence.article]
         take([sentence, *_with_context(sentence, source, rank)], budget) or take([sentence], budget)
         if rank < 2:
-            for other in _revisions(sentence, sources):
+            for other in revisions(sentence, sources):
                 take(_with_context(other, by_article[other.article], rank), budget + _SHORT_DOCUMENT)
     if (
         ranked
@@ -147,7 +147,7 @@ def _with_context(sentence: Sentence, source: Source, rank: int) -> list[Sentenc
     line = [other for other in section if other.line == sentence.line]
     if (source.is_document or sentence.heading) and size(section[:40]) <= _SHORT_SECTION:
         context = section
-    elif listed := _list_around(sentence, section):
+    elif listed := list_around(sentence, section):
         context = listed
     elif size(line) <= _SHORT_LINE and len(everything) > _SHORT_ARTICLE:
         context = line
@@ -159,7 +159,7 @@ def _with_context(sentence: Sentence, source: Source, rank: int) -> list[Sentenc
     return [*context, *(opening if size(opening) <= _SHORT_LINE and rank < 3 else [])]
 
 
-def _list_around(sentence: Sentence, section: Sequence[Sentence]) -> list[Sentence]:
+def list_around(sentence: Sentence, section: Sequence[Sentence]) -> list[Sentence]:
     """The list that a sentence opens or belongs to, with its lead-in and the short line after it."""
     lines: dict[int, list[Sentence]] = {}
     for other in section:
@@ -181,7 +181,7 @@ def _list_around(sentence: Sentence, section: Sequence[Sentence]) -> list[Senten
     return whole if size(whole) <= _LONGEST_LIST else []
 
 
-def _revisions(sentence: Sentence, sources: Sequence[Source]) -> list[Sentence]:
+def revisions(sentence: Sentence, sources: Sequence[Source]) -> list[Sentence]:
     """Sentences of other documents that amend this one, or that it amends."""
     others = (other for one in sources if one.is_document for other in one.sentences[:300])
     return [other for other in others if replaced_value(sentence, other) or replaced_value(other, sentence)][

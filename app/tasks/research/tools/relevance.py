@@ -14,6 +14,7 @@ _LONG_QUESTION = 7  # content words
 _RESTATED = 0.75  # of them
 _ON_THE_SUBJECT = 0.6
 _SURE = 0.9
+_BEARS_FROM = -1.0  # the reranker's logit
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,15 @@ class Grounds:
         whole = " ".join(f"{one.title} {one.folder} {one.date} {one.text}" for one in articles)
         unlinked = missing_names(request, f"{whole} {premise(self._nearby())}")
         return [name for name in missing_names(request, whole) if name in unlinked or name in failed]
+
+    def stray_from(self, request: str) -> bool:
+        """Whether an encyclopedia is cited on other subjects altogether, as when it lacks the request's."""
+        if any(
+            self.shelf.is_document(one.library) or stems(one.title) & stems(request) for one in self.cited
+        ):
+            return False
+        logits = self.shelf.relevance(request, [one.in_place for one in self.cited])
+        return bool(logits and max(logits) < _BEARS_FROM)
 
     def denies(self, name: str) -> bool:
         """Whether a statement rules it out, to correct the request. What is unknown is just not found."""

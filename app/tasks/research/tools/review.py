@@ -185,7 +185,7 @@ def _answering(request: str, headline: str, grounds: Grounds, failed: str) -> tu
     if strangers and not is_half:
         return "", f"the cited documents do not mention {strangers[0]}"
     if not headline:
-        return "", ""
+        return "", "the cited sentences are about something else" * grounds.stray_from(request)
     sentences = split_sentences(request)
     questions = [sentence for sentence in sentences if sentence.endswith("?")] or sentences[-1:]
     parts = headline.split("; ")
