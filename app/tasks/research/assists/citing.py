@@ -12,9 +12,10 @@ from app.agent.runs import Result
 from app.tasks.research.assists.reading import Reading
 from app.tasks.research.tools import draft
 from app.tasks.research.tools.amendments import replaced_value, values
-from app.tasks.research.tools.checking import premise
+from app.tasks.research.tools.checking import ANSWERS_FROM, premise
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.excerpts import list_around, size
+from app.tasks.research.tools.relevance import as_statement
 from app.tasks.research.tools.results import answered, closest_of, planted_warnings, without_marks
 from app.tasks.research.tools.review import NO_CHECKER, Review, review
 from app.tasks.research.tools.selection import Sentence
@@ -40,8 +41,7 @@ def cited_result(reading: Reading, answer: str, thought: str) -> Result:
     cited = [source for _, sources in statements for source in sources]
     if holding := _holding(answer, reading.shown):
         if not set(holding) & set(cited):
-            wanted = stems(f"{reading.question} {thought}")
-            best = max(holding, key=lambda sentence: len(wanted & _stems(sentence)))
+            best = _best_holder(reading, holding, answer, thought)
             statements = [*statements[: _MAX_STATEMENTS - 2], *_quoting([best])]
         statements = [*_first_hop(reading, statements), *statements][:_MAX_STATEMENTS]
     return _result(
@@ -206,6 +206,16 @@ def _first_hop(reading: Reading, statements: list[Statement]) -> list[Statement]
 
 def _mentions(sentence: Sentence, other: Sentence) -> bool:
     return fold(plain_title(other.title)) in fold(sentence.text)
+
+
+def _best_holder(reading: Reading, holding: Sequence[Sentence], answer: str, thought: str) -> Sentence:
+    """The one with most of the question's words may say that somebody else wrote the preface."""
+    wanted, claim = stems(f"{reading.question} {thought}"), as_statement(reading.question, answer)
+    nearest = sorted(holding, key=lambda sentence: -len(wanted & _stems(sentence)))[:3]
+    if len(nearest) == 1 or not reading.checker.can_judge(claim, nearest):
+        return nearest[0]
+    proving = (one for one in nearest if reading.checker.chances(claim, [one]).follows >= ANSWERS_FROM)
+    return next(proving, nearest[0])
 
 
 def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:
