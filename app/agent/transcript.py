@@ -12,6 +12,7 @@ from grammars.syntax import format_action, format_thought
 if TYPE_CHECKING:
     from models.tokenizer import Tokenizer
 
+_MOST_FOR_THE_PREFIX = 0.7
 _MIN_ROOM = 300  # tokens that the steps need, however long the goal
 _MAX_REMEMBERED = 2000
 
@@ -44,9 +45,16 @@ class Transcript:
             self._tokenizer.opening + fresh.tokenize(prompt.instructions) + self._tokenizer.after_instructions
         )
         for example in prompt.examples:
-            for message, step in _exchanges(example.goal, example.steps):
-                if step:
-                    tokens += fresh._user(message, example.reminder) + fresh._assistant(step)
+            turns = [
+                token
+                for message, step in _exchanges(example.goal, example.steps)
+                if step
+                for token in fresh._user(message, example.reminder) + fresh._assistant(step)
+            ]
+            # A model with a short context, or with short tokens, gets only the first examples.
+            if len(tokens) + len(turns) > _MOST_FOR_THE_PREFIX * self._context_size:
+                break
+            tokens += turns
         return tokens
 
     def prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:

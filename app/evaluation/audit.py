@@ -16,7 +16,7 @@ _NEED_AN_ARGUMENT = ("Search", "Lookup", "Read", "Calculate", "Ask", "Finish")
 
 def malformed_steps(run: Run) -> int:
     return sum(
-        not re.fullmatch(r"[^\W\d][\w ]*", step.action)
+        not re.fullmatch(r"[^\W\d][\w .-]*", step.action)
         or "\n" in step.argument
         or (
             run.request.task in LIBRARY_TASKS

@@ -61,8 +61,8 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
     request = agent.run.request
     text, intent = one_line(request.text), ""
     if request.earlier:
-        text = (yield from agent.solve(FollowUp(text, request.earlier))).answer or text
-        intent = agent.run.steps[-1].action
+        follow_up = FollowUp(text, request.earlier)
+        text, intent = (yield from agent.solve(follow_up)).answer or text, follow_up.intent
     if intent == CHAT.name:
         return chat_result(text, resources.collection())
     language = language_of(request.text)

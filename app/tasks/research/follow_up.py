@@ -8,6 +8,7 @@ from app.tasks.research.chat import CHAT
 from app.tasks.research.led import PROMPTS
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.tools.results import without_marks
+from app.tasks.research.tools.terms import stems
 from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
@@ -27,6 +28,8 @@ class FollowUp(Task):
     def __init__(self, text: str, earlier: Sequence[Turn]) -> None:
         self.prompt = load_prompt(PROMPTS, "follow_up")
         self.goal = "\n".join([*map(_exchange, earlier[-TURNS_REMEMBERED:]), f"Last message: {text}"])
+        self.intent = ""  # the action, as it is carried out
+        self._subject = stems(earlier[-1].question)
         self._request = Text(len(text) + 200)
 
     def actions(self, last: bool) -> Sequence[Action]:
@@ -36,7 +39,10 @@ class FollowUp(Task):
         return Offer(self.actions(last=True), thought_length=0)
 
     def perform(self, move: Move) -> Observation:
-        return Observation(_REMARKS[move.action].format(move.argument), Result("answered", move.argument))
+        # The last reply's sources are of no use to a request on another subject.
+        stays = 2 * len(self._subject & stems(move.argument)) >= len(self._subject)
+        self.intent = move.action if stays or move.action == CHAT.name else "Rephrase"
+        return Observation(_REMARKS[self.intent].format(move.argument), Result("answered", move.argument))
 
 
 def _exchange(turn: Turn) -> str:

@@ -10,10 +10,11 @@ from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import LOOKING, Led
 from app.tasks.research.tools.calculator import sum_behind
 from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, list_form, parse_draft
-from app.tasks.research.tools.exact import missing_quantities
+from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.premises import correction
+from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.review import Review, review
-from app.tasks.research.tools.terms import numbers
+from app.tasks.research.tools.terms import names, numbers, stems
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
 from knowledge_base.text import split_sentences
@@ -21,6 +22,7 @@ from knowledge_base.text import split_sentences
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
 _MANY_SOURCES = 3
+_RESTATED = 0.5  # of the request's words
 _LONG_REPLY = 3  # statements
 
 
@@ -131,7 +133,13 @@ class Inquiry(Led):
         if move.action == "Finish":
             has_failed = any(earlier.result is None for earlier in self._returned)
             return has_failed and not result.answer and self.text.count("?") < 2 and "; " in move.argument
-        return bool(self.arguments("Finish")) and 2 * len(result.unconfirmed) >= statements
+        if not self.arguments("Finish") or not any(earlier.result is None for earlier in self._returned):
+            return False
+        asked, said = stems(self.sources.question), without_marks(result.explanation)
+        titles = " ".join(one.title for one in result.citations)
+        is_on_it = any(len(asked & stems(one)) >= _RESTATED * len(asked) for one in split_sentences(said))
+        compares = len(names(self.text)) > 1 and not missing_names(self.text, f"{titles} {said}")
+        return 2 * len(result.unconfirmed) >= statements or not (is_on_it or compares)
 
     def _left_much_unread(self, result: Result, statements: int) -> bool:
         """A short answer is whole wherever it was found. A long reply from half its documents may not be."""
@@ -172,7 +180,7 @@ class Inquiry(Led):
             and sums[0] not in cited
             and (result := sums[0].text.rpartition(" = ")[2].partition(" (")[0]) not in ("yes", "no")
         ):
-            return Span((result,))  # it has calculated, and then written as if it had not
+            return Span((result,), ("yes", "no"))  # it has calculated, and written as if it had not
         texts = [
             *(s.text for s in statements),
             *(s.shown for s in cited),

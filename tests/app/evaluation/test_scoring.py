@@ -70,7 +70,7 @@ def test_the_audit_sees_bad_steps():
         finish,
         search,
         Step("", "Lookup"),
-        Step("a\nb", "Finish", "x"),
+        Step("", "Finish", "x\ny"),
     )
     assert (audit.malformed_steps(answered(steps=steps)), audit.repeated_actions(answered(steps=steps))) == (
         2,

@@ -61,8 +61,8 @@ def calculate(expression: str) -> str:
     tokens = _TOKEN.findall(expression)
     if _TOKEN.sub("", expression) or not 0 < len(tokens) <= _MAX_TOKENS:
         raise CalculationError("Use numbers or dates with + - * / < > = and brackets.")
-    if tokens[0] == "percent_change" and len(tokens) == 6 and tokens[2] == tokens[4]:
-        raise CalculationError("Give the earlier value, and then the later one.")
+    if re.fullmatch(r"(.+) [-/] \1|percent_change\((.+), \2\)", expression):
+        raise CalculationError("That sets a number against itself. Give two different values, or answer.")
     try:
         return _evaluate(tokens)
     except ZeroDivisionError:

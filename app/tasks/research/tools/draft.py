@@ -61,7 +61,7 @@ _ON_THE_TASK = (
     r"user's (request|question|obs)|provided (doc|obs|sent|text|info)|not confirm"
     r"|[Nn]o (relevant|document) |none of \w+ \w+ relevant"
 )
-_NO_STATEMENT = re.compile(rf"{_ABSENT}|{_ON_THE_TASK}|^I[ '’]|:$|[?？]\.?$")
+_NO_STATEMENT = re.compile(rf"{_ABSENT}|{_ON_THE_TASK}|^I[ '’]|^(and|are|is|were|was) |:$|[?？]\.?$")
 _PREAMBLE = re.compile(r"^(?:The documents? \w+ that |According to the documents?, |However, )")
 
 

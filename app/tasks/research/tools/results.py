@@ -32,6 +32,8 @@ def answered(
 
 
 def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]) -> Result:
+    if shelf.shown and not searches:
+        return Result("not_found", explanation="The last reply's sources gave no answer. Ask it in full.")
     if not searches:
         return Result(
             "not_found", explanation="The step limit left no room for a search. Allow two steps or more."

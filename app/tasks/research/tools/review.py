@@ -19,11 +19,12 @@ from app.tasks.research.tools.items import (
 )
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
-from app.tasks.research.tools.results import answered
+from app.tasks.research.tools.results import answered, quoted
 from app.tasks.research.tools.rivals import rival_of
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, stems
+from app.tasks.research.tools.verdicts import PROVES_FROM
 from knowledge_base.text import fold, split_sentences, words
 from knowledge_base.text.language import is_foreign
 
@@ -72,6 +73,8 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
             findings[item] = replace(findings[item], fault="its source does not give that date")
     if not headline and not all(finding.fault for finding in findings.values()):
         findings = with_quotes_for_failures(findings, shelf)
+    if headline:
+        findings = _with_quote_for_answer(findings, request, headline, shelf, checker)
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
     kept = without_added_steps(kept)
     failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
@@ -81,7 +84,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     if not kept or (headline and _may_rest_on(headline, request, list(failed), [one.text for one in kept])):
         against = checker.contradiction(next(iter(failed)), shelf.current(shelf.shown))
         # Among an encyclopedia's sentences a seeming contradiction is more often a fact still to be found.
-        if against and (shelf.is_document(against.library) or not kept):
+        if against and not against.is_row and (shelf.is_document(against.library) or not kept):
             said = f"{against.shown} [{shelf.shown.index(against) + 1}]"
             return Review(None, f"{objection} Correct it, as the document says: {said}", tuple(failed), False)
         return Review(None, objection, tuple(failed))
@@ -124,6 +127,25 @@ def _judge(text: str, cited: Sequence[Sentence], request: str, shelf: Shelf, che
     shares = " ".join(_in_percent(one.text) for one in sums)
     exact = Checker(None).support(text, used, shelf.shown, f"{request} {headers(used)} {shares}")
     return replace(exact, is_judged=checker.can_judge(text, used))
+
+
+def _with_quote_for_answer(
+    findings: Mapping[Statement, Finding], request: str, headline: str, shelf: Shelf, checker: Checker
+) -> dict[Statement, Finding]:
+    """A right answer may be badly put. Its statement then gives way to a sentence that proves it alone."""
+    given, claim = stems(headline) - stems(request), as_statement(request, headline)
+    failed = [
+        one for one, finding in findings.items() if finding.fault and given and given <= stems(one.text)
+    ]
+    holders = (one for one in shelf.current(shelf.shown) if failed and one not in shelf.operands)
+    named = set(filter(str.isalpha, given))
+    for holder in [
+        one for one in holders if named <= one.stems and not missing_quantities(headline, one.text)
+    ][:3]:
+        if checker.can_judge(claim, [holder]) and checker.chances(claim, [holder]).follows >= PROVES_FROM:
+            proof = replace(failed[-1], text=quoted(holder)), Finding((holder,))
+            return dict(proof if one == failed[-1] else (one, finding) for one, finding in findings.items())
+    return dict(findings)
 
 
 def _as_a_ranking(text: str, cited: Sequence[Sentence], shelf: Shelf, checker: Checker) -> Finding | None:

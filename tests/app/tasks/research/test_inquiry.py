@@ -253,3 +253,17 @@ def test_the_first_item_of_a_list_is_no_headline(ask, library_of):
     move = ("The club's boats are Swift, Otter, Teal and Heron [1].", "Finish", "Swift")
     result = ask("Which boats has the club?", move, library=library).result
     assert result.answer is None and "Heron" in result.explanation
+
+
+def test_a_new_subject_is_searched_for_even_if_the_model_would_rework_the_last_reply(ask):
+    move = ("The warranty lasts two years [«two years»].", "Finish", "two years")
+    first = ask("How long is the autoclave's warranty?", move)
+    run = ask(RESULTS, ("", "Rework", RESULTS), IN_48_HOURS, earlier=(first.as_turn(),))
+    assert actions_of(run) == ["Rework", "Search", "Finish"]
+
+
+def test_a_right_answer_that_is_badly_put_stands_on_its_quote(ask):
+    result = ask(
+        RESULTS, ("Pellow faxes Mira the results within 48 hours [«48 hours»].", "Finish", "48 hours")
+    ).result
+    assert result.answer == "48 hours" and result.explanation.startswith("“1.1 Pellow collects")
