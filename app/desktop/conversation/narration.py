@@ -17,6 +17,8 @@ _DOING = {
 _DONE = {
     "Search": "Searched for “{}”",
     "Rephrase": "Took it as “{}”",
+    "Extend": "Took it as “{}”",
+    "Rework": "Took it as “{}”",
     "Lookup": "Looked up “{}”",
     "Read": "Read “{}”",
     "Calculate": "Calculated {}",

@@ -49,8 +49,8 @@ class Calling(Inquiry):
             goal = _GOAL.format(tools=listed, first=next(iter(self._usable)))
             self.goal = "\n".join(filter(None, [goal, self.goal]))
 
-    def tools(self) -> list[Action]:
-        return [*super().tools(), *self._calls()]
+    def tools(self, thought: str | None = None) -> list[Action]:
+        return [*super().tools(thought), *self._calls()]
 
     def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
         """A thought that ends by asking for a tool is followed by that tool, since no example shows how."""

@@ -1,5 +1,6 @@
 """A request of any kind, where the model leads: it chooses what to read and the form of its reply."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,19 +10,20 @@ from app.tasks.registry import Resources
 from app.tasks.research.chat import CHAT, chat_result
 from app.tasks.research.led import LOOKING, Led
 from app.tasks.research.tools.calculator import sum_behind
-from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, list_form, parse_draft
+from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, list_form, next_hop_form, parse_draft
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.review import Review, review
 from app.tasks.research.tools.terms import names, numbers, stems
-from grammars.actions import Action, Span, Text, one_line
+from grammars.actions import Action, Span, Text, ThoughtForm, one_line
 from grammars.syntax import Move
 from knowledge_base.text import split_sentences
 
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
 _MANY_SOURCES = 3
+_LIKELY = 0.5
 _RESTATED = 0.5  # of the request's words
 _LONG_REPLY = 3  # statements
 
@@ -50,6 +52,8 @@ class Inquiry(Led):
         offer = super().offer(situation)
         if isinstance(offer, Offer) and self._looked_in_vain():
             return Offer([Action("NotFound")], thought_length=0)
+        if isinstance(offer, Offer) and offer.thought_form and (form := self._next_hop()):
+            return replace(offer, thought_form=form)
         if isinstance(offer, Offer) and self._was_vague():
             return replace(offer, thought_form=list_form(len(self.sources.shown)))
         if isinstance(offer, Offer) and self._must_look_further(situation.last):
@@ -71,7 +75,8 @@ class Inquiry(Led):
         elif statements:
             if not any(statement.marker for statement in statements):
                 endings.append(Action("Finish", self._headline_form(statements)))
-            endings.append(Action("Reply"))
+            # A first hop alone is no reply.
+            endings += [Action("Reply")] * (len(statements) > 1 or "]. I need " not in thought)
         # The request as it was typed is a poor query, so its failure proves nothing.
         if last or thought is None or len(self.taken) > 1:
             endings.append(Action("NotFound"))
@@ -118,7 +123,8 @@ class Inquiry(Led):
             headline, " ".join([self.text, *(s.shown for s in self.sources.operands)])
         )
         cited = self.cited([number for statement in statements for number in statement.numbers])
-        if len(figures) != 1 or not missing_quantities(headline, " ".join(one.shown for one in cited)):
+        stated = re.sub(r"\d+(st|nd|rd|th)\b", "", " ".join(one.shown for one in cited))
+        if len(figures) != 1 or not missing_quantities(headline, stated):
             return ""
         facts = [one.text for one in statements if one.numbers and figures[0] not in numbers(one.text)]
         # An age needs the dates with which a life opens, and the model seldom states both.
@@ -148,6 +154,10 @@ class Inquiry(Led):
         keys = {(one.title, one.library) for one in result.citations}
         shown = sum(one.article in keys for one in self.sources.shown)
         return 2 * shown < sum(len(self.sources.sentences(*key)) for key in keys)
+
+    def _next_hop(self) -> ThoughtForm | None:
+        is_found = self.taken and self.taken[-1].action == "Search" and self.sources.last_match >= _LIKELY
+        return next_hop_form(self.taken[-1].thought, len(self.sources.shown)) if is_found else None
 
     def _was_vague(self) -> bool:
         """One failed sentence over many sources shows that the facts are at hand, but not written out."""

@@ -1,5 +1,6 @@
 """What requests and claims share where the model leads: it drafts, and then picks a tool or an ending."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
@@ -70,7 +71,7 @@ class Led(Task):
         # The same thought again shows that the last step brought the model nothing.
         last |= thought == NO_DOCUMENT or bool(thought and self.taken and thought == self.taken[-1].thought)
         has_operands = not thought or bool(numbers(thought))
-        tools = [tool for tool in self.tools() if has_operands or tool.name != "Calculate"]
+        tools = [tool for tool in self.tools(thought) if has_operands or tool.name != "Calculate"]
         return [*([] if last else tools), *self.endings(thought, last)]
 
     def offer(self, situation: Situation) -> Offer | Move:
@@ -130,13 +131,13 @@ class Led(Task):
             self.sources, self.sources.closest, [*self._earlier_searches, *self.arguments("Search")]
         )
 
-    def tools(self) -> list[Action]:
+    def tools(self, thought: str | None = None) -> list[Action]:
         searches = self.arguments("Search")
         # A model that only rewords its last search has run out of ideas.
         is_stuck = self._fruitless >= _MOST_FRUITLESS
         query = Pattern(_QUERY, (*self._earlier_searches, *searches))
         tools = [] if is_stuck else [Action("Search", query)]
-        places = [place for place in self.sources.places() if place not in self.arguments("Read")]
+        places = [place for place in self._places(thought) if place not in self.arguments("Read")]
         if places and not is_stuck:
             tools.append(Action("Read", Choice(tuple(places[:_MOST_PLACES]))))
         read = " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
@@ -168,11 +169,25 @@ class Led(Task):
         wanted = sorted(figures(expression) - figures(self.text))
         found = (next((s for s in candidates if figure in figures(s.shown)), None) for figure in wanted)
         holders = list(dict.fromkeys(filter(None, found)))
-        expression = with_full_dates(expression, " ".join(one.shown for one in holders))
+        for read in [*(one.shown for one in holders), " ".join(one.shown for one in holders)]:
+            expression = with_full_dates(expression, read)
         try:
             return self.sources.add_calculation(f"{expression} = {calculate(expression)}", holders)
         except CalculationError as error:
             return str(error)
+
+    def _places(self, thought: str | None) -> list[str]:
+        """After a thought, only in the documents that it cites or names. A model opens others at random."""
+        places = self.sources.places()
+        if not thought:
+            return list(places)
+        cited = {one.article for one in self.cited(list(map(int, re.findall(r"\[(\d{1,4})\]", thought))))}
+        named = stems(f"{thought} {self.text}")
+        return [
+            place
+            for place, (first, *_) in places.items()
+            if first.article in cited or stems(plain_title(first.title)) <= named
+        ]
 
     def _may_doubt(self) -> bool:
         """The reranker's doubt is passed on to the model only where it is seldom unfounded.

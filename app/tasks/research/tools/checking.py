@@ -62,7 +62,8 @@ class Checker:
             related = is_foreign(statement) or stems(statement) & stems(backing)
             return Finding(cited, "" if related else "its source does not say that", is_judged=False)
         # The entailment model lets pass a remark that has little to do with its quotes.
-        is_related = len(stems(statement) & stems(backing)) >= _LEAST_SHARED * len(stems(statement))
+        own = stems(statement) - {"not", "no"}
+        is_related = len(own & stems(backing)) >= _LEAST_SHARED * len(own)
         follows = is_related and self.chances(statement, cited).follows >= FOLLOWS_FROM
         return Finding(cited, "" if follows else "its source does not say that")
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grammars.actions import ThoughtForm
+from grammars.spans import escape
 from knowledge_base.text import split_sentences
 
 NO_DOCUMENT = "No document is needed for this."
@@ -95,6 +96,18 @@ def draft_form(sources: int, may_doubt: bool, may_chat: bool = False) -> Thought
         if may_doubt
         else ThoughtForm(reply + chat, _ENOUGH, "I")
     )
+
+
+def next_hop_form(draft: str, sources: int) -> ThoughtForm | None:
+    """For a draft that ended by naming a missing fact: what it had, and then a cited statement.
+
+    Left free, a model copies its last thought, whatever the search has brought.
+    """
+    if not (had := re.fullmatch(r"([^\n]*\]\.) I need [^\[\]]*", draft)):
+        return None
+    marks = _marks(sources)
+    new = rf"({_starting_unlike(_SELF_TALK)})({_SENTENCE})?{marks}({_SENTENCE}{marks})*({_SENTENCE}\.?)?"
+    return ThoughtForm(f"{escape(had[1])} {new}", _ENOUGH)
 
 
 def list_form(sources: int) -> ThoughtForm:

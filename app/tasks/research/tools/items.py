@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from app.tasks.research.tools.checking import Checker, Finding
+from app.tasks.research.tools.checking import Checker, Finding, premise
 from app.tasks.research.tools.dates import MONTHS
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import missing_quantities
@@ -71,16 +71,21 @@ def with_quotes_for_failures(findings: Mapping[Statement, Finding], shelf: Shelf
     return mended
 
 
-def without_added_steps(kept: Mapping[Statement, Finding]) -> dict[Statement, Finding]:
+def without_added_steps(kept: Mapping[Statement, Finding], request: str) -> dict[Statement, Finding]:
     """A model that has copied a source's numbered steps goes on numbering whatever else it was shown.
 
-    What stands in the same section, such as a warning, stays as plain text.
+    What stands in the same section, such as a warning, stays as plain text. Where only the additions
+    stand under a heading with a word of the request, the copied steps belong to another task.
     """
     steps = {item: finding for item, finding in kept.items() if item.marker[:1].isdigit()}
     copied = [item for item, own in steps.items() if any(_STEP.match(one.text) for one in own.sources)]
     if len(copied) < 2:
         return dict(kept)
     sections = {(one.article, one.section) for item in copied for one in kept[item].sources}
+    lacking = stems(request) - stems(premise([one for item in copied for one in kept[item].sources]))
+    wanted = [item for item, own in steps.items() if any(lacking & stems(s.heading) for s in own.sources)]
+    if wanted:
+        return {replace(item, marker="", lead_in=""): kept[item] for item in wanted}
     mended = {}
     for item, finding in kept.items():
         if item not in steps or item.line <= copied[-1].line:

@@ -14,7 +14,7 @@ _LONG_QUESTION = 7  # content words
 _RESTATED = 0.75  # of them
 _ON_THE_SUBJECT = 0.6
 _SURE = 0.9
-_BEARS_FROM = -1.0  # the reranker's logit
+_BEARS_FROM, _FAR_MORE = -1.0, 3.0  # in the reranker's logits
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,17 @@ class Grounds:
             return False
         logits = self.shelf.relevance(request, [one.in_place for one in self.cited])
         return bool(logits and max(logits) < _BEARS_FROM)
+
+    def overlooked(self, request: str) -> Sentence | None:
+        """A shown sentence that bears on the request far more than any cited one, and in its own words."""
+        lacking = stems(request) - stems(premise(self.cited))
+        others = [one for one in self.shelf.shown if lacking & one.stems and one not in self.shelf.operands]
+        if not others or not (
+            logits := self.shelf.relevance(request, [s.in_place for s in (*others, *self.cited)])
+        ):
+            return None
+        best = max(logits[: len(others)])
+        return others[logits.index(best)] if best > max(logits[len(others) :]) + _FAR_MORE else None
 
     def denies(self, name: str) -> bool:
         """Whether a statement rules it out, to correct the request. What is unknown is just not found."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from app.agent.runs import Result
-from app.tasks.research.tools.checking import Checker, Finding, premise
+from app.tasks.research.tools.checking import ANSWERS_FROM, Checker, Finding, premise
 from app.tasks.research.tools.draft import Statement
 from app.tasks.research.tools.exact import denials, missing_names, missing_quantities
 from app.tasks.research.tools.items import (
@@ -24,7 +24,6 @@ from app.tasks.research.tools.rivals import rival_of
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, stems
-from app.tasks.research.tools.verdicts import PROVES_FROM
 from knowledge_base.text import fold, split_sentences, words
 from knowledge_base.text.language import is_foreign
 
@@ -76,7 +75,7 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     if headline:
         findings = _with_quote_for_answer(findings, request, headline, shelf, checker)
     kept = {statement: finding for statement, finding in findings.items() if not finding.fault}
-    kept = without_added_steps(kept)
+    kept = without_added_steps(kept, request)
     failed = {statement.text: finding.fault for statement, finding in findings.items() if finding.fault}
     objection = next((f"Not confirmed: “{text}” ({fault})." for text, fault in failed.items()), "")
     if corrected := correction(request, list(failed)[:1], shelf, checker):
@@ -92,6 +91,9 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
         dict.fromkeys(one for finding in kept.values() for one in finding.as_amended or finding.sources)
     )
     grounds = Grounds([statement.text for statement in kept], cited, shelf, checker)
+    if not headline and not shelf.operands and (better := grounds.overlooked(request)):
+        said = f"{better.shown} [{shelf.shown.index(better) + 1}]"
+        return Review(None, f"That does not answer the request. Reply from: {said}", (), False)
     headline, fault = _answering(request, headline, grounds, " ".join(failed))
     if fault:
         return Review(None, f"Not confirmed: {fault}.", (*grounds.statements, *failed))
@@ -142,7 +144,7 @@ def _with_quote_for_answer(
     for holder in [
         one for one in holders if named <= one.stems and not missing_quantities(headline, one.text)
     ][:3]:
-        if checker.can_judge(claim, [holder]) and checker.chances(claim, [holder]).follows >= PROVES_FROM:
+        if checker.can_judge(claim, [holder]) and checker.chances(claim, [holder]).follows >= ANSWERS_FROM:
             proof = replace(failed[-1], text=quoted(holder)), Finding((holder,))
             return dict(proof if one == failed[-1] else (one, finding) for one, finding in findings.items())
     return dict(findings)

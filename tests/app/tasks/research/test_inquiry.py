@@ -267,3 +267,30 @@ def test_a_right_answer_that_is_badly_put_stands_on_its_quote(ask):
         RESULTS, ("Pellow faxes Mira the results within 48 hours [«48 hours»].", "Finish", "48 hours")
     ).result
     assert result.answer == "48 hours" and result.explanation.startswith("“1.1 Pellow collects")
+
+
+def test_true_steps_for_another_task_go_back(ask):
+    test = "To do it:\n1. Empty the chamber [«warm-up»].\n2. Choose programme P4 [«P4»]."
+    remedy = "For overheating, switch off and call the engineer [«F8»]."
+    run = ask("What do I do about overheating of the autoclave?", (test, "Reply"), (remedy, "Reply"))
+    assert "Reply from" in run.steps[1].observation and "engineer" in run.result.explanation
+
+
+def test_steps_under_the_requests_own_heading_win_over_copied_ones(ask, library_of):
+    text = "## Reset\n\n1. Switch it off.\n2. Hold SET.\n\n## Calibration\n\nLeave the probe in salt."
+    steps = "Do this:\n1. Switch it off [«off»].\n2. Hold SET [«SET»].\n3. Leave the probe in salt [«salt»]."
+    result = ask("How do I calibrate it?", (steps, "Reply"), library=library_of({"probe.md": text})).result
+    assert result.explanation == "Leave the probe in salt. [1]"
+
+
+def test_once_the_missing_fact_is_found_the_draft_goes_on(ask):
+    had = "Pellow reports results within 48 hours [«48 hours»]."
+    wish = f"{had} I need the weight of the C23."
+    run = ask(
+        RESULTS,
+        Barred((wish, "Reply")),
+        (wish, "Search", "What is the weight of the Corvane C23 autoclave?"),
+        Barred((wish, "NotFound")),
+        (f"{had} The C23 weighs 58 kg [«C23»].", "Reply"),
+    )
+    assert len(run.result.citations) == 2
