@@ -25,6 +25,7 @@ from knowledge_base.text.language import is_foreign
 _SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)
 _WHICH_DOCUMENT = "The libraries hold several articles. Name the one that you mean, as in “Summarise Paris”."
+_OTHER_LANGUAGE = "No answer was found in the question's language."
 _ENGLISH_ONLY = (
     "This model knows English only, so it may misread the question. Ask in English, or use another model."
 )
@@ -57,6 +58,9 @@ def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     else:
         result = yield from methods.solve(agent, partial(make_task, text))
     if resources.traits.english_only and is_foreign(text):
+        # It cannot match a question to sources in another language, and answers with whatever they hold.
+        if result.citations and not is_foreign(" ".join(one.quote for one in result.citations)):
+            result = Result("not_found", explanation=_OTHER_LANGUAGE, closest=result.citations)
         result = replace(result, notes=(*result.notes, _ENGLISH_ONLY))
     return result
 

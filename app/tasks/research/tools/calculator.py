@@ -32,6 +32,7 @@ class CalculationError(ValueError):
 
 def calculation_grammar(text: str) -> Pattern | None:
     """Expressions over the numbers and dates in the text, so that no operand is invented."""
+    text = re.sub(r"\b[A-Z]+-\d+", "", text)  # "INV-1042" is a name
     dates, numbers = (
         "|".join(map(re.escape, dict.fromkeys(re.findall(kind, text)))) for kind in (DATE, _NUMBER)
     )

@@ -14,7 +14,8 @@ _TEXT = r"[^\[\]\x00-\x1f\x7f]"
 # A full stop goes on only inside a number or an address, or after an abbreviation: each sentence must cite.
 _SENTENCE = (
     r"([^.\[\]\x00-\x1f\x7f]|\.[0-9,;:)\x22'’”]|\.(com|org|net|gov|co\.uk|pdf|docx|xlsx)"
-    r"|([A-Z][a-z]{0,2}|Prof|Corp|vs?|etc|approx|[a-z]\.[a-z]| [0-9]{1,2})\. |[A-Z]\.[A-Z]|[a-z]\.[a-z]\.)+"
+    r"|([A-Z][a-z]{0,2}|Prof|Corp|vs?|etc|approx|[a-z]\.[a-z]|([A-Z]\.){1,3}[A-Z]| [0-9]{1,2})\. "
+    r"|([A-Z]\.){1,3}[A-Z]|[a-z]\.[a-z]\.)+"
 )
 _SELF_TALK = (
     " ",

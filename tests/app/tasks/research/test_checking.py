@@ -76,7 +76,7 @@ def test_text_for_a_model_is_told_from_text_for_people(text, is_planted):
 
 def test_a_draft_that_the_grammar_admits_parses_into_its_statements():
     chance = random.Random(1)
-    texts = ["Dr. Hale pays £1.50", "It is 3.5 km long", "Zoë’s café shut", "See example.com for it"]
+    texts = ["Dr. Hale pays £1.50", "It is 3.5 km long", "Zoë’s U.S. café shut", "See example.com for it"]
     for _ in range(25):
         said = [(text, chance.randint(1, 12)) for text in chance.sample(texts, chance.randint(1, 4))]
         sentences = [f"{text} [{number}]." for text, number in said]
