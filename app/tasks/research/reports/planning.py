@@ -8,7 +8,7 @@ from app.agent.task import Observation, Offer, Situation, Task
 from app.tasks.research.prompts import load_prompt
 from app.tasks.research.reports.plan import REVISE, as_argument, as_name, parse_plan
 from app.tasks.research.tools.shelf import Shelf
-from app.tasks.research.tools.terms import names, stems
+from app.tasks.research.tools.terms import names, plain_title, stems
 from grammars.actions import Action, Pattern, Text
 from grammars.spans import escape
 from grammars.syntax import Move
@@ -58,6 +58,10 @@ class Planning(Task):
         if named := [name for name in names(query) if not self._documents]:
             # Shown a document, the model puts it in the plan, whatever it is about.
             self._found = [one for one in self._found if _mentions_any(one, named)] or self._found
+        # Of an encyclopedia's articles it would read all those shown, for an hour, where one was asked for.
+        asked = [one for one in self._found if stems(plain_title(one.title)) <= stems(query)]
+        if any(not self._shelf.is_document(one.library) for one in asked):
+            self._found = [one for one in self._found if one in asked or self._shelf.is_document(one.library)]
         if not self._found:
             nothing = "Nothing in the libraries bears on this request. Add the documents, or name them."
             return Observation("Nothing was found.", Result("not_found", explanation=nothing))

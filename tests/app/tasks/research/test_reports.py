@@ -8,6 +8,7 @@ from app.reply_layout import blocks
 from app.tasks.research.reports.chronology import moments
 from app.tasks.research.reports.plan import REVISE, as_argument, parse_plan
 from tests.app.scripted import Barred
+from tests.knowledge_base.shelves import HARBOUR, write_articles
 
 GREAVES = "Greaves Waste contract"
 SUMMARY = (
@@ -110,3 +111,10 @@ def test_each_question_of_a_briefing_names_its_topic(report):
     moves = Barred(("", "Brief", "What do they charge?")), ("", "Brief", "What does Pellow charge?")
     run = report("Brief me on Pellow", *moves, options={"plan_only": True})
     assert run.outline.parts == ("Answer: What does Pellow charge?",)
+
+
+def test_a_plan_for_a_named_article_leaves_its_neighbours_out(report, library_of, tmp_path):
+    library = library_of(write_articles(tmp_path / "harbour.jsonl", HARBOUR))
+    moves = Barred(("", "Summarise", "Skerry Light; Ingrid Mørkved")), ("", "Summarise", "Skerry Light")
+    run = report("Summarise Skerry Light", *moves, library=library, options={"plan_only": True})
+    assert run.outline.parts == ("Summarise: Skerry Light",)
