@@ -5,6 +5,7 @@ It needs the extra `tune`. Quantization gives a small divergence, and a wrong la
 
 import argparse
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -62,8 +63,10 @@ def main(checkpoint: Path, gguf: Path) -> None:
     published = tokenizers.Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     with tempfile.TemporaryDirectory() as states:
         engine = Engine(gguf, EngineOptions(2048, threads, 0), Path(states))
-        switches = {"enable_thinking": False, "strftime_now": lambda format: "unknown"}
-        chat = tokenizer.apply_chat_template(CHAT, add_generation_prompt=True, tokenize=False, **switches)
+        undated = re.sub(r"strftime_now\([^()]*\)", "'unknown'", tokenizer.chat_template)
+        chat = tokenizer.apply_chat_template(
+            CHAT, chat_template=undated, add_generation_prompt=True, tokenize=False, enable_thinking=False
+        )
         ours = {name: engine.tokenizer.vocabulary.tokenize(text) for name, text in TEXTS.items()}
         ours["chat"] = chat_tokens(engine.tokenizer)
         print(f"{'Text':8} {'Tokens':>6} {'Same ids':>8} {'Same top':>8} {'In top 3':>8} {'KL, nats':>8}")

@@ -79,8 +79,11 @@ def for_the_user(agent: Agent, result: Result, language: str) -> Solving:
         end = found.end()
     answer = result.answer
     if answer and _has_words_to_translate(answer, result, language):
-        within = [without_marks(explanation)] * (answer not in ("yes", "no"))
-        answer = yield from _faithfully(agent, answer, language, within)
+        original, within = answer, [without_marks(explanation)] * (answer not in ("yes", "no"))
+        answer = yield from _faithfully(agent, original, language, within)
+        # Held to the reply's words, a model may just copy its opening.
+        if within and explanation.startswith(answer) and not result.explanation.startswith(original):
+            answer = yield from _faithfully(agent, original, language)
     notes = (*result.notes, *[_TRANSLATED] * result.checked)
     return replace(
         result, answer=answer, explanation=explanation + result.explanation[end:], checked=False, notes=notes

@@ -45,7 +45,8 @@ class Reading(Shelf):
         first = not self.shown
         limit, budget = (_ARTICLES, self._first_budget) if first else (2, _LATER_BUDGET)
         hits = self.hits(query, limit, follow_links=first)
-        hits = [hit for hit in hits if self._is_on_the_subject(hit)] or hits
+        if fitting := [hit for hit in hits if self.is_document(hit.library) and self._is_on_the_subject(hit)]:
+            hits = [hit for hit in hits if hit in fitting or not self.is_document(hit.library)]
         found = [
             Found(self._unseen(self.sentences(hit.title, hit.library)), hit.text, hit.score) for hit in hits
         ]
@@ -84,8 +85,6 @@ class Reading(Shelf):
 
     def _is_on_the_subject(self, hit: Hit) -> bool:
         """Shown another contract's clause, a small model answers from it."""
-        if not self.is_document(hit.library):
-            return True
         text = " ".join(sentence.text for sentence in self.sentences(hit.title, hit.library)[:_SCANNED])
         named = names(self.question)
         return not named or len(missing_names(self.question, f"{hit.title} {text}")) < len(named)

@@ -179,11 +179,13 @@ def _in_percent(calculation: str) -> str:
 
 
 def _is_a_headline(headline: str, drafted: Drafted) -> bool:
-    """Neither a stray "not", nor the first item of a list, nor a whole statement over again."""
+    """Neither a stray word or figure, nor the first item of a list, nor a whole statement again."""
     is_a_statement = any(len(words(headline)) >= max(6, 0.8 * len(words(one.text))) for one, _ in drafted)
     listing = rf"{re.escape(headline)}( \([^()]*\))?(, [^,.]{{1,25}}){{2,}},? and "
     is_a_first_item = ", " not in headline and any(re.search(listing, one.text) for one, _ in drafted)
-    return not drafted or not (is_a_statement or is_a_first_item or headline == "not")
+    said = " ".join(one.text for one, _ in drafted)
+    is_stray = headline == "not" or (headline.isdigit() and bool(missing_quantities(headline, said)))
+    return not drafted or not (is_a_statement or is_a_first_item or is_stray)
 
 
 def _may_rest_on(headline: str, request: str, failed: Sequence[str], kept: Sequence[str]) -> bool:

@@ -153,6 +153,7 @@ def test_a_foreign_request_is_researched_in_english_and_marked_as_translated(ask
         ("", "Translate", RESULTS),
         IN_48_HOURS,
         ("", "Translate", "Pellow meldet die Ergebnisse innerhalb von 48 Stunden."),
+        ("", "Translate", "Pellow meldet"),
         ("", "Translate", "48 Stunden"),
     ).result
     assert (result.answer, result.checked) == ("48 Stunden", False)
@@ -294,3 +295,10 @@ def test_once_the_missing_fact_is_found_the_draft_goes_on(ask):
         (f"{had} The C23 weighs 58 kg [«C23»].", "Reply"),
     )
     assert len(run.result.citations) == 2
+
+
+def test_a_figure_that_the_reply_does_not_state_is_no_headline(ask):
+    result = ask(
+        "What does Pellow do?", ("Pellow collects blood samples [«48 hours»].", "Finish", "48")
+    ).result
+    assert (result.outcome, result.answer) == ("answered", None)
