@@ -50,13 +50,15 @@ class Inquiry(Led):
 
     def offer(self, situation: Situation) -> Offer | Move:
         offer = super().offer(situation)
-        if isinstance(offer, Offer) and self._looked_in_vain():
+        if isinstance(offer, Move):
+            return offer
+        if self._looked_in_vain():
             return Offer([Action("NotFound")], thought_length=0)
-        if isinstance(offer, Offer) and offer.thought_form and (form := self._next_hop()):
+        if offer.thought_form and (form := self._next_hop()):
             return replace(offer, thought_form=form)
-        if isinstance(offer, Offer) and self._was_vague():
+        if self._was_vague():
             return replace(offer, thought_form=list_form(len(self.sources.shown)))
-        if isinstance(offer, Offer) and self._must_look_further(situation.last):
+        if self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
             return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening=LOOKING)
         return offer

@@ -11,6 +11,7 @@ _CHANGES = re.compile(
     r"\b(?:replac|amend|supersed|substitut|instead|chang|increas|rais|rise|reduc|lower|extend|mov|postpon|correct)",
     re.IGNORECASE,
 )
+MONTH_STEMS = stems(" ".join(MONTHS))
 _SAME_WORDS = 0.5
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -30,8 +31,9 @@ def restates(one: Sentence, other: Sentence) -> bool:
     """Whether two related documents say the same with other figures, as two versions or two meetings do."""
     if not _are_related(one, other) or not numbers(one.text) or numbers(one.text) == numbers(other.text):
         return False
-    months = stems(" ".join(MONTHS))
-    ours, theirs = ({stem for stem in stems(s.text) - months if not stem[0].isdigit()} for s in (one, other))
+    ours, theirs = (
+        {stem for stem in stems(s.text) - MONTH_STEMS if not stem[0].isdigit()} for s in (one, other)
+    )
     return len(ours & theirs) >= max(2, _SAME_WORDS * len(ours | theirs))
 
 

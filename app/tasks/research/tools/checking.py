@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby, permutations
 from typing import TYPE_CHECKING
 
-from app.tasks.research.tools.amendments import replaced_value, updates, values
-from app.tasks.research.tools.dates import DATE, MONTHS
+from app.tasks.research.tools.amendments import MONTH_STEMS, replaced_value, updates, values
+from app.tasks.research.tools.dates import DATE
 from app.tasks.research.tools.exact import in_scale_of, missing_names, missing_quantities
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, stems
@@ -26,7 +26,6 @@ _MOST_ADDED = 3
 _LEAST_SHARED = 0.3  # of a statement's words
 # The entailment model does not know what the dates after a person's name mean.
 _LIFESPAN = re.compile(rf"({DATE}) ?[–—-] ?({DATE})(?=\)[^()]{{0,80}} was an? )")
-_MONTHS = stems(" ".join(MONTHS))
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Checker:
         shown = [sentence for sentence in shown if not named or named & stems(sentence.in_place)]
         for sentence in sorted(shown, key=lambda sentence: -len(wanted & sentence.stems))[:3]:
             shared = wanted & sentence.stems
-            is_near = 3 * len(shared) >= len(wanted) and any(map(str.isalpha, shared - _MONTHS))
+            is_near = 3 * len(shared) >= len(wanted) and any(map(str.isalpha, shared - MONTH_STEMS))
             is_near = is_near and self.can_judge(statement, [sentence])
             if is_near and self.chances(statement, [sentence]).contradicts >= CONTRADICTS_FROM:
                 return sentence
