@@ -1,10 +1,11 @@
 """A report's plan, with how far the work has come, and the form that edits it."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame, QProgressBar, QTextEdit, QWidget
 
 from app.desktop.conversation.exchange import Exchange
+from app.desktop.look.form import Form
 from app.desktop.look.widgets import TOP, button, clear, frame, label, named, notice, picture, row, stack
 from app.errors import FootnoteError
 from app.progress import time_left
@@ -100,9 +101,8 @@ class PlanCard(QFrame):
         return f"{'' if is_live else 'Stopped · '}{run.outline.share:.0%} read{left}"
 
 
-class PlanEditor(QFrame):
+class PlanEditor(Form):
     submitted = Signal(str)
-    dismissed = Signal()
 
     def __init__(self, plan: str, problem: str) -> None:
         super().__init__()
@@ -122,14 +122,6 @@ class PlanEditor(QFrame):
         self.setLayout(stack(self._problem, self._field, examples, buttons))
         self.setFocusProxy(self._field)
         self._complain(problem)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            event.accept()  # here Escape leaves the form; it does not stop the report
-            if event.type() == QEvent.Type.KeyPress:
-                self.dismissed.emit()
-            return True
-        return super().event(event)
 
     def _submit(self) -> None:
         try:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QLineEdit, QTextEdit, QWidget
 
 from app.agent.runs import Step
+from app.desktop.look.form import Form
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Handler, Item, Line, button, label, named, notice, row, stack
 from app.tasks.episodes import START
@@ -104,9 +105,8 @@ class StepView(QWidget):
             self.action.add_badge("By Footnote")
 
 
-class StepEditor(QFrame):
+class StepEditor(Form):
     submitted = Signal(int, str, str, str)
-    dismissed = Signal()
 
     def __init__(self, index: int, step: Step, part: str, actions: Sequence[str], problem: str = "") -> None:
         """`part` is what the user came to change: the thought or the action."""
@@ -138,14 +138,6 @@ class StepEditor(QFrame):
             self.action.setCurrentIndex(1)
             self.argument.selectAll()
         self.setFocusProxy(self.argument if self.action.currentIndex() else self.thought)
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            event.accept()  # here Escape leaves the form; it does not stop the run
-            if event.type() == QEvent.Type.KeyPress:
-                self.dismissed.emit()
-            return True
-        return super().event(event)
 
     def _submit(self) -> None:
         action = (self.action.currentText(), self.argument.text()) if self.action.currentIndex() else ("", "")
