@@ -170,7 +170,7 @@ class Vectors:
         first, last, size, listed = self._db.execute(query, [shard_id]).fetchall()[0]
         # Python opens the file: FAISS cannot open a path with non-ASCII characters on Windows.
         mapping = _content(self._path(shard_id))
-        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))  # type: ignore[attr-defined]
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(mapping), len(mapping))  # type: ignore[attr-defined, unused-ignore]
         kind = bytes(mapping[:4])
         if kind not in (b"IBxF", b"IxFI"):
             raise ValueError("not a flat index")
