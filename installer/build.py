@@ -10,7 +10,17 @@ from app.errors import explain
 from app.progress import format_size
 from installer import kit, packages
 from installer.freeze import freeze
-from installer.options import BUILD, DIST, SYSTEM, BuildError, Options, announce, empty_folder, parse_options
+from installer.options import (
+    BUILD,
+    DEFAULT_BACKEND,
+    DIST,
+    SYSTEM,
+    BuildError,
+    Options,
+    announce,
+    empty_folder,
+    parse_options,
+)
 from installer.resources import gather_resources
 from installer.trial import try_portable
 
@@ -18,7 +28,7 @@ from installer.trial import try_portable
 def build(options: Options) -> list[Path]:
     """Nothing reaches dist/ before it has passed the trial."""
     work = empty_folder(BUILD / options.backend / "work")
-    variant = "" if options.backend == "cpu" else f"-{options.backend}"
+    variant = "" if options.backend in (DEFAULT_BACKEND, "cpu") else f"-{options.backend}"
     name = f"footnote-{__version__}-{SYSTEM}-{platform.machine().lower()}{variant}"
     output = empty_folder(work / "output")
     kit_data = None

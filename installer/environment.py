@@ -1,25 +1,28 @@
-"""The build's own Python environment, with a llama.cpp that is not tuned to this machine."""
+"""The build's own Python environment, with a llama.cpp that suits every machine."""
 
 import hashlib
+import platform
 import re
 import shutil
 import subprocess
 import sys
-import zipfile
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from installer.options import BUILD, ROOT, SYSTEM, BuildError, announce, empty_folder, run
 
-# Without GGML_NATIVE, an x86-64 build uses AVX2, FMA, F16C and BMI2: app/processor.py checks for those.
 _DEFINES = ("LLAVA_BUILD=OFF", "GGML_NATIVE=OFF", "LLAMA_OPENSSL=OFF")
+# Each backend is a module, which models/backends.py loads. So a missing driver harms nothing else.
+_MODULES = ("GGML_BACKEND_DL=ON", "CMAKE_INSTALL_BINDIR=llama_cpp/lib")
+# ARM's variants need a newer compiler than Debian 12 has.
+_VARIANTS = ("GGML_CPU_ALL_VARIANTS=ON",) * (platform.machine().lower() in ("x86_64", "amd64"))
 _BACKEND_DEFINES: dict[str, tuple[str, ...]] = {
-    "cpu": ("GGML_METAL=OFF",) if SYSTEM == "macos" else (),
+    "cpu": (*_MODULES, *_VARIANTS, *["GGML_METAL=OFF"] * (SYSTEM == "macos")),
     "metal": ("GGML_METAL=ON", "GGML_METAL_EMBED_LIBRARY=ON"),
-    "vulkan": ("GGML_VULKAN=ON",),
-    "cuda": ("GGML_CUDA=ON",),
+    "vulkan": (*_MODULES, *_VARIANTS, "GGML_VULKAN=ON"),
+    "cuda": (*_MODULES, *_VARIANTS, "GGML_CUDA=ON"),
 }
-_SDKS = {"vulkan": " and the Vulkan SDK", "cuda": " and the CUDA Toolkit"}
+_SDKS = {"vulkan": " and the Vulkan SDK, or else --backend cpu", "cuda": " and the CUDA Toolkit"}
 
 
 def prepare_environment(backend: str) -> Path:
@@ -30,22 +33,19 @@ def prepare_environment(backend: str) -> Path:
     run(uv, "venv", "--quiet", "--clear", "--python", _declared(r'requires-python = "(.+)"'), folder)
     install = (uv, "pip", "install", "--quiet", "--python", python)
     run(*install, "pip")
-    # These two do not even load without their driver, so they go beside a CPU build. entry.py chooses.
-    needs_fallback = backend in _SDKS
-    wheel = _llama_wheel(python, "cpu" if needs_fallback else backend)
-    run(*install, "-r", ROOT / "pyproject.toml", "--extra", "installer", wheel)
-    if needs_fallback:
-        package = next(folder.glob("[Ll]ib/**/site-packages/llama_cpp"))
-        unpack_libraries(_llama_wheel(python, backend), package / "gpu")
+    run(*install, "-r", ROOT / "pyproject.toml", "--extra", "installer", _llama_wheel(python, backend))
+    arrange_modules(next(folder.glob("[Ll]ib/**/site-packages/llama_cpp")) / "lib")
     return python
 
 
-def unpack_libraries(wheel: Path, folder: Path) -> None:
-    empty_folder(folder)
-    with zipfile.ZipFile(wheel) as archive:
-        for member in map(PurePosixPath, archive.namelist()):
-            if member.parent == PurePosixPath("llama_cpp/lib"):
-                (folder / member.name).write_bytes(archive.read(str(member)))
+def arrange_modules(libraries: Path) -> None:
+    """The GPU's module goes into a folder of its own, so that its driver starts only when it is wanted."""
+    gpu = empty_folder(libraries / "gpu")
+    for path in sorted(libraries.iterdir()):
+        if re.fullmatch(r"(lib)?ggml-(cpu|vulkan|cuda)[\w-]*\.so[.\d]+", path.name):
+            path.unlink()  # a wheel holds links as copies, and a module is loaded by its plain name
+        elif re.fullmatch(r"(lib)?ggml-(vulkan|cuda)\.(so|dll)", path.name):
+            path.replace(gpu / path.name)
 
 
 def require_long_paths() -> None:

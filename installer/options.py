@@ -14,6 +14,7 @@ DIST = ROOT / "dist"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
 
 _BACKENDS = ("cpu", "metal") if SYSTEM == "macos" else ("cpu", "vulkan", "cuda")
+DEFAULT_BACKEND = ("metal" if platform.machine() == "arm64" else "cpu") if SYSTEM == "macos" else "vulkan"
 _TOOLS = {
     "linux": {"dpkg-deb": "the package dpkg", "objdump": "the package binutils"},
     "windows": {"makensis": "NSIS, and add its folder to PATH"},
@@ -40,8 +41,8 @@ def parse_options() -> Options:
     parser.add_argument(
         "--backend",
         choices=("cpu", "vulkan", "cuda", "metal"),
-        default="metal" if (SYSTEM, platform.machine()) == ("macos", "arm64") else "cpu",
-        help="what runs the model; a GPU build falls back to the CPU (default: %(default)s)",
+        default=DEFAULT_BACKEND,
+        help="the GPU backend to hold beside the processors' variants (default: %(default)s)",
     )
     for name, metavar, what in (
         ("model", "NAME|FILE", "a model from `footnote model list`, or a GGUF file"),
