@@ -172,9 +172,8 @@ class Reader(QFrame):
             self._show_sheet(found, visit)
         elif isinstance(found, str):
             quote = visit.target.quote if isinstance(visit.target, Place) else ""
-            self._show(
-                notice(found, "warn"), *([label(f"“{quote}”", "prose", selectable=True)] if quote else [])
-            )
+            quoted = [label(f"“{quote}”", "prose", selectable=True)] if quote else []
+            self._show(self._services.advice(found, "warn"), *quoted)
         elif found:
             self._show(*map(self._result, found))
         else:

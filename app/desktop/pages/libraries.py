@@ -12,6 +12,7 @@ from app.desktop.documents import LibraryContents
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import attach_menu, button, label, menu_item
 from app.desktop.pages.cards import CardsPage
+from app.desktop.remedies import advise
 from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
 from app.libraries import LibraryInfo, kiwix
@@ -88,7 +89,7 @@ class LibrariesPage(CardsPage):
         if library.name == libraries.SAMPLE:
             text = "A few short articles to try Footnote on. It steps aside as soon as you add a library."
             return self.card("library", library.name, text, facts=facts, badge="Built in")
-        order, text = Order("index_library", library.name), library.problem
+        order, text = Order("index_library", library.name), advise(library.problem).text
         buttons = [
             attach_menu(
                 button(f"More for {library.name}", role="icon", glyph="more"),
@@ -133,13 +134,15 @@ class LibrariesPage(CardsPage):
         return Order("add_library", library.source)
 
     def _list_commands(self, library: LibraryInfo, menu: QMenu) -> None:
+        start = self.services.jobs.start
         if library.kind != "zim":
-            refresh = partial(self.services.jobs.start, Order("refresh_library", library.name))
-            menu_item(menu, "Take in changes to its files", refresh).setEnabled(library.available)
-        menu_item(menu, "List its documents", partial(self._show_contents, library)).setEnabled(
-            library.available
-        )
-        menu_item(menu, "Export…", partial(self._export, library)).setEnabled(library.available)
+            refresh = partial(start, Order("refresh_library", library.name))
+            menu_item(menu, "Take in changes to its files", refresh)
+        menu_item(menu, "Mend its index", partial(start, Order("index_library", library.name)))
+        menu_item(menu, "List its documents", partial(self._show_contents, library))
+        menu_item(menu, "Export…", partial(self._export, library))
+        for action in menu.actions():
+            action.setEnabled(library.available)
         menu.addSeparator()
         menu_item(menu, "Remove…", partial(self._remove, library))
 
