@@ -220,7 +220,8 @@ class Sidebar(QFrame):
 
     def _show_jobs(self) -> None:
         job = min(self._services.jobs.all.values(), key=lambda job: job.state != "running")
-        self._services.page_wanted.emit("models" if job.order.kind.endswith("_model") else "libraries")
+        is_model = job.order.kind.endswith(("_model", "_checker"))
+        self._services.page_wanted.emit("models" if is_model else "libraries")
 
 
 def _when(moment: str) -> str:

@@ -21,7 +21,8 @@ from PySide6.QtWidgets import (
 from app.desktop.preferences import Preferences
 from app.desktop.sidebar import PAGES
 from app.desktop.window import Window
-from app.settings import load_settings
+from app.settings import change_settings, load_settings
+from tests.app.sample_runs import answered, reported
 
 
 def test_settings_theme_and_geometry_are_remembered(user):
@@ -144,3 +145,30 @@ def test_the_command_opens_the_window_and_its_children_die_with_it(qtbot, footno
         lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in children),
         timeout=30_000,
     )
+
+
+@pytest.mark.parametrize(("kind", "page"), [("get_checker", "models"), ("get_search_models", "libraries")])
+def test_the_sidebars_job_leads_to_the_page_that_shows_it(launch, footnote_home, kind, page):
+    change_settings(first_run_done=True, offline=True)
+    Preferences(jobs=[[kind, "en", ""]]).save(footnote_home / "window.json")
+    user = launch()
+    user.click("Show the jobs")
+    assert user.window.page_name == page
+
+
+@pytest.mark.parametrize(
+    ("run", "opener", "field"),
+    [(answered(), "Edit action 1", "Argument"), (reported(), "Edit the plan", "The plan, one part a line")],
+)
+def test_escape_leaves_a_form_and_does_nothing_else(user, save, run, opener, field):
+    save(user, run).open_saved(run.request.text)
+    if not user.named(opener):
+        user.click("Reasoning")
+    user.window.services.complain("Something to dismiss.")
+    user.click(opener)
+    user.until(user.find(field).hasFocus)
+    user.press("Esc")
+    assert not user.named(field) and user.exchange.branches == [run]
+    assert user.named("Dismiss") and user.find("Question or claim").hasFocus()
+    user.press("Esc")
+    assert not user.named("Dismiss")
