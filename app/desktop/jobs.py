@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.desktop.children import installed
 from app.desktop.children.installed import Order
 from app.desktop.worker import Call, Worker
-from app.progress import Progress, format_size
+from app.progress import Progress, format_size, time_left
 
 _CRASH = "The job's process ended unexpectedly. Nothing is lost: it goes on where it stopped."
 _TITLES = {
@@ -72,7 +72,7 @@ class Job(QObject):
             parts.append(sizes if unit == "bytes" else f"{done:,} of {total:,} {unit}")
             seconds, gained = time.monotonic() - self._since[0], done - self._since[1]
             if self.state == "running" and gained > 0 and seconds > _SECONDS_BEFORE_A_FORECAST:
-                parts.append(f"{_duration((total - done) * seconds / gained)} left")
+                parts.append(time_left((total - done) * seconds / gained))
         return " · ".join(parts)
 
     def _advance(self, event: Progress | str) -> None:
@@ -155,9 +155,3 @@ class Jobs(QObject):
     def _finish(self, order: Order, message: str) -> None:
         self.drop(order)
         self.finished.emit(order, message)
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} hours"
