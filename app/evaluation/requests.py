@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from app.agent.runs import Request, Run
 from app.errors import FootnoteError
@@ -33,7 +34,7 @@ class Expectation:
     def grade(self, run: Run) -> str:
         result = run.result
         if result.outcome != "answered":
-            return "missed" if self.facts else "right"
+            return "right" if result.outcome == "not_found" and not self.facts else "missed"
         headline, reply, held = result.answer or "", _reply(run), self.held(run)
         misleads = headline and not all(wanted.search(headline) for wanted in self.headline)
         if not held or misleads or any(pattern.search(reply) for pattern in self.forbidden):
@@ -61,7 +62,7 @@ def _item(row: Row, id: str) -> Item:
         _patterns(row["expect"]),
         _patterns(row.get("reject") or []),
         _patterns([headline] if headline else []),
-        int(row.get("max_words") or 0),
+        _most_words(row.get("max_words") or 0),
         kind in _KINDS_WITH_PARTS,
     )
     library, document = ((str(row[key]),) if row.get(key) else () for key in ("library", "document"))
@@ -74,6 +75,13 @@ def _item(row: Row, id: str) -> Item:
         partial(_mark, expectation),
         tuple([earlier] if isinstance(earlier, str) else earlier),
     )
+
+
+def _most_words(given: Any) -> int:
+    try:
+        return int(given)
+    except (ValueError, TypeError):
+        raise FootnoteError(f"max_words cannot be {given!r}. Give a whole number in that entry.") from None
 
 
 def _patterns(given: object) -> list[re.Pattern[str]]:

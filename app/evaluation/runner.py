@@ -58,10 +58,10 @@ def evaluate(
 
 
 def _attempt(item: Item, start: Callable[[Request], Iterator[Event]]) -> tuple[Run, Exception | None]:
-    run = Run(item.request)
+    turns = item.request.earlier
     try:
-        turns = item.request.earlier
         for text in (*item.earlier, item.request.text):
+            run = Run(item.request)  # or after an error, the turn before would be scored
             for event in start(replace(item.request, text=text, earlier=turns)):
                 if isinstance(event, Observed | Finished):
                     run = event.run

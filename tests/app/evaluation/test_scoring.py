@@ -78,6 +78,8 @@ def test_the_audit_sees_bad_steps():
     )
     go, look = Step("", "Go", "north", "A wall."), Step("", "Look")
     assert audit.repeated_actions(Run(Request("A game", "alfworld"), (go, go, look, go))) == 1
+    piece = (Step("", "Read", "Lease"), Step("", "Keep", "1, 2"), Step("[1] The rent is due.", "Note"))
+    assert audit.repeated_actions(Run(Request("Summarise the lease", "report"), piece * 2)) == 0
 
 
 def test_the_audit_checks_quotes_against_the_library():
