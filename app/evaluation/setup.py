@@ -22,6 +22,8 @@ _AGENT_FILES = (
     "app/tasks/*.py",
     "app/tasks/{task}/**/*.py",
     "app/tasks/{task}/**/*.toml",
+    "app/researcher.py",
+    "app/evaluation/requests.py",
     "app/evaluation/scoring.py",
     "grammars/*.py",
     "knowledge_base/*.py",
@@ -29,7 +31,7 @@ _AGENT_FILES = (
     "knowledge_base/text/*.py",
     "knowledge_base/neural/*.py",
     "models/catalog.toml",
-    "models/engine.py",
+    "models/*.py",
 )
 _MODEL_SAMPLES = 64
 

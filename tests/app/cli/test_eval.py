@@ -96,6 +96,11 @@ def test_stale_results_are_not_reused_unasked(questions, requests, tmp_path, mon
     assert len(requests) == 12
 
 
+@pytest.mark.parametrize("file", ["app/researcher.py", "app/evaluation/requests.py", "models/profiles.py"])
+def test_the_code_that_picks_a_strategy_or_grades_counts_as_a_condition(file):
+    assert any(setup._ROOT / file in setup._ROOT.glob(pattern) for pattern in setup._AGENT_FILES)
+
+
 def test_another_file_is_never_overwritten(questions):
     before = questions.read_bytes()
     result = invoke("eval", "questions", questions, "-o", questions, "--restart", status=1)
