@@ -10,24 +10,12 @@ from xml.etree import ElementTree
 from app.downloads import Download, DownloadFailed, DownloadRefused, download, fetch
 from app.errors import FootnoteError
 from app.progress import Report
+from knowledge_base.text.language import THREE_LETTER_CODES
 
 CATALOG = "https://opds.library.kiwix.org/catalog/v2/entries"
 _MAX_MIRRORS = 4
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _DATE_SUFFIX = re.compile(r"(_\d{4}-\d\d[a-z]?)?(\.zim)?$")
-# Wikipedia names its languages mostly by two letters, and Kiwix's catalog by three.
-_CATALOG_LANGUAGES: dict[str, str] = dict(
-    re.findall(
-        r"(\w+):(\w+)",
-        """af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell
-        en:eng eo:epo es:spa et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj ha:hau he:heb hi:hin
-        hr:hrv ht:hat hu:hun hy:hye id:ind ig:ibo is:isl it:ita ja:jpn ka:kat kk:kaz km:khm kn:kan ko:kor
-        ku:kur la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar ms:msa my:mya ne:nep nl:nld nn:nno
-        nb:nob no:nob
-        pa:pan pl:pol ps:pus pt:por ro:ron ru:rus si:sin sk:slk sl:slv so:som sq:sqi sr:srp sv:swe sw:swa
-        ta:tam te:tel th:tha tl:tgl tr:tur uk:ukr ur:urd uz:uzb vi:vie yo:yor zh:zho zu:zul""",
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -53,7 +41,7 @@ SUGGESTED = (
 def editions(language: str) -> list[Edition]:
     """The newest issue of each Wikipedia edition in a language ("en" or "eng"), smallest first."""
     code = re.split("[-_]", language.strip().lower())[0]
-    code = _CATALOG_LANGUAGES.get(code, code)
+    code = THREE_LETTER_CODES.get(code, code)
     if not re.fullmatch("[a-z]{3}", code):
         raise FootnoteError(
             f"{language!r} is not a language code that Footnote knows. Give one such as en, or the "
@@ -68,7 +56,7 @@ def find_edition(name: str) -> Edition:
     prefix = re.match("wikipedia_([a-z]+)_", wanted)
     if not prefix:
         raise FootnoteError(f"{name!r} is not the name of an edition. Try one such as {SUGGESTED[0].name}.")
-    code = _CATALOG_LANGUAGES.get(prefix[1])
+    code = THREE_LETTER_CODES.get(prefix[1])
     offered = _catalog({"lang": code} if code else {})
     if matches := [edition for edition in offered if _comparable(edition.name) == wanted]:
         return max(matches, key=lambda edition: edition.date)

@@ -21,16 +21,10 @@ from knowledge_base.readers import Batch, Item, Skipped
 from knowledge_base.readers.html import article_from_html
 from knowledge_base.readers.workers import WorkerFailed, Workers
 from knowledge_base.text import words
+from knowledge_base.text.language import THREE_LETTER_CODES
 from knowledge_base.text.passages import split_passages
 
-_LANGUAGES = dict(
-    re.findall(
-        r"(\w+):(\w+)",
-        """ara:ar bel:be cat:ca ces:cs dan:da deu:de ell:el eng:en fas:fa fin:fi fra:fr heb:he hin:hi hun:hu
-        ind:id ita:it jpn:ja kor:ko nld:nl nob:no nor:no pol:pl por:pt ron:ro rus:ru spa:es srp:sr swe:sv
-        tur:tr ukr:uk vie:vi zho:zh""",
-    )
-)
+_LANGUAGES = {three: two for two, three in THREE_LETTER_CODES.items()} | {"nor": "no"}
 # Kiwix stores a redirect to a section as a tiny page that refreshes.
 _REFRESH = re.compile(rb"""http-equiv=["']?refresh["']?[^>]*?url='?([^"#>]+)""", re.IGNORECASE)
 _LONGEST_REFRESH_PAGE = 1500

@@ -1,5 +1,6 @@
 """The language of a request, a quote or a library. The reranker and the checker read English only."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,6 +17,19 @@ _LISTED = """ar Arabic bg Bulgarian bn Bengali cs Czech da Danish de German el G
     ko Korean nl Dutch no Norwegian pl Polish pt Portuguese ro Romanian ru Russian sv Swedish th Thai
     tr Turkish uk Ukrainian vi Vietnamese zh Chinese""".split()  # noqa: SIM905
 NAMES = dict(zip(_LISTED[::2], _LISTED[1::2], strict=True))
+# Wikipedia names its languages mostly by two letters, and Kiwix by three.
+THREE_LETTER_CODES: dict[str, str] = dict(
+    re.findall(
+        r"(\w+):(\w+)",
+        """af:afr am:amh ar:ara az:aze be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan de:deu el:ell
+        en:eng eo:epo es:spa et:est eu:eus fa:fas fi:fin fr:fra ga:gle gl:glg gu:guj ha:hau he:heb hi:hin
+        hr:hrv ht:hat hu:hun hy:hye id:ind ig:ibo is:isl it:ita ja:jpn ka:kat kk:kaz km:khm kn:kan ko:kor
+        ku:kur la:lat lt:lit lv:lav mk:mkd ml:mal mn:mon mr:mar ms:msa my:mya ne:nep nl:nld nn:nno
+        nb:nob no:nob
+        pa:pan pl:pol ps:pus pt:por ro:ron ru:rus si:sin sk:slk sl:slv so:som sq:sqi sr:srp sv:swe sw:swa
+        ta:tam te:tel th:tha tl:tgl tr:tur uk:ukr ur:urd uz:uzb vi:vie yo:yor zh:zho zu:zul""",
+    )
+)
 
 _SURE_FROM = 11  # in log-odds. Names alone tilt a few words towards any language
 _LONGEST_READ = 600

@@ -101,10 +101,10 @@ def install_toy_embedder(scratch):
     convert_bert(scratch / "model.safetensors", scratch / "tokenizer.json", folder, lambda done, total: None)
 
 
-def write_zim(path, pages, redirects=(), *, indexed=True):
+def write_zim(path, pages, redirects=(), *, indexed=True, language="eng"):
     """Pages are titles with the HTML of their bodies."""
     with Creator(path).config_indexing(indexed, "eng").config_nbworkers(1) as creator:
-        for name, value in {"Language": "eng", "Date": "2026-01-02", "Creator": "Wikipedia"}.items():
+        for name, value in {"Language": language, "Date": "2026-01-02", "Creator": "Wikipedia"}.items():
             creator.add_metadata(name, value)
         for title, body in pages.items():
             creator.add_item(_Page(title, body))

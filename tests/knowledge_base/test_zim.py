@@ -128,3 +128,10 @@ def test_a_folder_is_taken_for_its_only_archive(archive):
     archive.with_name("second.zim").touch()
     with pytest.raises(KnowledgeBaseError, match="Add each"):
         libraries.add_library(archive.parent)
+
+
+@pytest.mark.parametrize(
+    ("stated", "code"), [("bul", "bg"), ("nob", "no"), ("nor,eng", "no"), ("ceb", "ceb")]
+)
+def test_an_archives_language_has_the_code_that_a_requests_has(tmp_path, stated, code):
+    assert Zim(write_zim(tmp_path / "a.zim", PAGES, indexed=False, language=stated)).language == code
