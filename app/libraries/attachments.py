@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.errors import FootnoteError
-from app.libraries.manage import build_index, folder_of, list_libraries, read_source, reporter, shelf
-from app.progress import Report, ignore
+from app.libraries.manage import build_index, folder_of, list_libraries, read_source, shelf
+from app.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import open_source
 from knowledge_base.storage import inventory, memory
@@ -24,26 +24,24 @@ class Attached:
     image: memory.Image | None = None  # of the private library, which holds the documents
 
 
-def attach(paths: Sequence[Path], report: Report = ignore) -> Attached:
+def attach(paths: Sequence[Path]) -> Attached:
     """Each file is taken from a library that has it as it is now, or else joins the dropped files."""
     attached, has_read = Attached(), False
     for path in map(Path.resolve, paths):
         try:
             if (folder := _holder_of(path)) is None:
                 with shelf().lock(DROPPED, wait=True):
-                    folder, has_read = folder_of(read_source(path, DROPPED, report).library.name), True
+                    folder, has_read = folder_of(read_source(path, DROPPED, ignore).library.name), True
             _collect(attached, folder, path)
         except (FootnoteError, KnowledgeBaseError) as error:
             attached.problems.append(str(error))
     if has_read:
         with shelf().lock(DROPPED, wait=True):
-            build_index(folder_of(DROPPED), report)
+            build_index(folder_of(DROPPED), ignore)
     return attached
 
 
-def attach_privately(
-    paths: Sequence[Path], earlier: memory.Image | None, report: Report = ignore
-) -> Attached:
+def attach_privately(paths: Sequence[Path], earlier: memory.Image | None) -> Attached:
     """The files join those of the earlier image, in a library that exists in memory alone."""
     from knowledge_base.importing import import_text
 
@@ -54,11 +52,11 @@ def attach_privately(
             for path in map(Path.resolve, paths):
                 try:
                     with open_source(path) as source:
-                        import_text(store, source, path, reporter(report, f"Reading {path.name}", "bytes"))
+                        import_text(store, source, path, lambda done, total: None)
                     _collect(attached, memory.FOLDER, path)
                 except KnowledgeBaseError as error:
                     attached.problems.append(str(error))
-        build_index(memory.FOLDER, report)
+        build_index(memory.FOLDER, ignore)
         return Attached(attached.documents, attached.problems, held.image())
     finally:
         memory.release()

@@ -15,7 +15,6 @@ from knowledge_base.readers.workers import still_working
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 MAX_PIXELS = 120_000_000
-NO_TEXT = ocr.NO_TEXT
 
 # Pillow would hand some other formats to outside programs, whatever the file's name.
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
@@ -36,11 +35,11 @@ def read_file(stream: IO[bytes]) -> Article:
             reading = ocr.read(picture(file, number))
             pages.append(joined(reading.page(number)))
             if reading.problem or not reading.spans:
-                unread.append((number, reading.problem or NO_TEXT))
+                unread.append((number, reading.problem or ocr.NO_TEXT))
     sections = layout.sections(pages)
     # A photograph of something else often holds a shape that passes for a letter.
     if sum(character.isalnum() for section in sections for character in section.text) < 3:
-        raise Unreadable(unread[0][1] if unread else NO_TEXT)
+        raise Unreadable(unread[0][1] if unread else ocr.NO_TEXT)
     if count == 1:
         sections = tuple(replace(section, page=None) for section in sections)
     return Article("", sections, unread=tuple(unread))

@@ -43,7 +43,7 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
             kept = []
             for candidate in candidates:
                 keys = [key for key in candidate.keys if _runs(candidate, key, places[key], page, len(pages))]
-                if candidate.row[0] in gone or not (keys or _is_own_number(candidate, page)):
+                if candidate.row[0] in gone or not (keys or _is_own_number(candidate)):
                     break
                 gone.update(candidate.row)
                 if seen.isdisjoint(keys):
@@ -126,7 +126,7 @@ def _runs(candidate: _Candidate, key: Key, pages: set[int], page: Page, count: i
     return candidate.is_apart and is_near and not candidate.is_prominent
 
 
-def _is_own_number(candidate: _Candidate, page: Page) -> bool:
+def _is_own_number(candidate: _Candidate) -> bool:
     text = " ".join(span.text for span in candidate.row)
     is_own = ("#", 0) in candidate.keys or not text.isdigit()
     return candidate.is_apart and is_own and text[0] not in "$£€¥" and _is_page_label(text)
