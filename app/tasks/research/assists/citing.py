@@ -16,8 +16,8 @@ from app.tasks.research.tools.checking import ANSWERS_FROM, premise
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.excerpts import list_around, size
 from app.tasks.research.tools.relevance import as_statement
-from app.tasks.research.tools.results import answered, closest_of, planted_warnings, without_marks
-from app.tasks.research.tools.review import NO_CHECKER, Review, review
+from app.tasks.research.tools.results import answered, closest_of, without_marks
+from app.tasks.research.tools.review import NO_CHECKER, Drafted, Review, review
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
@@ -91,20 +91,17 @@ def _result(
         verdict = _reviewed(reading, answer or "", statements)
         unconfirmed = Result("not_found", explanation=verdict.objection, unconfirmed=verdict.unconfirmed)
         return verdict.result or replace(unconfirmed, closest=closest_of(reading, reading.closest))
-    sources = dict.fromkeys(source for _, own in statements for source in own)
-    citations = {source: citation for source in sources if (citation := reading.citation(source))}
-    if not citations:
+    result = answered(reading, answer, _drafted(statements))
+    if not result.citations:
         return Result("not_found", explanation="Nothing that was read supports an answer.")
-    number = {source: at for at, source in enumerate(citations, 1)}
-    parts = []
-    for text, own in statements:
-        marks = "".join(f"[{at}]" for at in sorted(number[source] for source in own if source in number))
-        parts.append(f"{without_marks(text)} {marks}".strip())
-    backing = " ".join([*(f"{c.title} {c.quote}" for c in citations.values()), calculated])
+    backing = " ".join([*(f"{one.title} {one.quote}" for one in result.citations), calculated])
     unsupported = _unsupported_terms([text for text, _ in statements], backing)
-    planted = planted_warnings(reading, (source.title for source in sources))
-    notes = (_CALCULATED if reading.checker.entailment else NO_CHECKER, *planted)
-    return Result("answered", answer, " ".join(parts), tuple(citations.values()), unsupported, notes=notes)
+    caveat = _CALCULATED if reading.checker.entailment else NO_CHECKER
+    return replace(result, unsupported=unsupported, notes=(caveat, *result.notes))
+
+
+def _drafted(statements: list[Statement]) -> Drafted:
+    return [(draft.Statement(without_marks(text), (), 0), own) for text, own in statements]
 
 
 def _reviewed(reading: Reading, answer: str, statements: list[Statement]) -> Review:
@@ -112,8 +109,7 @@ def _reviewed(reading: Reading, answer: str, statements: list[Statement]) -> Rev
     sources = list(dict.fromkeys(source for _, own in statements for source in own))
     others = [_quoting(sources), *_amended(reading, sources, answer)] if answer else []
     for said in (statements, *others):
-        drafted = [(draft.Statement(without_marks(text), (), 0), own) for text, own in said]
-        if (verdict := review(reading.question, answer, drafted, reading, reading.checker)).result:
+        if (verdict := review(reading.question, answer, _drafted(said), reading, reading.checker)).result:
             break
     # Without a headline, nothing else has tested that the quotes are on the clause or year that was asked.
     missing = missing_quantities(reading.question, premise(sources))

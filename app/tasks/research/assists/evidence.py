@@ -54,10 +54,7 @@ def judge_evidence(reading: Reading, request: str) -> Evidence:
 
 def _best_in_documents(reading: Reading, request: str) -> float:
     """In a user's notes, one sentence is drowned by its neighbours, and seldom restates its subject."""
-    documents = {info.name for info in reading.collection.libraries if info.kind == "documents"}
-    texts = [sentence.shown for sentence in reading.shown if sentence.library in documents][
-        :_SENTENCES_JUDGED
-    ]
+    texts = [one.shown for one in reading.shown if reading.is_document(one.library)][:_SENTENCES_JUDGED]
     logits = reading.relevance(request, texts) if texts else None
     return max(logits) + _ALLOWANCE_FOR_DOCUMENTS if logits else -math.inf
 
