@@ -1,7 +1,10 @@
 """The data folder, where everything that Footnote stores lives."""
 
+import glob
 import os
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -47,6 +50,7 @@ def choose_home(folder: Path) -> None:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file so that a crash or a full disk leaves the old content whole."""
+    _sweep_beside(path)
     partial = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         if isinstance(content, bytes):
@@ -56,6 +60,17 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _sweep_beside(path: Path) -> None:
+    """Delete what a process left that was killed while it wrote this file."""
+    import psutil
+
+    with suppress(OSError):
+        for partial in path.parent.glob(f"{glob.escape(path.name)}.*.part"):
+            writer = partial.name.removeprefix(f"{path.name}.").removesuffix(".part")
+            if re.fullmatch("[0-9]{1,9}", writer) and not psutil.pid_exists(int(writer)):
+                partial.unlink()
 
 
 def _usual_home() -> Path:

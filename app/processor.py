@@ -6,35 +6,28 @@ from pathlib import Path
 
 from app.errors import FootnoteError
 
-_AVX2_LEVEL = ("avx2", "fma", "f16c", "bmi2")
-_NEEDS = {"numpy": ("sse4_2",), "faiss": _AVX2_LEVEL, "llama_cpp": _AVX2_LEVEL}
-# Windows has numbers for these two. Processors with AVX2 have the other three.
-_WINDOWS_FEATURES = {"sse4_2": 38, "avx2": 40}
+_WINDOWS_SSE42 = 38  # Windows' number for the feature
 _CPUINFO = Path("/proc/cpuinfo")
 
 
-def check_processor(module: str) -> None:
-    """Only for the installer's build: an installation from source compiles llama.cpp for its machine."""
-    if missing := [feature for feature in _NEEDS.get(module, ()) if _lacks(feature)]:
-        raise FootnoteError(
-            f"This processor lacks {', '.join(missing).upper()}, which this build of Footnote needs. "
-            "Use a newer machine, or install Footnote from source, which compiles it for this one."
-        )
+def check_processor() -> None:
+    """llama.cpp and FAISS have a variant for every x86-64 processor, but NumPy's wheels need SSE4.2."""
+    if _lacks_sse42():
+        raise FootnoteError("This processor lacks SSE4.2, which Footnote needs. Use a newer machine.")
 
 
 def processor_name() -> str:
     return _cpuinfo("model name") or platform.processor() or platform.machine()
 
 
-def _lacks(feature: str) -> bool:
-    """False where it is unknown. ARM has no `flags`, and every Mac on macOS 14 has them all."""
+def _lacks_sse42() -> bool:
+    """False where it is unknown. ARM has no `flags`, and every Intel Mac on macOS 14 has it."""
     if sys.platform == "win32":
         import ctypes
 
-        number = _WINDOWS_FEATURES.get(feature)
-        return number is not None and not ctypes.windll.kernel32.IsProcessorFeaturePresent(number)
+        return not ctypes.windll.kernel32.IsProcessorFeaturePresent(_WINDOWS_SSE42)
     flags = _cpuinfo("flags").split()
-    return bool(flags) and feature not in flags
+    return bool(flags) and "sse4_2" not in flags
 
 
 def _cpuinfo(field: str) -> str:

@@ -74,7 +74,7 @@ def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
                 "".join(f"<{tag}>{inline(cell)}</{tag}>" for cell in row)
                 for tag, row in zip(tags, block.rows, strict=False)
             )
-            parts.append(f'<table class="reply" cellpadding="4"><tr>{"</tr><tr>".join(rows)}</tr></table>')
+            parts.append(f'<table cellpadding="4"><tr>{"</tr><tr>".join(rows)}</tr></table>')
         elif block.kind == "bullets":
             parts.append(
                 f'<ul dir="auto">{"".join(f"<li>{inline(text)}</li>" for _, text in block.rows)}</ul>'

@@ -1,6 +1,5 @@
 """Runs requests. It keeps a model and libraries open between them, for the terminal and the window alike."""
 
-import os
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -15,22 +14,20 @@ from app.agent.task import Task
 from app.errors import FootnoteError
 from app.libraries import open_collection
 from app.libraries.search_models import search_models
+from app.model_loading import ModelLoader
 from app.progress import Confirm, Report, ignore
-from app.settings import Settings, load_settings
+from app.settings import load_settings
 from app.tasks.registry import Resources, check_request, task_module
 from app.tools import Approve, Tool, function_tool
 from app.tools.toolbox import Toolbox, with_calls
-from models.catalog import Strategy, Traits
+from models.catalog import Strategy
 from models.errors import Cancelled
 from models.meter import Meter
-from models.profiles import profile_of
-from models.store import InstalledModel
 
 if TYPE_CHECKING:
     from app.agent.policy import ModelPolicy
     from knowledge_base.collection import Collection
 
-_ROOM_FOR_EXAMPLES = 2048  # tokens
 _REHEARSAL = "Who was the author of the first book?"
 
 _Question = TypeVar("_Question")
@@ -58,11 +55,9 @@ class Researcher:
         self._approve = approve
         self._confirm, self._report, self._notify = confirm, report, notify
         self._cancelled, self._ask_user = cancelled, ask_user
-        self._policy: ModelPolicy | None = None
-        self._loaded: object = None
+        self._model = ModelLoader(cancelled)
         self._collections: dict[tuple[str, ...], Collection] = {}
         self._seconds = 0.0
-        self._traits = Traits()
         self._aids = search_models()
 
     def run(self, request: Request) -> Iterator[Event]:
@@ -135,7 +130,7 @@ class Researcher:
 
     def close(self) -> None:
         self.forget_libraries()
-        self._unload()
+        self._model.close()
 
     def _run(self, run: Run, edit: Edit | None, own_task: Task | None = None) -> Generator[Event, None, None]:
         request = run.request
@@ -148,11 +143,11 @@ class Researcher:
         yield Started(run)
         settings = load_settings()
         try:
-            policy = yield from self._load(model, settings)
+            policy = yield from self._model.load(model, settings)
         except Cancelled:
             yield Finished(run)
             return
-        traits = self._traits
+        traits = self._model.traits
         if edit and edit.index:  # the kept steps mean something only under the strategy that took them
             strategy = edit.run.strategy or "assisted"
             traits = replace(
@@ -174,9 +169,7 @@ class Researcher:
         solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
         with closing(resources.toolbox):
             result = (yield from self._timed(solving, policy)) or agent.run.result
-        if problem := policy.engine.tokenizer.template_problem:
-            note = f"This model may answer badly, since {problem}. An instruction-tuned model does better."
-            result = replace(result, notes=(*result.notes, note))
+        result = replace(result, notes=(*result.notes, *self._model.take_notes(model)))
         yield Finished(replace(agent.run, result=result, usage=self._usage(policy)))
 
     def _timed(
@@ -228,28 +221,6 @@ class Researcher:
             self._collections[names] = open_collection(names)
             self._seconds -= time.perf_counter() - began
         return self._collections[names]
-
-    def _load(self, model: InstalledModel, settings: Settings) -> Generator[Event, None, "ModelPolicy"]:
-        from app.agent.policy import ModelPolicy
-        from models.engine import Engine, EngineOptions
-
-        threads = os.environ.get("FOOTNOTE_THREADS", "")
-        context = settings.context + _ROOM_FOR_EXAMPLES * (model.traits.strategy == "model-led")
-        options = EngineOptions(
-            context, int(threads) if threads.isdigit() else settings.threads, settings.gpu_layers
-        )
-        if self._policy is None or self._loaded != (model, options):
-            yield Status(f"Loading {model.name}.")
-            self._unload()
-            engine = Engine(model.path, options, model_library.state_folder(), self._cancelled)
-            self._traits = profile_of(engine.identity, model.traits)
-            self._policy, self._loaded = ModelPolicy(engine, self._traits.tuned), (model, options)
-        return self._policy
-
-    def _unload(self) -> None:
-        if self._policy:
-            self._policy.engine.close()
-        self._policy = None
 
 
 def _carrying_on(saved: Run, events: Iterator[Event]) -> Iterator[Event]:

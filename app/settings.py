@@ -1,6 +1,7 @@
 """The user's settings, in settings.json in the data folder."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ FORMAT_VERSION = 1
 class Settings:
     model: str = ""  # empty: the best installed model for this machine
     threads: int = 0  # 0: one for each physical core
-    gpu_layers: int = -1  # -1: all, where the build has a GPU backend
+    gpu_layers: int = -1  # -1: all, where a trial shows the GPU to be faster
     context: int = 4096
     max_steps: int = 5
     offline: bool = False  # forbids all downloads
@@ -22,6 +23,12 @@ class Settings:
 
 
 RANGES = {"threads": (0, 1024), "gpu_layers": (-1, 999), "context": (2048, 131072), "max_steps": (1, 100)}
+
+
+def threads_to_use(settings: Settings) -> int:
+    """FOOTNOTE_THREADS overrules the setting, so that several runs can share a machine."""
+    threads = os.environ.get("FOOTNOTE_THREADS", "")
+    return int(threads) if threads.isdigit() else settings.threads
 
 
 def load_settings() -> Settings:

@@ -1,36 +1,20 @@
 """Where the frozen program starts, and each of its child processes too."""
 
-import ctypes
 import os
 import sys
 from pathlib import Path
 
 from app.cli import main
+from app.gpu_choice import TRIAL_FLAG
 from app.processor import check_processor
-
-_GPU_LIBRARY = "llama.dll" if sys.platform == "win32" else "libllama.so"
 
 
 class NativeGate:
-    """An import hook that finds nothing. It only acts just before a native library is first loaded."""
-
-    def __init__(self, bundle: Path) -> None:
-        self._bundle = bundle
+    """An import hook that finds nothing. It only acts just before NumPy, which all native parts use, loads."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        check_processor(name)
-        if name == "llama_cpp":
-            choose_backend(self._bundle / "llama_cpp" / "gpu")
-
-
-def choose_backend(gpu_build: Path) -> None:
-    """Take the GPU build if there is one and its driver is installed. Otherwise the CPU build serves."""
-    try:
-        # Windows then looks for the library's own needs in its folder and the system's.
-        ctypes.CDLL(str(gpu_build / _GPU_LIBRARY))
-    except OSError:
-        return
-    os.environ.setdefault("LLAMA_CPP_LIB_PATH", str(gpu_build))
+        if name == "numpy":
+            check_processor()
 
 
 def _keep_libraries_to_ourselves() -> None:
@@ -52,11 +36,15 @@ def start() -> None:
     else:
         qt = bundle / ("PySide6" if sys.platform == "win32" else "PySide6/Qt")
         os.environ["QT_PLUGIN_PATH"] = str(qt / "plugins")
-    sys.meta_path.insert(0, NativeGate(bundle))
+    sys.meta_path.insert(0, NativeGate())
     if sys.argv[1:] == ["--self-test"]:
         from installer.self_test import self_test
 
         sys.exit(self_test())
+    if sys.argv[1:2] == [TRIAL_FLAG]:
+        from app import gpu_trial
+
+        return gpu_trial.main(*sys.argv[2:])
     main()
 
 

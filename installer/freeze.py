@@ -119,9 +119,8 @@ def select_files(entries: list[Entry]) -> list[Entry]:
         name, target = PurePath(place).name, PurePath(source if kind == "SYMLINK" else place).as_posix()
         if _UNUSED_FILES.match(target):
             continue
-        # A link at the top would make a GPU build of llama.cpp load the CPU build's parts.
         if SYSTEM == "linux" and kind == "SYMLINK" and target.startswith("llama_cpp/"):
-            continue
+            continue  # llama.cpp's parts find each other in their own folder
         if SYSTEM == "linux" and _is_system_library(entry) and not _BUNDLED_SYSTEM_LIBRARIES.match(name):
             continue
         if SYSTEM == "windows" and _VISUAL_CPP_RUNTIME.fullmatch(name):

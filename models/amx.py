@@ -7,7 +7,7 @@ kills the process with an illegal instruction. llama.cpp's only switch would end
 import ctypes
 from typing import Any
 
-from llama_cpp import llama_cpp
+from models.backends import ggml
 
 _CPU = 0  # ggml's number for the kind of device
 
@@ -23,16 +23,12 @@ def switch_off() -> None:
 def extra_layouts() -> tuple[Any, list[str]]:
     """ggml's own array of the processor's extra buffer types, which ends with a null, and their names."""
     pointer = ctypes.c_void_p
-    device = _ggml("ggml_backend_dev_by_type", pointer, ctypes.c_int)(_CPU)
-    backend = _ggml("ggml_backend_dev_backend_reg", pointer, pointer)(device)
-    address = _ggml("ggml_backend_reg_get_proc_address", pointer, pointer, ctypes.c_char_p)(
+    device = ggml("ggml_backend_dev_by_type", pointer, ctypes.c_int)(_CPU)
+    backend = ggml("ggml_backend_dev_backend_reg", pointer, pointer)(device)
+    address = ggml("ggml_backend_reg_get_proc_address", pointer, pointer, ctypes.c_char_p)(
         backend, b"ggml_backend_dev_get_extra_bufts"
     )
     listed, names = ctypes.CFUNCTYPE(ctypes.POINTER(pointer), pointer)(address)(device), list[str]()
     while layout := listed[len(names)]:
-        names.append(_ggml("ggml_backend_buft_name", ctypes.c_char_p, pointer)(layout).decode())
+        names.append(ggml("ggml_backend_buft_name", ctypes.c_char_p, pointer)(layout).decode())
     return listed, names
-
-
-def _ggml(name: str, result: Any, *arguments: Any) -> Any:
-    return ctypes.CFUNCTYPE(result, *arguments)((name, llama_cpp._lib))

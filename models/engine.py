@@ -15,15 +15,19 @@ from numpy.typing import NDArray
 
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
-from models.native import has_bfloat16, has_gpu, identify, last_error, load_model, native_call
+from models.native import find_gpu, has_bfloat16, identify, last_error, load_model, native_call
 from models.prefix_store import PrefixStore
 from models.rewinding import MAIN, Rewinder, put_state, take_state
+from models.tails import Tails
 from models.tokenizer import Tokenizer
 
 Logits = NDArray[np.float32]
+Guess = Callable[[int], Sequence[int]]  # given the most tokens that it may propose
 
 MAX_FORKS = 32
 _BATCH = 256
+# llama.cpp multiplies repacked weights with four tokens at once, in little more than the time of one.
+_ROWS = 4
 # Each fork of a recurrent model takes a whole state, so it gets room for more only when they are wanted.
 _FIRST_RECURRENT_FORKS = 3
 _ABORTED = 2
@@ -55,23 +59,19 @@ class Engine:
     ) -> None:
         """`cancelled` is polled while loading and computing; once it is true they raise Cancelled."""
         self._cancelled = cancelled
-        self.uses_gpu = options.gpu_layers != 0 and has_gpu()
+        self._path, self._options, self._state_folder = path, options, state_folder
+        self.uses_gpu = options.gpu_layers != 0 and bool(find_gpu())
+        self.gpu_failure = ""  # why the processor has taken over
+        self._prefix: list[int] = []
         try:
-            self._open(path, options)
+            self._open()
         except ModelError:
             if not self.uses_gpu:
                 raise
-            self.uses_gpu = False
-            self._open(path, options)
-        self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
-        self._tokens: list[int] = []
-        self._prefix: list[int] = []
-        self._logits: Logits | None = None
-        self._prefixes = PrefixStore(
-            state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu} {has_bfloat16()}"
-        )
-        self.context_size: int = llama_cpp.llama_n_ctx(self._context)
-        self.tokenizer = Tokenizer(self._model)
+            self.uses_gpu, self.gpu_failure = False, last_error()
+            self._open()
+        # The GPU's copy of the model may have to go while its tokenizer is in use.
+        self.tokenizer = Tokenizer.from_file(path) if self.uses_gpu else Tokenizer(self._model)
         self.identity = identify(self._model)
         self.meter = Meter()
 
@@ -90,47 +90,48 @@ class Engine:
         """Whether `prepare` will be quick."""
         return not self.unread(prefix) or self._prefixes.path(prefix).exists()
 
-    def prepare(self, prefix: Sequence[int]) -> None:
+    def prepare(self, prefix: Sequence[int], progress: Callable[[int], None] = lambda read: None) -> None:
         """Put a fixed prefix in the cache, from disk if it was read before. It must hold no user's text."""
-        self._prefix = list(prefix)
+        before, self._prefix = self._prefix, list(prefix)
         if not self.unread(prefix):
             return
         meter, self.meter, began = self.meter, Meter(), time.perf_counter()
         try:
+            if self._rewinder.is_plain and 0 < len(before) < len(self._tokens) and not self.unread(before):
+                self._tails.keep(self._context, before, self._tokens[len(before) :])
             if not self._restore(prefix):
-                self.read(prefix)
+                for end in range(_BATCH, len(prefix) + _BATCH, _BATCH):
+                    self.read(prefix[:end])
+                    progress(min(end, len(prefix)))
                 self._prefixes.save(prefix, self._save_state)
             self._rewinder.keep_copy(self._context, len(prefix))
+            self._tokens += self._tails.put_back(self._context, prefix)
         finally:
             self.meter = meter
             meter.preparing_seconds += time.perf_counter() - began
 
-    def read(self, tokens: Sequence[int]) -> Logits:
-        """The logits after `tokens`. Rewinds to what the cache shares with them, and appends the rest."""
+    def read(self, tokens: Sequence[int], guess: Guess | None = None) -> Logits:
+        """The logits after `tokens`. Rewinds to what the cache shares with them, and appends the rest.
+
+        `guess` proposes what follows. That is computed in the same batch, and if it is right, reading on
+        costs nothing.
+        """
         if len(tokens) > self.context_size:
             raise ModelError(
                 f"The text needs more than the {self.context_size} tokens of context. Raise that setting."
             )
-        shared = self._shared_with(tokens)
-        if shared == len(tokens) == len(self._tokens) and self._logits is not None:
-            return self._logits
-        self._rewind(min(shared, len(tokens) - 1))
-        start = len(self._tokens)
-        stop = self._rewinder.stop_for_copy(start, len(tokens))
-        while (done := len(self._tokens)) < len(tokens):
-            if done == stop:
-                self._rewinder.keep_copy(self._context, done)
-            chunk = tokens[done : stop if stop and done < stop else None][:_BATCH]
-            entries = [_Entry(token, at, MAIN, at == len(tokens) - 1) for at, token in enumerate(chunk, done)]
+        if not guess and len(tokens) < len(self._tokens) and (known := self._known(tokens)) is not None:
+            self._rewind(len(tokens))  # a fork must not see a guess
+            self._logits = {len(tokens): known}
+        while self._known(tokens) is None:
+            if self.uses_gpu and self.gpu_failure:
+                self._leave_gpu()
             try:
-                logits = self._decode(entries)
-            except BaseException:
-                self._rewind(done)
-                raise
-            self._tokens += chunk
-        self.meter.note_reading(tokens, start)
-        self._logits = logits[-1]
-        return self._logits
+                self._compute(tokens, guess)
+            except ModelError:
+                if not self.uses_gpu:
+                    raise
+        return self._logits[len(tokens)]
 
     @contextmanager
     def fork(self, count: int) -> Iterator[Callable[[dict[int, list[int]]], dict[int, list[Logits]]]]:
@@ -179,7 +180,31 @@ class Engine:
             ]
         return scores
 
-    def _open(self, path: Path, options: EngineOptions) -> None:
+    def _known(self, tokens: Sequence[int]) -> Logits | None:
+        return None if self.unread(tokens) else self._logits.get(len(tokens))
+
+    def _compute(self, tokens: Sequence[int], guess: Guess | None) -> None:
+        self._rewind(min(self._shared_with(tokens), len(tokens) - 1))
+        start, last = len(self._tokens), len(tokens) - 1
+        room = min((start - len(tokens)) % _ROWS, self.context_size - len(tokens))
+        text = [*tokens, *(guess(room)[:room] if guess and room and self._rewinder.is_plain else ())]
+        stop = self._rewinder.stop_for_copy(start, len(text))
+        while (done := len(self._tokens)) < len(text):
+            if done == stop:
+                self._rewinder.keep_copy(self._context, done)
+            chunk = text[done : stop if stop and done < stop else None][:_BATCH]
+            entries = [_Entry(token, at, MAIN, at >= last) for at, token in enumerate(chunk, done)]
+            try:
+                rows = self._decode(entries)
+            except BaseException:
+                self._rewind(done)
+                raise
+            self._tokens += chunk
+        self.meter.note_reading(tokens, start)
+        self._logits = dict(enumerate(rows, len(tokens)))
+
+    def _open(self) -> None:
+        path, options = self._path, self._options
         layers = (999 if options.gpu_layers < 0 else options.gpu_layers) if self.uses_gpu else 0
         self._model = load_model(path, layers, cancelled=self._cancelled)
         self._rewinder = Rewinder(self._model)
@@ -204,6 +229,20 @@ class Engine:
             raise ModelError(
                 f"Cannot start {path.name} ({last_error()}). Lower the context or choose a smaller model."
             )
+        self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
+        self._tokens: list[int] = []
+        self._logits: dict[int, Logits] = {}  # by the number of tokens before them
+        self._tails = Tails()
+        self._prefixes = PrefixStore(
+            self._state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu} {has_bfloat16()}"
+        )
+        self.context_size: int = llama_cpp.llama_n_ctx(self._context)
+
+    def _leave_gpu(self) -> None:
+        self.close()
+        self.uses_gpu = False
+        self._open()
+        self._restore(self._prefix)
 
     def _make_room_for(self, forks: int) -> None:
         """Move what was read to a new context, since the number of sequences is fixed in each."""
@@ -227,7 +266,7 @@ class Engine:
 
     def _rewind(self, length: int) -> None:
         """Some kinds of model must go further back, but none needs to read the fixed prefix again."""
-        self._logits, prefix = None, self._prefix
+        self._logits, prefix = {}, self._prefix
         kept = self._rewinder.rewind(self._context, length)
         has_lost_prefix = kept < len(prefix) <= length and not self.unread(prefix)
         del self._tokens[kept:]
@@ -253,6 +292,9 @@ class Engine:
         self.meter.seconds += time.perf_counter() - began
         if status == _ABORTED:
             raise Cancelled
+        if status and self.uses_gpu:
+            self.gpu_failure = last_error()
+            raise ModelError(f"The GPU failed ({self.gpu_failure}). Ask again, and the processor takes over.")
         if status:
             raise ModelError(
                 f"The model failed ({last_error()}). Raise the context, or choose another model."

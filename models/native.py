@@ -14,12 +14,13 @@ from typing import Any
 
 import llama_cpp
 
-from models import amx
+from models import amx, backends
 from models.errors import Cancelled, ModelError
 from models.gguf_files import check_language_model
 from models.profiles import Identity
 
 _LOG_ERROR_LEVEL = 4
+_NO_DEVICES = (ctypes.c_void_p * 1)()
 _recent_errors: deque[str] = deque(maxlen=8)
 
 
@@ -32,14 +33,21 @@ def _keep_errors(level: int, text: bytes, _: Any) -> None:
 @cache
 def _start() -> None:
     llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
+    backends.load_processor()
     llama_cpp.llama_backend_init()
     if sys.platform == "linux" and b"AMX_INT8 = 1" in llama_cpp.llama_print_system_info():
         amx.switch_off()
 
 
-def has_gpu() -> bool:
+def may_have_gpu() -> bool:
     _start()
-    return bool(llama_cpp.llama_supports_gpu_offload())
+    return backends.has_gpu_backend()
+
+
+def find_gpu() -> str:
+    """Its name, or nothing. This starts its driver."""
+    _start()
+    return backends.start_gpu()
 
 
 def has_bfloat16() -> bool:
@@ -89,6 +97,8 @@ def load_model(
         params.n_gpu_layers = gpu_layers
         params.vocab_only = vocabulary_only
         if not gpu_layers:
+            # A GPU that is merely present would still take work, and have the weights laid out for it.
+            params.devices = ctypes.cast(_NO_DEVICES, ctypes.c_void_p)
             # llama.cpp repacks the weights for the processor, and a mapped file would stay in memory too.
             params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
         go_on = llama_cpp.llama_progress_callback(lambda *_: not (cancelled() or interrupted()))

@@ -26,6 +26,11 @@ class Rewinder:
         self._window: int = llama_cpp.llama_model_n_swa(model)
         self._copies: dict[int, State] = {}  # by the number of tokens read, which only rises
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether any tail can be dropped, or be taken out and put back, at no cost."""
+        return not (self.is_recurrent or self._window)
+
     def stop_for_copy(self, start: int, end: int) -> int | None:
         """Where to call `keep_copy` while reading from `start` to `end`."""
         stop = end - _MARGIN
@@ -60,11 +65,11 @@ class Rewinder:
         return bool(llama_cpp.llama_memory_seq_pos_min(memory, MAIN) <= max(0, length - self._window + 1))
 
 
-def take_state(context: Any, flags: int = 0) -> State:
-    state: State = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size_ext(context, MAIN, flags))()
-    llama_cpp.llama_state_seq_get_data_ext(context, state, len(state), MAIN, flags)
+def take_state(context: Any, flags: int = 0, sequence: int = MAIN) -> State:
+    state: State = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size_ext(context, sequence, flags))()
+    llama_cpp.llama_state_seq_get_data_ext(context, state, len(state), sequence, flags)
     return state
 
 
-def put_state(context: Any, state: State, flags: int = 0) -> bool:
-    return bool(llama_cpp.llama_state_seq_set_data_ext(context, state, len(state), MAIN, flags))
+def put_state(context: Any, state: State, flags: int = 0, sequence: int = MAIN) -> bool:
+    return bool(llama_cpp.llama_state_seq_set_data_ext(context, state, len(state), sequence, flags))

@@ -68,6 +68,10 @@ jobs:
             build/installer/wheels
             build/installer/downloads
           key: installer-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'installer/environment.py', 'app/libraries/search_models.py', 'knowledge_base/neural/convert.py') }}
+      - uses: jakoch/install-vulkan-sdk-action@v1
+        if: runner.os != 'macOS'
+        with:
+          cache: true
       - name: Build on Linux
         if: runner.os == 'Linux'
         run: |

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from app.agent.guessing import guess_next
 from grammars.constraint import Constraint
 from models.engine import Engine, Logits, log_probability
 from models.vocabulary import Vocabulary
@@ -93,7 +95,8 @@ class Generation:
 def write_greedily(engine: Engine, prompt: list[int], generation: Generation) -> Iterator[None]:
     """Yields after each token that the model chose."""
     while not generation.finished:
-        generation.choose(engine.read(prompt + generation.tokens))
+        text = prompt + generation.tokens
+        generation.choose(engine.read(text, partial(guess_next, text)))
         yield
 
 

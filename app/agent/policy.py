@@ -12,7 +12,7 @@ from app.agent.answers import normalize_answer
 from app.agent.decoding import Generation, write_greedily, write_samples
 from app.agent.events import Event, Status, Writing, finish
 from app.agent.runs import Step
-from app.agent.task import Offer, Task
+from app.agent.task import Offer, Prompt, Task
 from app.agent.transcript import Transcript
 from grammars.actions import Action, Span, ThoughtForm
 from grammars.constraint import Constrainer
@@ -33,10 +33,13 @@ class ModelPolicy:
         self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
         self._transcript = Transcript(engine.tokenizer, engine.context_size, tuned)
 
+    def prefix(self, prompt: Prompt) -> list[int]:
+        return self._transcript.prefix(prompt)
+
     def prepare(self, task: Task) -> Generator[Event, None, None]:
         # Refuses an oversized goal before any time is spent.
         self._transcript.prompt(task, [])
-        prefix = self._transcript.prefix(task.prompt)
+        prefix = self.prefix(task.prompt)
         if not self.engine.knows(prefix):
             yield Status("Reading the instructions. This happens once for each model and kind of request.")
         self.engine.prepare(prefix)

@@ -81,6 +81,7 @@ class Turn:
     answer: str
     reply: str = ""  # the explanation
     citations: tuple[Citation, ...] = ()
+    first_look: str = ""  # the first search's observation, which the model may still have in its cache
 
 
 @dataclass(frozen=True)
@@ -130,10 +131,10 @@ class Run:
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
         rephrased = (step.argument for step in self.steps if step.action in ("Rephrase", "Extend", "Rework"))
-        result = self.result
-        return Turn(
-            next(rephrased, self.request.text), result.answer or "", result.explanation, result.citations
-        )
+        looks = (step.observation for step in self.steps if step.action == "Search")
+        result, question = self.result, next(rephrased, self.request.text)
+        first_look = next(looks, "") if self.strategy == "model-led" else ""
+        return Turn(question, result.answer or "", result.explanation, result.citations, first_look)
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
         return turns
     earlier = tuple(run.as_turn() for run in turns[-TURNS_REMEMBERED:])
     run = _drive(session, session.researcher.run(replace(request, earlier=earlier)))
-    # Small talk takes no step, and must not come between a question and its follow-up.
+    # Small talk must not come between a question and its follow-up.
     return [*turns, run] if run.is_research or run.result.outcome == "stopped" else turns
 
 

@@ -19,7 +19,7 @@ from app.cli.terminal import (
 )
 from app.errors import FootnoteError
 from app.found_models import FoundModel
-from app.progress import format_size, ignore
+from app.progress import Report, format_size
 from app.settings import change_settings
 from knowledge_base.neural.search_models import CHECKING_MODELS
 from models.store import InstalledModel
@@ -48,6 +48,7 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
         else:
             model = model_library.get_recommended_model(confirmer(yes), report, note)
         model_checkers.offer(model.traits, yes, report)
+        _prepare(model, report)
     _announce(model, as_json)
 
 
@@ -65,6 +66,7 @@ def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
         path, name = Path(found.path), name or found.name
     with progress_display() as report:
         model = model_library.add_model(path, name, report)
+        _prepare(model, report)
     _announce(model, as_json)
 
 
@@ -107,7 +109,9 @@ def use(name: str, as_json: bool) -> None:
     """Make a model the default: an installed one, or one from `footnote model find`."""
     model = model_library.store().find(name)
     if not model and (found := model_library.found_model(name)):
-        model = model_library.add_model(Path(found.path), name, ignore)
+        with progress_display() as report:
+            model = model_library.add_model(Path(found.path), name, report)
+            _prepare(model, report)
     if not model:
         raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
     change_settings(model=name)
@@ -131,6 +135,12 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
 
 
 model_command.add_command(test)
+
+
+def _prepare(model: InstalledModel, report: Report) -> None:
+    from app.instructions import read_instructions  # slow to import
+
+    read_instructions(model, report, note)
 
 
 def _status(model: model_library.ModelInfo) -> str:

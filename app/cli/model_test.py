@@ -15,7 +15,11 @@ from app.cli.terminal import json_option, note, plain, print_json, yes_option
 @yes_option
 @json_option
 def test(name: str, yes: bool, as_json: bool) -> None:
-    """Put a dozen requests to a model or a GGUF file, and report right answers and speed."""
+    """Put a dozen requests to a model or a GGUF file, and report right answers and speed.
+
+    Whether a GPU is faster is tried anew.
+    """
+    from app import gpu_choice
     from app.cli.session import Session
     from app.evaluation.requests import GRADES
     from app.evaluation.self_test import try_model
@@ -34,6 +38,7 @@ def test(name: str, yes: bool, as_json: bool) -> None:
     trials = []
     with Session(as_json=as_json, yes=yes, private=True) as session:
         model = session.prepare(Request("any", model=name, libraries=(SAMPLE,))).model
+        gpu_choice.forget()
         for trial in try_model(model, complete):
             trials.append(trial)
             reply = headline(trial.run.result) or " ".join(trial.run.result.explanation.split())[:60] + "…"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +12,7 @@ from app.evaluation.items import LIBRARY_TASKS
 from app.evaluation.results import Setup
 from app.home import home
 from app.progress import ignore
-from app.settings import load_settings
+from app.settings import load_settings, threads_to_use
 from knowledge_base.storage.store import Store
 
 _ROOT = Path(__file__).parents[2]
@@ -23,6 +22,7 @@ _AGENT_FILES = (
     "app/tasks/{task}/**/*.py",
     "app/tasks/{task}/**/*.toml",
     "app/researcher.py",
+    "app/model_loading.py",
     "app/evaluation/requests.py",
     "app/evaluation/scoring.py",
     "grammars/*.py",
@@ -43,7 +43,6 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
     searches = template.task in LIBRARY_TASKS
     names = (template.libraries or [info.name for info in libraries.list_libraries()]) if searches else ()
     infos = sorted({libraries.library_info(name) for name in names}, key=lambda info: info.name)
-    threads = os.environ.get("FOOTNOTE_THREADS", "")
     task = "research" if searches else template.task
     files = sorted(path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=task)))
     return Setup(
@@ -61,7 +60,7 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
             "code": f"{__version__} {_digest(path.read_bytes() for path in files)}",
             "library_contents": _digest(map(_library_state, infos)),
             "missing_search_models": libraries.missing_search_models() if searches else [],
-            "threads": int(threads) if threads.isdigit() else settings.threads,
+            "threads": threads_to_use(settings),
         },
     )
 

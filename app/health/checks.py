@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from app import __version__, libraries, model_library
+from app import __version__, gpu_choice, libraries, model_library
 from app.errors import FootnoteError
 from app.found_models import MEMORY_BESIDES_THE_MODEL
 from app.health import finding, small_models
 from app.health.finding import Check, guarded
 from app.history import History, locking
+from app.history.file import default_path
 from app.home import home
 from app.processor import check_processor, processor_name
 from app.progress import counted, format_size
@@ -50,7 +51,7 @@ def _processor() -> list[Check]:
     import psutil
 
     if _is_frozen():
-        check_processor("llama_cpp")
+        check_processor()
     cores = psutil.cpu_count(logical=False) or psutil.cpu_count()
     return [Check("Processor", "ok", f"{processor_name()}, {cores} {'core' if cores == 1 else 'cores'}")]
 
@@ -66,18 +67,30 @@ def _memory() -> list[Check]:
 
 
 def _backend() -> list[Check]:
-    from models.native import describe_build, has_gpu
+    from models.native import describe_build
 
-    vendors = Path("/sys/class/drm").glob("card?/device/vendor")
-    makers = " and ".join(sorted({_GPU_MAKERS.get(path.read_text().strip(), "") for path in vendors} - {""}))
-    if has_gpu():
-        gpu = Check("GPU", "ok", f"{makers or 'A GPU'} runs the model, unless the setting gpu_layers is 0")
-    else:
+    features = describe_build().replace(" = 1", "").replace(" | ", " ").replace(" : ", ": ")
+    return [_gpu(), Check("Backend", "ok", features)]
+
+
+def _gpu() -> Check:
+    from models.native import may_have_gpu
+
+    if not may_have_gpu():
+        vendors = Path("/sys/class/drm").glob("card?/device/vendor")
+        makers = " and ".join(
+            sorted({_GPU_MAKERS.get(one.read_text().strip(), "") for one in vendors} - {""})
+        )
         remedy = "To use a GPU, install its driver and a Vulkan, CUDA or Metal build of Footnote."
         found = f"{makers}, not in use" if makers else "None in use"
-        gpu = Check("GPU", "ok", f"{found}: the processor runs the model", remedy if makers else "")
-    features = describe_build().replace(" = 1", "").replace(" | ", " ").replace(" : ", ": ")
-    return [gpu, Check("Backend", "ok", features)]
+        return Check("GPU", "ok", f"{found}: the processor runs the model", remedy if makers else "")
+    if (layers := load_settings().gpu_layers) >= 0:
+        return Check("GPU", "ok", f"The setting gpu_layers gives a GPU {counted(layers, 'layer')}")
+    model = model_library.store().find(model_library.default_model() or "")
+    if not (choice := model and gpu_choice.recorded(model.path)):
+        return Check("GPU", "ok", "It is tried when a model is first loaded")
+    again = "`footnote model test` tries it again." * choice.has_failed
+    return Check("GPU", "warning" if choice.has_failed else "ok", choice.reason, again)
 
 
 def _data_folder() -> list[Check]:
@@ -169,7 +182,7 @@ def _library(info: libraries.LibraryInfo) -> list[Check]:
 
 
 def _history() -> list[Check]:
-    path = home() / "history.db"
+    path = default_path()
     if not path.exists():
         return [Check("History", "ok", "Empty")]
     if locking.is_locked():

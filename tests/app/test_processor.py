@@ -14,17 +14,15 @@ def cpuinfo(tmp_path, monkeypatch):
     return tmp_path / "cpuinfo"
 
 
-@pytest.mark.parametrize("module", ["llama_cpp", "faiss"])
-def test_an_old_processor_is_told_what_it_lacks(cpuinfo, module):
-    cpuinfo.write_text("model name\t: Old Core\nflags\t\t: sse4_2 avx f16c\nvmx flags\t: avx2\n")
-    with pytest.raises(FootnoteError, match=r"lacks AVX2, FMA, BMI2, .* from source"):
-        processor.check_processor(module)
-    processor.check_processor("numpy")
+def test_a_processor_that_is_too_old_is_told_what_it_lacks(cpuinfo):
+    cpuinfo.write_text("model name\t: Old Core\nflags\t\t: sse2 ssse3\nvmx flags\t: sse4_2\n")
+    with pytest.raises(FootnoteError, match=r"lacks SSE4\.2"):
+        processor.check_processor()
     assert processor.processor_name() == "Old Core"
 
 
-@pytest.mark.parametrize("text", ["flags\t: sse4_2 avx2 fma f16c bmi2\n", "Features\t: fp asimd\n", None])
-def test_a_new_or_unknown_processor_is_let_through(cpuinfo, text):
+@pytest.mark.parametrize("text", ["flags\t: sse4_2\n", "Features\t: fp asimd\n", None])
+def test_a_processor_without_avx2_or_an_unknown_one_is_let_through(cpuinfo, text):
     if text:
         cpuinfo.write_text(text)
-    assert processor.check_processor("llama_cpp") is None
+    assert processor.check_processor() is None

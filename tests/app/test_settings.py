@@ -50,3 +50,12 @@ def test_a_file_is_refused_as_the_data_folder(footnote_home):
 def test_the_data_folder_is_the_owners_alone(footnote_home):
     footnote_home.mkdir(mode=0o755)
     assert home().stat().st_mode & 0o777 == 0o700
+
+
+def test_saving_clears_away_what_a_killed_writer_left(footnote_home):
+    change_settings(threads=1)
+    dead, living = (footnote_home / f"settings.json.{pid}.part" for pid in (999_999_999, os.getppid()))
+    for path in (dead, living):
+        path.write_text("{")
+    change_settings(threads=2)
+    assert living.exists() and not dead.exists()

@@ -113,8 +113,8 @@ class Bench:
     def is_settled(self):
         return not self.window.services.records.is_busy
 
-    def ask(self, question):
-        self.window.new_conversation(False)
+    def ask(self, question, private=False):
+        self.window.new_conversation(private)
         self.window.ask.composer.field.blockSignals(True)  # no warm-up, so that Stop meets every phase
         self.window.ask.composer.field.setPlainText(question)
         self.window.ask.composer.submitted.emit()

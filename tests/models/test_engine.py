@@ -1,3 +1,4 @@
+import llama_cpp
 import numpy as np
 import pytest
 
@@ -96,6 +97,50 @@ def test_a_gpu_that_fails_falls_back_to_the_cpu(open_engine, monkeypatch):
             raise ModelError("out of video memory")
         return load(path, layers, **arguments)
 
-    monkeypatch.setattr(engine_module, "has_gpu", lambda: True)
+    monkeypatch.setattr(engine_module, "find_gpu", lambda: "A card")
     monkeypatch.setattr(engine_module, "load_model", load_without_gpu)
-    assert not open_engine()[0].uses_gpu
+    engine, _ = open_engine()
+    assert not engine.uses_gpu and engine.gpu_failure
+
+
+def test_a_gpu_that_fails_in_a_reply_hands_over_to_the_cpu(open_engine, monkeypatch):
+    monkeypatch.setattr(engine_module, "find_gpu", lambda: "A card")
+    engine, tokenize = open_engine()
+    engine.prepare(prefix := tokenize("Some facts."))
+    decode = llama_cpp.llama_decode
+    monkeypatch.setattr(llama_cpp, "llama_decode", lambda *given: -3 if engine.uses_gpu else decode(*given))
+    assert engine.uses_gpu
+    assert [engine.read(prefix + tokenize(" The capital of France is")).argmax()] == tokenize(" Paris")
+    assert not engine.uses_gpu and engine.gpu_failure
+
+
+@pytest.mark.parametrize(("guessed", "batches"), [(" three four five", 1), (" three soup five", 2)])
+def test_a_right_guess_spares_the_next_batches_and_a_wrong_one_changes_nothing(
+    open_engine, monkeypatch, guessed, batches
+):
+    (engine, tokenize), (plain, _) = open_engine(), open_engine()
+    text = tokenize("Count: one two three four five")
+    expected = [plain.read(text[:end]).argmax() for end in range(4, 8)]
+    engine.read(text[:3])
+    decode, calls = llama_cpp.llama_decode, []
+    monkeypatch.setattr(llama_cpp, "llama_decode", lambda *given: calls.append(1) or decode(*given))
+    rows = [
+        engine.read(text[:end], lambda most, end=end: tokenize(guessed)[end - 4 :]) for end in range(4, 8)
+    ]
+    assert [row.argmax() for row in rows] == expected and len(calls) == batches
+
+
+def test_what_was_read_outlasts_another_prefix_and_never_reaches_the_disk(open_engine, tmp_path):
+    engine, tokenize = open_engine()
+    first, second = tokenize("These are the fixed instructions."), tokenize("Reword the message.")
+    sources, question = tokenize(" The secret word is walnut."), tokenize(" The secret word is")
+    engine.prepare(first)
+    engine.read(first + sources)
+    engine.prepare(second)
+    engine.read(second + tokenize(" And then?"))
+    engine.prepare(first)
+    assert engine.unread(first + sources + question) == len(question)
+    assert [engine.read(first + sources + question).argmax()] == tokenize(" walnut")[:1]
+    later, _ = open_engine()
+    later.prepare(first)
+    assert later.unread(first + sources) == len(sources)

@@ -20,11 +20,12 @@ from app.settings import Settings, change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import NothingToRead
 from knowledge_base.storage.memory import Image
-from models.catalog import Traits
 from models.errors import Cancelled
+from models.store import InstalledModel
 
 _REPORT_SECONDS = 0.1
 _SKIPS_NAMED = 5
+_OFFLINE = "Downloads are switched off. Turn off the offline setting, and try again."
 
 
 @dataclass(frozen=True)
@@ -120,13 +121,9 @@ def _offer(language: str) -> str:
 
 
 def _checker_offer() -> str:
-    traits = _default_traits()
-    return _question(lambda confirm: fetch_checking_models(confirm, ignore, traits)) if traits else ""
-
-
-def _default_traits() -> Traits | None:
-    model = model_library.store().find(model_library.default_model() or "")
-    return model.traits if model else None
+    if not model_library.default_model():
+        return ""
+    return _question(lambda confirm: fetch_checking_models(confirm, ignore, model_library.default_traits()))
 
 
 def _question(fetch: Callable[[Confirm], object]) -> str:
@@ -156,11 +153,19 @@ def _reporter() -> Report:
 
 
 def _get_model(order: Order, report: Report) -> str:
-    return f"{model_library.get_model(order.subject, lambda question: True, report).name} is ready."
+    return _prepared(model_library.get_model(order.subject, lambda question: True, report), report)
 
 
 def _add_model(order: Order, report: Report) -> str:
-    return f"{model_library.add_model(Path(order.subject), order.target, report).name} is ready."
+    return _prepared(model_library.add_model(Path(order.subject), order.target, report), report)
+
+
+def _prepared(model: InstalledModel, report: Report) -> str:
+    from app.instructions import read_instructions
+
+    lines = [f"{model.name} is ready."]
+    read_instructions(model, report, lines.append)
+    return "\n".join(lines)
 
 
 def _get_edition(order: Order, report: Report) -> str:
@@ -195,13 +200,13 @@ def _export_library(order: Order, report: Report) -> str:
 
 def _get_search_models(order: Order, report: Report) -> str:
     if not libraries.fetch_search_models(lambda question: True, report, order.subject):
-        raise FootnoteError("Downloads are switched off. Turn off the offline setting, and try again.")
+        raise FootnoteError(_OFFLINE)
     return "The search models are ready."
 
 
 def _get_checker(order: Order, report: Report) -> str:
-    if not fetch_checking_models(lambda question: True, report, _default_traits() or Traits()):
-        raise FootnoteError("Downloads are switched off. Turn off the offline setting, and try again.")
+    if not fetch_checking_models(lambda question: True, report, model_library.default_traits()):
+        raise FootnoteError(_OFFLINE)
     return "The checker is ready."
 
 

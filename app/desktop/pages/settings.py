@@ -21,8 +21,8 @@ _NUMBERS = {
     "threads": ("Threads", "Automatic uses one for each physical core.", "Automatic"),
     "gpu_layers": (
         "GPU layers",
-        "Applies where this build has a GPU backend. 0 keeps to the processor.",
-        "All",
+        "Automatic uses a GPU where it proves faster. 0 keeps to the processor.",
+        "Automatic",
     ),
     "context": ("Context", "In tokens. A longer one takes more memory.", ""),
 }

@@ -8,9 +8,10 @@ from grammars.actions import Action, Choice
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
+THANKS = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _REPLIES = {
     "greeting": "Hello. Ask a question, and I will look for the answer in your libraries.",
-    "thanks": "Glad to help. Ask a question, and I will look for the answer in your libraries.",
+    "thanks": THANKS,
     "abilities": """I answer from your libraries, on this machine, and quote my sources. I can:
 - find a fact, or explain something
 - give steps, a list or a timeline

@@ -79,6 +79,8 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             if (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
             else Inquiry(text, request, attempt, resources)
         )
+        if intent == "Rephrase":
+            inquiry.sources.earlier_look = request.earlier[-1].first_look
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
         if intent == "Rework":

@@ -248,6 +248,13 @@ def test_pronunciations_are_not_shown_and_a_huge_sentence_is_cut_into_quotable_p
     assert all(len(piece.text) <= 420 and piece.text in article.text for piece in sentences_of(article))
 
 
+def test_this_document_is_the_one_that_was_chosen():
+    shelf, reply = Shelf(), ("", "Finish", "Frankenstein is a novel by Mary Shelley.")
+    shelf.search_within = lambda query, titles, limit: Shelf({t: ARTICLES[t] for t in titles}).search(query)
+    run = play(Script(reply), "Summarise this document", shelf=shelf, documents=("Frankenstein",))
+    assert [citation.title for citation in run.result.citations] == ["Frankenstein"]
+
+
 def test_this_article_is_the_only_one_or_must_be_named():
     reply = ("", "Finish", "Frankenstein is a novel by Mary Shelley.")
     alone = Shelf({"Frankenstein": ARTICLES["Frankenstein"]})

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from app import model_library
-from app.researcher import Researcher
+from app.model_loading import ModelLoader
 from grammars.syntax import Move
 from models.catalog import Traits
 from models.store import InstalledModel
@@ -54,12 +54,12 @@ class Shopper(Moves):
 def install(policy, patch=None):
     def load(self, model, settings):
         yield from ()
-        self._traits = Traits(strategy="model-led")
+        self.traits = Traits(strategy="model-led")
         return policy
 
     patch = patch or pytest.MonkeyPatch()
-    policy.engine = SimpleNamespace(tokenizer=SimpleNamespace(template_problem=""))
-    patch.setattr(Researcher, "_load", load)
+    policy.engine = SimpleNamespace()
+    patch.setattr(ModelLoader, "load", load)
     patch.setattr(
         model_library, "resolve_model", lambda *_: InstalledModel("scripted", Path("scripted.gguf"))
     )

@@ -17,12 +17,12 @@ from app.tasks.research.assists.open_request import OpenRequest
 from app.tasks.research.assists.prompts import prompt_for
 from app.tasks.research.assists.question import Question
 from app.tasks.research.assists.wording import is_open, is_small_talk, is_yes_or_no, subject_of
+from app.tasks.research.chat import THANKS
 from app.tasks.research.paragraph import check_claims
 from app.tasks.research.tools.terms import names
 from grammars.actions import Action, Argument, Choice, Text, one_line
 from knowledge_base.text.language import is_foreign
 
-_SMALL_TALK_REPLY = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _THIS_DOCUMENT = re.compile(r"\b(?:this|the|my) (?:article|document|file|paper|text)\b", re.IGNORECASE)
 _WHICH_DOCUMENT = "The libraries hold several articles. Name the one that you mean, as in “Summarise Paris”."
 _OTHER_LANGUAGE = "No answer was found in the question's language."
@@ -35,11 +35,12 @@ def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
     request = agent.run.request
     text = one_line(request.text)
     if request.task == "question" and is_small_talk(text):
-        return Result("answered", explanation=_SMALL_TALK_REPLY)
+        return Result("answered", explanation=THANKS)
     if request.task == "question" and request.earlier and depends_on_earlier(text):
         text = (yield from agent.solve(FollowUp(text, request.earlier))).answer or text
     if _THIS_DOCUMENT.search(text) and not names(text):
-        if title := resources.collection().only_title():
+        chosen = request.documents
+        if title := chosen[0] if len(chosen) == 1 else resources.collection().only_title():
             text = _THIS_DOCUMENT.sub(lambda _: one_line(title), text)
         elif _THIS_DOCUMENT.fullmatch(subject_of(text)):
             return Result("not_found", explanation=_WHICH_DOCUMENT)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
@@ -46,6 +46,7 @@ class Sources(Shelf):
         self.has_unread_rows = False  # of a table that was shown, and over which nothing was computed
         self.last_match = 0.0  # the chance that the latest search found what it was for
         self.best_first: list[Sentence] = []
+        self.earlier_look = ""  # the observation with which the request before this one began
 
     def search(self, query: str) -> str:
         is_first = not self.shown
@@ -61,7 +62,8 @@ class Sources(Shelf):
             if only_names and self.closest and not is_foreign(self.question)
             else query
         )
-        budget = _FIRST_BUDGET if is_first else _LATER_BUDGET
+        carried = self._carried(found) if is_first else []
+        budget = _FIRST_BUDGET if is_first and not carried else _LATER_BUDGET
         if self.selects:
             chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
         else:
@@ -74,10 +76,20 @@ class Sources(Shelf):
         self.last_match = 1 / (1 + math.exp(-bearing)) if bearing > _UNRELATED else 0.0
         self.in_doubt = bearing < _CLEAR and (is_first or self.in_doubt)
         if bearing > _UNRELATED:
-            shown, rest = self.show(chosen), self._rest_of_tables(chosen)
+            shown, rest = self.show(chosen, after=carried), self._rest_of_tables(chosen)
             self.has_unread_rows |= bool(rest)
             return shown + rest
         return "Nothing new was found." if self.shown else "Nothing was found."
+
+    def _carried(self, found: Sequence[Source]) -> list[Sentence]:
+        """The start of the earlier look, while it is on the articles now found. It needs no reading again."""
+        if not self.earlier_look:
+            return []
+        known = {_line(sentence): sentence for one in reversed(found) for sentence in one.sentences}
+        lines = (line.partition("] ")[2] for line in self.earlier_look.splitlines() if line.startswith("["))
+        carried = list(dict.fromkeys(known[line] for line in takewhile(known.__contains__, lines)))
+        is_on_best = bool(found) and not set(carried).isdisjoint(found[0].sentences)
+        return carried if is_on_best and size(carried) <= _READING_BUDGET else []
 
     def _with_few_rows(self, chosen: Sequence[Sentence]) -> list[Sentence]:
         """Of a long table a few rows are enough to look one up, and no number of them to add it up."""
@@ -167,9 +179,10 @@ class Sources(Shelf):
         """The sentences behind an earlier reply, as far as the libraries still hold them."""
         return [s for one in citations for s in self.sentences(one.title, one.library) if s.text == one.quote]
 
-    def show(self, chosen: Sequence[Sentence]) -> str:
+    def show(self, chosen: Sequence[Sentence], after: Sequence[Sentence] = ()) -> str:
         """Article by article and in reading order, under the document's title and the section's heading."""
         self.best_first += chosen
+        chosen = [sentence for sentence in chosen if sentence not in after]
         articles = list(dict.fromkeys(sentence.article for sentence in chosen))
         # Dated documents trade places so that the latest word comes last.
         dates = {sentence.article: sentence.written for sentence in chosen if sentence.written}
@@ -177,7 +190,9 @@ class Sources(Shelf):
         articles = [next(in_time) if key in dates else key for key in articles]
         lines, before = [], ""
         ordered = sorted(set(chosen), key=lambda s: (articles.index(s.article), s.position))
-        for (title, library, heading), group in groupby(ordered, lambda s: (*s.article, s.heading)):
+        for (title, library, heading), group in groupby(
+            [*after, *ordered], lambda s: (*s.article, s.heading)
+        ):
             is_new = title != before
             lines.append(
                 f"{self._label(title, library)}: {_name(heading)}".strip() if is_new else f"{_name(heading)}:"
@@ -185,13 +200,17 @@ class Sources(Shelf):
             before = title
             for sentence in group:
                 self.shown.append(sentence)
-                lines.append(f"[{len(self.shown)}] {one_line(sentence.shown).translate(_BRACKETS)}")
+                lines.append(f"[{len(self.shown)}] {_line(sentence)}")
         return "\n".join(lines)
 
     def _label(self, title: str, library: str) -> str:
         article = self.articles.get((title, library))
         facts = [fact for fact in (article.folder, article.date) if fact not in title] if article else []
         return _name(title) + (f" ({_name(', '.join(facts))})" if facts else "")
+
+
+def _line(sentence: Sentence) -> str:
+    return one_line(sentence.shown).translate(_BRACKETS)
 
 
 def _name(text: str) -> str:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from app.agent.runs import Edit
@@ -140,6 +142,30 @@ def test_a_follow_up_is_put_in_full_and_a_rework_keeps_its_sources(ask):
     assert second.steps[1].argument == second.as_turn().question == RESULTS
     third = ask("shorter", ("", "Rework", RESULTS), IN_48_HOURS, earlier=(second.as_turn(),))
     assert actions_of(third) == ["Rework", "Finish"] and third.result.citations == second.result.citations
+
+
+@pytest.mark.parametrize(
+    ("question", "move", "is_carried"),
+    [
+        (
+            "Which law governs the Pellow agreement?",
+            ("The agreement is governed by the law of Scotland [«Scotland»].", "Finish", "Scotland"),
+            True,
+        ),
+        (
+            "What does F3 mean on the autoclave?",
+            ("F3 means that the water tank is empty [«F3»].", "Reply"),
+            False,
+        ),
+    ],
+)
+def test_a_follow_up_on_the_same_sources_begins_with_what_was_read(ask, question, move, is_carried):
+    first = replace(ask(RESULTS, IN_48_HOURS), strategy="model-led")
+    second = ask("and that?", ("", "Rephrase", question), move, earlier=(first.as_turn(),))
+    before, after = first.steps[0].observation.splitlines(), second.steps[1].observation.splitlines()
+    assert (after[:4] == before[:4]) == is_carried
+    sentences = [line.partition("] ")[2] for line in after if line.startswith("[")]
+    assert len(set(sentences)) == len(sentences)
 
 
 def test_small_talk_gets_a_fixed_reply(ask):
