@@ -10,7 +10,7 @@ from app.processor import check_processor
 
 
 class NativeGate:
-    """An import hook that finds nothing. It only acts just before NumPy, which all native parts use, loads."""
+    """An import hook that finds nothing. It only acts just before NumPy loads, as the first native part."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name == "numpy":
@@ -44,8 +44,9 @@ def start() -> None:
     if sys.argv[1:2] == [TRIAL_FLAG]:
         from app import gpu_trial
 
-        return gpu_trial.main(*sys.argv[2:])
-    main()
+        gpu_trial.main(*sys.argv[2:])
+    else:
+        main()
 
 
 if __name__ == "__main__":

@@ -53,6 +53,7 @@ class _Entry(NamedTuple):
 class Engine:
     _model: Any
     _context: Any
+    _logits: dict[int, Logits]  # by the number of tokens before them
 
     def __init__(
         self, path: Path, options: EngineOptions, state_folder: Path, cancelled: Callable[[], bool] = bool
@@ -231,7 +232,7 @@ class Engine:
             )
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[int] = []
-        self._logits: dict[int, Logits] = {}  # by the number of tokens before them
+        self._logits = {}
         self._tails = Tails()
         self._prefixes = PrefixStore(
             self._state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu} {has_bfloat16()}"
