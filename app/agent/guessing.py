@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-_LONGEST_MATCH = 6
+# After a match of one token the guess is too often wrong to pay for its place in the batch.
+_SHORTEST_MATCH, _LONGEST_MATCH = 2, 6
 
 
 def guess_next(tokens: Sequence[int], count: int) -> Sequence[int]:
     """What followed the longest earlier match of the last tokens; among equals, the latest."""
-    text = np.asarray(tokens)
-    ends = np.flatnonzero(text[:-1] == text[-1])
-    for back in range(1, _LONGEST_MATCH):
-        longer = ends[
-            (ends >= back) & (text.take(ends - back, mode="clip") == text.take(-1 - back, mode="wrap"))
-        ]
-        if not len(longer):
+    text, guess = np.asarray(tokens), tokens[:0]
+    ends = np.arange(len(text) - 1)
+    for back in range(min(_LONGEST_MATCH, len(text))):
+        ends = ends[ends >= back]
+        if not len(ends := ends[text[ends - back] == text[-1 - back]]):
             break
-        ends = longer
-    return tokens[ends[-1] + 1 :][:count] if len(ends) else ()
+        if back + 1 >= _SHORTEST_MATCH:
+            guess = tokens[ends[-1] + 1 :][:count]
+    return guess

@@ -6,9 +6,10 @@ from app.agent.guessing import guess_next
 @pytest.mark.parametrize(
     ("tokens", "guess"),
     [
-        ([1, 2, 3, 4, 5, 6, 9, 2], [3, 4, 5]),
-        ([1, 2, 3, 7, 2, 4, 1, 2], [3, 7, 2]),  # the longer match, though it is the earlier
-        ([2, 3, 8, 2, 4, 9, 2], [4, 9, 2]),
+        ([1, 2, 3, 4, 5, 6, 1, 2], [3, 4, 5]),
+        ([8, 1, 2, 3, 1, 2, 4, 8, 1, 2], [3, 1, 2]),  # the longer match, though it is the earlier
+        ([1, 2, 3, 1, 2, 4, 9, 1, 2], [4, 9, 1]),
+        ([1, 2, 3, 9, 2], []),
         ([1, 2, 3], []),
         ([5], []),
     ],
