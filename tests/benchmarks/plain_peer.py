@@ -5,6 +5,7 @@ from app.agent.task import Example, Observation, Offer, Prompt, Task
 from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
+LIKELY = 0.15  # a third passage is read only from this score on
 INSTRUCTIONS = (
     "Use only the observations. Think in a sentence or two, which give the facts that matter. Then act: "
     "Search[words] for a fact that you lack, Finish[answer] with as few words as will do, or NotFound[]."
@@ -66,6 +67,7 @@ class PlainReAct(Task):
             outcome = "answered" if move.action == "Finish" else "not_found"
             return Observation("", Result(outcome, move.argument or None))
         hits = self._collection.search(move.argument, 3, follow_links=not self._queries)
+        hits = hits[:2] + [hit for hit in hits[2:] if hit.score >= LIKELY]
         new = [f"{hit.title}: {one_line(hit.text)}" for hit in hits if hit.text not in self._shown]
         self._queries += (move.argument,)
         self._shown.update(hit.text for hit in hits)

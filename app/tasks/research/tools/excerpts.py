@@ -33,6 +33,11 @@ def is_item(sentence: Sentence) -> bool:
     return bool(_ITEM.match(sentence.text))
 
 
+def are_brief(sources: Sequence[Source]) -> bool:
+    """Whether the best are short articles, whose sentences stand alone."""
+    return not any(one.is_document or len(one.sentences) > _SHORT_ARTICLE for one in sources[:2])
+
+
 def excerpts(
     query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence], budget: int
 ) -> list[Sentence]:
@@ -75,7 +80,7 @@ def excerpts(
 def _ranked(
     query: str, sources: Sequence[Source], relevance: Relevance, seen: set[Sentence]
 ) -> list[Sentence]:
-    if any(one.is_document or len(one.sentences) > _SHORT_ARTICLE for one in sources[:2]):
+    if not are_brief(sources):
         # Each question of several gets its own best sentences.
         parts = [part for part in split_sentences(query) if part.endswith("?") and stems(part)]
         rankings = [

@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
-from app.tasks.research.tools.excerpts import Source, excerpts, size
+from app.tasks.research.tools.excerpts import Source, are_brief, excerpts, size
 from app.tasks.research.tools.selection import Sentence, within_budget
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.table_queries import run_query
@@ -63,7 +63,7 @@ class Sources(Shelf):
             else query
         )
         carried = self._carried(found) if is_first else []
-        budget = _FIRST_BUDGET if is_first and not carried else _LATER_BUDGET
+        budget = _FIRST_BUDGET if is_first and not (carried or are_brief(found)) else _LATER_BUDGET
         if self.selects:
             chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
         else:
