@@ -45,7 +45,9 @@ def arrange_modules(libraries: Path) -> None:
         if re.fullmatch(r"(lib)?ggml-(cpu|vulkan|cuda)[\w-]*\.so[.\d]+", path.name):
             path.unlink()  # a wheel holds links as copies, and a module is loaded by its plain name
         elif re.fullmatch(r"(lib)?ggml-(vulkan|cuda)\.(so|dll)", path.name):
-            path.replace(gpu / path.name)
+            # Its search path is cut short, or users' machines would look in the builder's SDK folder.
+            (gpu / path.name).write_bytes(path.read_bytes().replace(b"\0$ORIGIN:", b"\0$ORIGIN\0"))
+            path.unlink()
 
 
 def require_long_paths() -> None:

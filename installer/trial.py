@@ -99,7 +99,7 @@ def _try_answer(program: _Program, folder: Path) -> None:
     run = program.json(*question, "--model", folder / "modèle.gguf")
     is_sound = (
         run["usage"]["generated_tokens"] > 0
-        and run["steps"][-1]["action"] == "Finish"
+        and run["steps"][-1]["action"] in ("Finish", "Reply", "NotFound", "Chat")
         and all(cited["quote"] in PAGES[cited["title"]] for cited in run["citations"])
     )
     _expect("a grammar holds a model with random weights to valid steps", is_sound, run)

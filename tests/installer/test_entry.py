@@ -21,7 +21,8 @@ def test_an_old_processor_gets_its_message_before_the_library_loads(monkeypatch)
 def test_the_gpus_module_lies_apart_from_the_processors(tmp_path):
     staying = ["libggml-cpu-haswell.so", "libggml-cpu-x64.so", "libggml.so.0", "libllama.so"]
     for name in [*staying, "libggml-vulkan.so", "libggml-vulkan.so.0"]:
-        (tmp_path / name).touch()
+        (tmp_path / name).write_bytes(b"\0$ORIGIN:/sdk/lib\0")
     arrange_modules(tmp_path)
     left = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.so*"))
     assert left == ["gpu/libggml-vulkan.so", *staying]
+    assert (tmp_path / left[0]).read_bytes().split(b"\0")[1] == b"$ORIGIN"
