@@ -80,7 +80,7 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             else Inquiry(text, request, attempt, resources)
         )
         if intent == "Rephrase":
-            inquiry.sources.earlier_look = request.earlier[-1].first_look
+            inquiry.sources.earlier = request.earlier[-1]
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
         if intent == "Rework":

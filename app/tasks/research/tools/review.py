@@ -61,7 +61,8 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
         for sum_ in list(shelf.operands)[-1:]
         if _gives_result_of(headline, sum_.text) and not _gives_result_of(said, sum_.text)
     ]
-    headline = headline if _is_a_headline(headline, drafted) else ""
+    only_repeats = bool(drafted) and bool(stems(request)) and stems(request) == stems(headline)
+    headline = headline if _is_a_headline(headline, drafted) and not only_repeats else ""
     if not drafted:  # a bare answer stands for the statement that it makes with its question
         drafted = [(Statement(as_statement(request, headline), (), 0), ())]
     findings = {one: _judge(one.text, cited, request, shelf, checker) for one, cited in drafted}

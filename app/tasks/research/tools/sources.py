@@ -1,12 +1,13 @@
 """All that an agent has been shown, each sentence under the number by which it is cited."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 from typing import TYPE_CHECKING, Any
 
-from app.agent.runs import Citation
+from app.agent.runs import Citation, Turn
 from app.tasks.research.tools.excerpts import Source, are_brief, excerpts, size
 from app.tasks.research.tools.selection import Sentence, within_budget
 from app.tasks.research.tools.shelf import Shelf
@@ -46,7 +47,7 @@ class Sources(Shelf):
         self.has_unread_rows = False  # of a table that was shown, and over which nothing was computed
         self.last_match = 0.0  # the chance that the latest search found what it was for
         self.best_first: list[Sentence] = []
-        self.earlier_look = ""  # the observation with which the request before this one began
+        self.earlier: Turn | None = None  # the exchange that this request follows up
 
     def search(self, query: str) -> str:
         is_first = not self.shown
@@ -62,7 +63,8 @@ class Sources(Shelf):
             if only_names and self.closest and not is_foreign(self.question)
             else query
         )
-        carried = self._carried(found) if is_first else []
+        if carried := self._carried(found) if is_first else []:
+            found = found[:2]
         budget = _FIRST_BUDGET if is_first and not (carried or are_brief(found)) else _LATER_BUDGET
         if self.selects:
             chosen = excerpts(asked, found, self.relevance, {*self.shown, *self.passed_over}, budget)
@@ -82,11 +84,12 @@ class Sources(Shelf):
         return "Nothing new was found." if self.shown else "Nothing was found."
 
     def _carried(self, found: Sequence[Source]) -> list[Sentence]:
-        """The start of the earlier look, while it is on the articles now found. It needs no reading again."""
-        if not self.earlier_look:
+        """The earlier turn's first look, if it is on the articles now found. It needs no reading again."""
+        if not (self.earlier and self.earlier.first_look):
             return []
-        known = {_line(sentence): sentence for one in reversed(found) for sentence in one.sentences}
-        lines = (line.partition("] ")[2] for line in self.earlier_look.splitlines() if line.startswith("["))
+        hits = self.hits(self.earlier.question, _ARTICLES, follow_links=True)
+        known = {_line(one): one for hit in reversed(hits) for one in self.sentences(hit.title, hit.library)}
+        lines = re.findall(r"^\[\d+\] (.*)", self.earlier.first_look, re.MULTILINE)
         carried = list(dict.fromkeys(known[line] for line in takewhile(known.__contains__, lines)))
         is_on_best = bool(found) and not set(carried).isdisjoint(found[0].sentences)
         return carried if is_on_best and size(carried) <= _READING_BUDGET else []
@@ -193,7 +196,7 @@ class Sources(Shelf):
         for (title, library, heading), group in groupby(
             [*after, *ordered], lambda s: (*s.article, s.heading)
         ):
-            is_new = title != before
+            is_new = title != before or not heading
             lines.append(
                 f"{self._label(title, library)}: {_name(heading)}".strip() if is_new else f"{_name(heading)}:"
             )

@@ -275,6 +275,13 @@ def test_a_vague_draft_is_written_again_as_facts(ask):
     assert "child" not in result.explanation and len(result.citations) == 2
 
 
+def test_the_subject_of_a_request_is_no_headline(ask, library_of):
+    library = library_of({"mira.txt": "Mira Osei is the chair of the rowing club."})
+    move = ("Mira Osei is the chair of the rowing club [1].", "Finish", "Mira Osei")
+    result = ask("Who is Mira Osei?", move, library=library).result
+    assert result.answer is None and "chair" in result.explanation
+
+
 def test_the_first_item_of_a_list_is_no_headline(ask, library_of):
     library = library_of({"boats.txt": "The club's boats are Swift, Otter, Teal and Heron."})
     move = ("The club's boats are Swift, Otter, Teal and Heron [1].", "Finish", "Swift")
