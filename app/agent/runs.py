@@ -126,7 +126,7 @@ class Run:
     @property
     def is_research(self) -> bool:
         """False for small talk."""
-        return bool(self.steps) and self.steps[-1].action != "Chat"
+        return bool(self.steps) and (self.steps[-1].action != "Chat" or self.result.outcome == "not_found")
 
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""

@@ -88,8 +88,7 @@ def follow_up(model):
 
     ratios = []
     with closing(Researcher()) as researcher:
-        for library in ("clinic", "sample"):
-            timed("What is it made of?", library, (timed("What is the Sun?", library)[0].as_turn(),))
+        researcher.complete(Request("What is the Sun made of?", model=model, libraries=("sample",)))
         for library, first, following, afresh in CONVERSATIONS:
             _, slow = timed(afresh, library)
             _, fast = timed(following, library, (timed(first, library)[0].as_turn(),))

@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 from app.agent.runs import Result
 from grammars.actions import Action, Choice
+from grammars.syntax import Move
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
+_SURE_OF_THANKS = 0.95
 THANKS = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 _REPLIES = {
     "greeting": "Hello. Ask a question, and I will look for the answer in your libraries.",
@@ -21,6 +23,11 @@ _REPLIES = {
 Your libraries: {libraries}.""",
 }
 CHAT = Action("Chat", Choice(tuple(_REPLIES)))
+
+
+def is_no_small_talk(move: Move) -> bool:
+    """A model that has found nothing may call a question small talk. It then picks thanks, but unsurely."""
+    return (move.action, move.argument) == (CHAT.name, "thanks") and (move.confidence or 1) < _SURE_OF_THANKS
 
 
 def chat_result(kind: str, collection: "Collection") -> Result:

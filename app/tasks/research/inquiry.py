@@ -7,7 +7,7 @@ from dataclasses import replace
 from app.agent.runs import Citation, Request, Result
 from app.agent.task import Attempt, Observation, Offer, Situation
 from app.tasks.registry import Resources
-from app.tasks.research.chat import CHAT, chat_result
+from app.tasks.research.chat import CHAT, chat_result, is_no_small_talk
 from app.tasks.research.led import LOOKING, Led
 from app.tasks.research.tools.calculator import sum_behind
 from app.tasks.research.tools.draft import NO_DOCUMENT, Statement, list_form, next_hop_form, parse_draft
@@ -87,7 +87,7 @@ class Inquiry(Led):
         return endings if thought else [*endings, CHAT]
 
     def conclude(self, move: Move) -> Observation:
-        if move.action == "NotFound":
+        if move.action == "NotFound" or is_no_small_talk(move):
             return Observation("Not found.", self.out_of_steps())
         if move.action == CHAT.name:
             return Observation("Answered.", chat_result(move.argument, self.sources.collection))

@@ -168,6 +168,12 @@ def test_a_follow_up_on_the_same_sources_begins_with_what_was_read(ask, question
     assert len(set(sentences)) == len(sentences)
 
 
+@pytest.mark.parametrize(("confidence", "outcome"), [(0.99, "answered"), (0.7, "not_found")])
+def test_an_unsure_thanks_is_a_question_on_which_nothing_was_found(ask, confidence, outcome):
+    move = ("No document is needed for this.", "Chat", "thanks", confidence)
+    assert ask("should I buy bitcoin", move).result.outcome == outcome
+
+
 def test_small_talk_gets_a_fixed_reply(ask):
     result = ask("what can you do?", ("No document is needed for this.", "Chat", "abilities")).result
     assert "Your libraries: own." in result.explanation and not result.citations
