@@ -76,6 +76,10 @@ class Engine:
         self.identity = identify(self._model)
         self.meter = Meter()
 
+    @property
+    def prefix_length(self) -> int:
+        return len(self._prefix)
+
     def close(self) -> None:
         if self._context:
             llama_cpp.llama_batch_free(self._batch)

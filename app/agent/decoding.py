@@ -96,7 +96,8 @@ def write_greedily(engine: Engine, prompt: list[int], generation: Generation) ->
     """Yields after each token that the model chose."""
     while not generation.finished:
         text = prompt + generation.tokens
-        generation.choose(engine.read(text, partial(guess_next, text)))
+        # A match in the fixed examples would only guess their facts.
+        generation.choose(engine.read(text, partial(guess_next, text[engine.prefix_length :])))
         yield
 
 

@@ -15,6 +15,7 @@ from app.tasks.research.tools.terms import numbers, stems
 
 _STEP = re.compile(r"\d\d?[.)] ")
 _OPPOSED_FROM = 0.5
+_FEW_STEPS = 3
 _NEAR = 0.65  # of an item's words
 
 
@@ -36,6 +37,20 @@ def as_an_item(item: Statement, cited: Sequence[Sentence], shelf: Shelf, checker
             if checker.chances(item.text, [holder]).contradicts < _OPPOSED_FROM or holder.is_row:
                 return Finding((holder,))
     return None
+
+
+def written_out(
+    statement: Statement, cited: Sequence[Sentence]
+) -> list[tuple[Statement, Sequence[Sentence]]]:
+    """A sentence that only points to a source's steps, as in "there are several", gives way to them."""
+    steps = [(one, number) for one in cited if (number := _STEP.match(one.text))]
+    told = stems(" ".join(one.text for one, _ in steps))
+    if len(steps) < _FEW_STEPS or 2 * len(told & stems(statement.text)) >= len(told):
+        return [(statement, cited)]
+    return [
+        (Statement(one.text[number.end() :], (), line, f"{number[0][:-2]}. "), [one])
+        for line, (one, number) in enumerate(steps)
+    ]
 
 
 def is_misdated(item: Statement, finding: Finding, shelf: Shelf) -> bool:

@@ -16,6 +16,7 @@ from app.tasks.research.tools.items import (
     lead_in_of,
     with_quotes_for_failures,
     without_added_steps,
+    written_out,
 )
 from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.relevance import Grounds, as_statement
@@ -55,6 +56,8 @@ def review(request: str, headline: str, drafted: Drafted, shelf: Shelf, checker:
     known = stems(" ".join([request, *(one.text for one, _ in drafted if not one.is_remark)]))
     new = set() if headline in ("yes", "no") else stems(headline) - known
     drafted = [(one, cited) for one, cited in drafted if not one.is_remark or new & stems(one.text)]
+    if len(drafted) == 1 and not headline:
+        drafted = written_out(*drafted[0])
     said = " ".join(one.text for one, _ in drafted)
     drafted += [
         (Statement(f"{sum_.text}.", (), drafted[-1][0].line if drafted else 0), [sum_])

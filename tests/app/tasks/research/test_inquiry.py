@@ -281,6 +281,14 @@ def test_a_vague_draft_is_written_again_as_facts(ask):
     assert "child" not in result.explanation and len(result.citations) == 2
 
 
+def test_a_sentence_that_only_points_to_the_steps_gives_way_to_them(ask):
+    thought = "The weekly test involves several steps [«warm-up»][«helix»][«P4»][«black»]."
+    result = ask("Walk me through the weekly autoclave test", (thought, "Reply")).result
+    lines = result.explanation.splitlines()
+    assert [line[:3] for line in lines] == ["1. ", "2. ", "3. ", "4. "] and result.checked
+    assert "P4" in lines[2] and "several" not in result.explanation
+
+
 def test_the_subject_of_a_request_is_no_headline(ask, library_of):
     library = library_of({"mira.txt": "Mira Osei is the chair of the rowing club."})
     move = ("Mira Osei is the chair of the rowing club [1].", "Finish", "Mira Osei")
