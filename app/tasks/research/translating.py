@@ -100,7 +100,8 @@ def _has_words_to_translate(answer: str, result: Result, language: str) -> bool:
 def _faithfully(
     agent: Agent, text: str, language: str, within: Sequence[str] = ()
 ) -> Generator[Event, None, str]:
-    """The text stays as it is where its translation brings a number of its own."""
+    """The text stays as it is where its translation brings a number of its own, or echoes the request."""
     request = one_line(agent.run.request.text)[:_LONGEST_SHOWN]
     translated = (yield from agent.solve(Translation(text, language, request, within))).answer or text
-    return text if missing_quantities(translated, text) else translated
+    is_an_echo = normalize_answer(translated) == normalize_answer(request)
+    return text if is_an_echo or missing_quantities(translated, text) else translated
