@@ -35,6 +35,10 @@ def escape(text: str) -> str:
     )
 
 
+def any_of(texts: Iterable[str]) -> str:
+    return f"({'|'.join(map(escape, dict.fromkeys(texts)))})"
+
+
 def _spans_from(chunks: list[str], max_words: int, banned: set[str]) -> str:
     """`a( b( c)?)?` for the words a, b and c."""
     parts: list[str] = []

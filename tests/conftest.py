@@ -19,6 +19,17 @@ def footnote_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def no_models_of_other_programs(tmp_path, monkeypatch):
+    """The developer's own Ollama or LM Studio must not show in a test."""
+    from models import other_programs
+
+    def existing(*folders, real=other_programs._existing):
+        return [folder for folder in real(*folders) if folder.is_relative_to(tmp_path)]
+
+    monkeypatch.setattr(other_programs, "_existing", existing)
+
+
+@pytest.fixture(autouse=True)
 def no_large_download(monkeypatch):
     """A stray --yes would fetch 1.4 GB into a folder that is then thrown away."""
     from app.libraries import search_models

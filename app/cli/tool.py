@@ -10,10 +10,8 @@ from app.cli.terminal import json_option, note, plain, print_json, print_table
 from app.errors import FootnoteError
 from app.tools import registered
 from app.tools.registered import Server
-from app.tools.tool import DEFAULT_TIMEOUT
+from app.tools.tool import DEFAULT_TIMEOUT, LONGEST_DESCRIPTION
 from grammars.actions import one_line
-
-_LONGEST_DESCRIPTION = 200  # the model reads no more of it
 
 # Scripts give it to every command. It has no short form here, which would swallow that of `npx -y`.
 _yes_option = click.option("--yes", is_flag=True, hidden=True, expose_value=False)
@@ -116,7 +114,7 @@ def _print(server: Server) -> None:
         [
             f"{server.name}.{tool.name}",
             "allowed" if tool.is_allowed else "asks first",
-            one_line(tool.description)[:_LONGEST_DESCRIPTION],
+            one_line(tool.description)[:LONGEST_DESCRIPTION],
         ]
         for tool in server.tools
     ]

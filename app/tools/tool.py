@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 DEFAULT_TIMEOUT = 60.0  # seconds
+LONGEST_DESCRIPTION = 200  # characters, of which the model reads no more
 LIBRARY_PREFIX = "tool: "  # of a citation's library; no real library's name has a colon
 
 _POLL_SECONDS = 0.05

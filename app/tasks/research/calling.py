@@ -11,7 +11,7 @@ from app.tasks.research.tools.draft import draft_form
 from app.tasks.research.tools.terms import stems
 from app.tasks.research.tools.tool_results import SourcesWithResults, inert
 from app.tools.schemas import signature
-from app.tools.tool import NotCalled, Tool, ToolFailed, is_tool_action
+from app.tools.tool import LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
 from app.tools.toolbox import NOT_CALLED, call_key, calls_made
 from grammars.actions import Action, Json
 from grammars.syntax import Move
@@ -25,7 +25,6 @@ think "I need the tool {first}.", or whichever fits, and act with it. \
 Its result comes as numbered sentences, which you cite."""
 
 _ROOM = 2400  # characters of the goal
-_LONGEST_DESCRIPTION = 200
 _LONGEST_SIGNATURE = 500
 _LONGEST_ERROR = 300
 
@@ -111,4 +110,4 @@ def _nearest(tools: Iterable[Tool], request: str) -> list[Tool]:
 
 def _described(tool: Tool) -> str:
     arguments = inert(signature(tool.schema))[:_LONGEST_SIGNATURE]
-    return f"{tool.name}[{arguments}] {inert(tool.description)[:_LONGEST_DESCRIPTION]}".rstrip()
+    return f"{tool.name}[{arguments}] {inert(tool.description)[:LONGEST_DESCRIPTION]}".rstrip()

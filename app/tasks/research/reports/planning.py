@@ -10,7 +10,7 @@ from app.tasks.research.reports.plan import REVISE, as_argument, as_name, parse_
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, plain_title, stems
 from grammars.actions import Action, Pattern, Text
-from grammars.spans import escape
+from grammars.spans import any_of, escape
 from grammars.syntax import Move
 from knowledge_base.articles import Article
 
@@ -84,11 +84,11 @@ class Planning(Task):
             return []
         titles = [as_name(article.title) for article in self._found]
         folders = [f"{as_name(one.folder)}/" for one in self._found if one.folder and not self._documents]
-        title, source = _any_of(titles), _any_of([*titles, *folders])
+        title, source = any_of(titles), any_of([*titles, *folders])
         sources, phrase = f"{source}(; {source}){{0,7}}", f"{_WORDS}{{1,60}}"
         question = f"{_WORDS}{{8,110}}[?？]"
         if topic := self._topic():  # asked alone, "How do they form?" is about anything
-            question = f"({_WORDS}{{0,60}})?(?i:{_any_of(topic)}){_INSIDE}{{0,60}}[?？]"
+            question = f"({_WORDS}{{0,60}})?(?i:{any_of(topic)}){_INSIDE}{{0,60}}[?？]"
         kinds = {
             "Summarise": sources,
             "List": rf"{phrase} \| {sources}",
@@ -131,7 +131,3 @@ def _entry(article: Article, headings: Sequence[str]) -> str:
     facts = ", ".join(filter(None, [article.folder and f"in {as_name(article.folder)}/", article.date]))
     contents = f", on: {', '.join(headings)}" * bool(headings)
     return f"- {as_name(article.title)}" + f" ({facts})" * bool(facts) + contents
-
-
-def _any_of(texts: Sequence[str]) -> str:
-    return f"({'|'.join(map(escape, dict.fromkeys(texts)))})"

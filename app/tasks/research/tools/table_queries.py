@@ -12,7 +12,7 @@ from app.tasks.research.tools.calculator import CalculationError, in_figures
 from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.tables import Column, Row, Table, Value, unit_of
 from grammars.actions import Pattern
-from grammars.spans import escape
+from grammars.spans import any_of, escape
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
@@ -48,11 +48,11 @@ def query_grammar(tables: Mapping[str, Table], read: str, done: tuple[str, ...] 
             continue
         verbs = ["count", "list"]
         if numbered := [heading for heading, column in columns.items() if column.has_numbers]:
-            verbs.append(f"(sum|mean) {_any_of(numbered)}")
+            verbs.append(f"(sum|mean) {any_of(numbered)}")
         if ordered := [heading for heading, column in columns.items() if column.values]:
-            verbs.append(f"(max|min) {_any_of(ordered)}")
+            verbs.append(f"(max|min) {any_of(ordered)}")
         test = "|".join(f"{escape(heading)} ({_tests(own, read)})" for heading, own in columns.items())
-        by = f"( by {_any_of(list(columns))})?"
+        by = f"( by {any_of(list(columns))})?"
         forms.append(f"{escape(name)}: ({'|'.join(verbs)}){by}( where ({test})( and ({test})){{0,2}})?")
     return Pattern("|".join(forms), done)
 
@@ -147,12 +147,8 @@ def _tests(column: Column, read: str) -> str:
         return f"(!?=|[<>]=?) ({operand})|!?= blank|has [^ ;\\[\\]\\x00-\\x1f]{{1,12}}"
     folded, is_few = read.casefold(), len(column.distinct) <= _FEW_VALUES
     named = [text for text in column.distinct if _is_plain(text) and (is_few or text.casefold() in folded)]
-    return f"!?= {_any_of([*named[:_MOST_VALUES], 'blank'])}|has [^ ;\\[\\]\\x00-\\x1f]{{2,30}}"
+    return f"!?= {any_of([*named[:_MOST_VALUES], 'blank'])}|has [^ ;\\[\\]\\x00-\\x1f]{{2,30}}"
 
 
 def _is_plain(text: str) -> bool:
     return len(text) <= 80 and text.isprintable() and not {"[", "]"} & set(text)
-
-
-def _any_of(texts: Sequence[str]) -> str:
-    return f"({'|'.join(map(escape, texts))})"
