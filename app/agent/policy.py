@@ -18,7 +18,7 @@ from grammars.actions import Action, Span, ThoughtForm
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
-from models.engine import MAX_FORKS, Engine
+from models.engine import MAX_FORKS, Engine, Logits
 
 _TEMPERATURE = 0.7
 _SAMPLE_BUDGET = 90
@@ -104,9 +104,8 @@ class ModelPolicy:
         )
         if form.barred_word:
             # No grammar can bar the word "I" and admit the word "In", so its token is barred.
-            bar = np.zeros(self._vocabulary.size, np.float32)
-            bar[self._vocabulary.tokenize(f" {form.barred_word}")[-1]] = -np.inf
-            generation.choose(self.engine.read(prompt + generation.tokens), bar)
+            logits = self.engine.read(prompt + generation.tokens)
+            generation.choose(logits, self._bar(f" {form.barred_word}", logits))
         for _ in write_greedily(self.engine, prompt, generation):
             yield (written := _writing(generation.text))
             if len(generation.tokens) >= budget or re.search(form.enough, written.thought):
@@ -122,6 +121,14 @@ class ModelPolicy:
         while not wanted.startswith(kept := self._vocabulary.detokenize(tokens)):
             tokens.pop()
         return thought, tokens + self._vocabulary.tokenize(wanted[len(kept) :].decode(errors="ignore"))
+
+    def _bar(self, word: str, logits: Logits) -> Logits:
+        """A model that wants the word most would spell its way round the bar, as in "Idriving"."""
+        bar, token = np.zeros(self._vocabulary.size, np.float32), self._vocabulary.tokenize(word)[-1]
+        bar[token] = -np.inf
+        if np.argmax(logits) == token:
+            bar[[(piece or b"").startswith(word.encode()) for piece in self._vocabulary.pieces]] = -np.inf
+        return bar
 
     def _prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
         prompt = self._transcript.prompt(task, steps)

@@ -23,7 +23,9 @@ from knowledge_base.text import split_sentences
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
 _MANY_SOURCES = 3
-_LIKELY = 0.5
+_TOO_BRIEF = "That is too brief. Write out the facts."
+_LIKELY, _UNSURE = 0.5, 0.1
+_TOLD = 0.3  # of the quotes' words
 _RESTATED = 0.5  # of the request's words
 _LONG_REPLY = 3  # statements
 
@@ -99,10 +101,14 @@ class Inquiry(Led):
             shown = self.calculate(worked_out, move.thought)
             if missing_quantities(headline, shown.rpartition(" = ")[2]):
                 return Observation(shown)
+        if _is_an_afterthought(move, statements):
+            headline = ""
         drafted = [(statement, self.cited(statement.numbers)) for statement in statements]
         verdict = review(self.sources.question, headline, drafted, self.sources, self.checker)
         if verdict.result and self._is_a_retreat(move, verdict.result, len(statements)):
             verdict = Review(None, verdict.objection, verdict.unconfirmed)
+        if verdict.result and not self._returned and _is_too_brief(verdict.result, statements):
+            verdict = replace(verdict, objection=_TOO_BRIEF, needs_more=False)
         has_room = self.style != "retrieve" and len(self.taken) + 1 < self._limit
         is_new = all(verdict.objection != earlier.objection for earlier in self._returned)
         self._returned.append(verdict)
@@ -133,8 +139,7 @@ class Inquiry(Led):
         articles = {one.article for one in cited}
         facts += [one.shown for one in self.sources.shown if one.position == 0 and one.article in articles]
         worked_out = sum_behind(figures[0], " ".join(facts))
-        read = " ".join([self.text, *(one.shown for one in self.sources.shown)])
-        return "" if missing_quantities(worked_out, read) else worked_out
+        return "" if missing_quantities(worked_out, self._all_read()) else worked_out
 
     def _is_a_retreat(self, move: Move, result: Result, statements: int) -> bool:
         """Once its short answer has failed, what is left of the same draft is beside the question."""
@@ -162,9 +167,11 @@ class Inquiry(Led):
         return next_hop_form(self.taken[-1].thought, len(self.sources.shown)) if is_found else None
 
     def _was_vague(self) -> bool:
-        """One failed sentence over many sources shows that the facts are at hand, but not written out."""
-        if len(self._returned) != 1 or self._returned[0].result or self.taken[-1].action != "Reply":
+        """One sentence over many sources shows that the facts are at hand, but not written out."""
+        if len(self._returned) != 1 or self.taken[-1].action not in ("Reply", "Finish"):
             return False
+        if self._returned[0].result or self.taken[-1].action == "Finish":
+            return self._returned[0].objection == _TOO_BRIEF
         statements = parse_draft(self.taken[-1].thought)
         return self.style != "act" and len(statements) == 1 and len(statements[0].numbers) >= _MANY_SOURCES
 
@@ -202,3 +209,25 @@ class Inquiry(Led):
         return Span(
             tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS, parts=4
         )
+
+
+def _is_an_afterthought(move: Move, statements: Sequence[Statement]) -> bool:
+    """A short answer that the draft does not give, and that the model would hardly have chosen unforced."""
+    is_unsure = move.confidence is not None and move.confidence < _UNSURE
+    said = stems(" ".join(one.text for one in statements))
+    return (
+        bool(statements)
+        and is_unsure
+        and move.argument not in ("yes", "no")
+        and not stems(move.argument) & said
+    )
+
+
+def _is_too_brief(result: Result, statements: Sequence[Statement]) -> bool:
+    """One sentence that cites all it can, and says little of it."""
+    if result.answer or not statements or len(statements[0].numbers) <= _MANY_SOURCES:
+        return False
+    if len(split_sentences(without_marks(result.explanation))) > 1 or "\n" in result.explanation:
+        return False
+    quoted = stems(" ".join(one.quote for one in result.citations))
+    return len(quoted & stems(result.explanation)) < _TOLD * len(quoted)

@@ -18,7 +18,7 @@ from app.tasks.research.tools.calculator import (
     with_full_dates,
 )
 from app.tasks.research.tools.checking import Checker
-from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, parse_draft
+from app.tasks.research.tools.draft import NO_DOCUMENT, draft_form, in_currency_of, parse_draft
 from app.tasks.research.tools.results import not_found
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.sources import Sources
@@ -81,13 +81,8 @@ class Led(Task):
         after = partial(self.actions_after, last=situation.last)
         if self.style == "act":
             return Offer(after(""), thought_length=0)
-        return Offer(
-            after(""),
-            thought_form=draft_form(
-                len(self.sources.shown), self._may_doubt(), is_first and self.sources.in_doubt
-            ),
-            actions_after=after,
-        )
+        form = draft_form(len(self.sources.shown), self._may_doubt(), is_first and self.sources.in_doubt)
+        return Offer(after(""), thought_form=in_currency_of(self._all_read(), form), actions_after=after)
 
     def perform(self, move: Move) -> Observation:
         self.taken.append(move)
@@ -140,7 +135,7 @@ class Led(Task):
         places = [place for place in self._places(thought) if place not in self.arguments("Read")]
         if places and not is_stuck:
             tools.append(Action("Read", Choice(tuple(places[:_MOST_PLACES]))))
-        read = " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
+        read = self._all_read()
         if grammar := free_calculation_grammar(read, self.arguments("Calculate")):
             tools.append(Action("Calculate", grammar))
         if tables := self.sources.tables():
@@ -175,6 +170,9 @@ class Led(Task):
             return self.sources.add_calculation(f"{expression} = {calculate(expression)}", holders)
         except CalculationError as error:
             return str(error)
+
+    def _all_read(self) -> str:
+        return " ".join([self.text, *(sentence.shown for sentence in self.sources.shown)])
 
     def _places(self, thought: str | None) -> list[str]:
         """After a thought, only in the documents that it cites or names. A model opens others at random."""

@@ -18,6 +18,7 @@ from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.terms import names
 from grammars.actions import Action, Span, Text, one_line
 from grammars.syntax import Move
+from knowledge_base.text import fold
 from knowledge_base.text.language import NAMES, language_of
 
 if TYPE_CHECKING:
@@ -72,22 +73,28 @@ def for_the_user(agent: Agent, result: Result, language: str) -> Solving:
     """Statement by statement, so that each keeps its citations."""
     if not result.citations or language_of(without_marks(result.explanation)) == language:
         return result
-    explanation, end = "", 0
+    explanation, end, request = "", 0, one_line(agent.run.request.text)[:_LONGEST_SHOWN]
     for found in _STATEMENT.finditer(result.explanation):
         explanation += result.explanation[end : found.start(2)]
-        explanation += yield from _faithfully(agent, found[2], language)
+        explanation += yield from _faithfully(agent, found[2], language, request)
         end = found.end()
     answer = result.answer
     if answer and _has_words_to_translate(answer, result, language):
-        original, within = answer, [without_marks(explanation)] * (answer not in ("yes", "no"))
-        answer = yield from _faithfully(agent, original, language, within)
-        # Held to the reply's words, a model may just copy its opening.
-        if within and explanation.startswith(answer) and not result.explanation.startswith(original):
-            answer = yield from _faithfully(agent, original, language)
+        answer = yield from _headline(agent, answer, without_marks(explanation), language)
     notes = (*result.notes, *[_TRANSLATED] * result.checked)
     return replace(
         result, answer=answer, explanation=explanation + result.explanation[end:], checked=False, notes=notes
     )
+
+
+def _headline(agent: Agent, answer: str, reply: str, language: str) -> Generator[Event, None, str]:
+    """In the words of the translated reply. Shown the request here, a model would answer it instead."""
+    translated = yield from _faithfully(agent, answer, language)
+    if answer in ("yes", "no") or all(fold(part) in fold(reply) for part in translated.split("; ")):
+        return translated
+    copied = yield from _faithfully(agent, answer, language, within=[reply])
+    # Held to the reply's words, a model may just copy its opening.
+    return translated if reply.startswith(copied) else copied
 
 
 def _has_words_to_translate(answer: str, result: Result, language: str) -> bool:
@@ -98,10 +105,9 @@ def _has_words_to_translate(answer: str, result: Result, language: str) -> bool:
 
 
 def _faithfully(
-    agent: Agent, text: str, language: str, within: Sequence[str] = ()
+    agent: Agent, text: str, language: str, request: str = "", within: Sequence[str] = ()
 ) -> Generator[Event, None, str]:
     """The text stays as it is where its translation brings a number of its own, or echoes the request."""
-    request = one_line(agent.run.request.text)[:_LONGEST_SHOWN]
     translated = (yield from agent.solve(Translation(text, language, request, within))).answer or text
     is_an_echo = normalize_answer(translated) == normalize_answer(request)
     return text if is_an_echo or missing_quantities(translated, text) else translated

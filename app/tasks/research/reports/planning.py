@@ -10,7 +10,7 @@ from app.tasks.research.reports.plan import REVISE, as_argument, as_name, parse_
 from app.tasks.research.tools.shelf import Shelf
 from app.tasks.research.tools.terms import names, plain_title, stems
 from grammars.actions import Action, Pattern, Text
-from grammars.spans import any_of, escape
+from grammars.spans import any_of
 from grammars.syntax import Move
 from knowledge_base.articles import Article
 

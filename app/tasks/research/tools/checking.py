@@ -34,6 +34,7 @@ class Finding:
     fault: str = ""  # why the statement does not follow; empty if it does, or may
     is_judged: bool = True  # false where only the exact tests could be made
     as_amended: tuple[Sentence, ...] = ()  # the sources with an amendment applied, where that was needed
+    against: Sentence | None = None  # what disproves it, where code can tell
 
 
 class Checker:

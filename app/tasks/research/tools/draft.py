@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from app.tasks.research.tools.exact import currencies
 from grammars.actions import ThoughtForm
 from grammars.spans import escape
 from knowledge_base.text import split_sentences
@@ -22,6 +23,7 @@ _SELF_TALK = (
     "I ",
     "I'",
     "I’",
+    "Need ",
     "The user ",
     "The user's r",
     "The user's q",
@@ -121,6 +123,14 @@ def notes_form(numbers: Sequence[int]) -> ThoughtForm:
     return ThoughtForm(r"\n".join(rf"\[{number}\] {_SENTENCE}\." for number in numbers), r"[^\n]{400}")
 
 
+def in_currency_of(read: str, form: ThoughtForm) -> ThoughtForm:
+    """Without the signs of other currencies than those read. A model takes the one in its examples."""
+    if not (own := currencies(read)):
+        return form
+    others = "".join(sign for sign in "£€$" if sign not in own)
+    return replace(form, regex=form.regex.replace("[^", f"[^{others}"))
+
+
 def parse_notes(notes: str) -> list[str]:
     """Without one that was cut off."""
     return re.findall(r"^\[\d+\] (.+\.)$", notes, re.MULTILINE)
@@ -130,7 +140,9 @@ def parse_draft(draft: str) -> list[Statement]:
     """One statement for each sentence. A sentence without numbers of its own takes those that follow it."""
     statements = []
     opening = draft.partition("\n")[0]
-    lead_in = opening.rpartition("]")[2].lstrip(". ") if opening.endswith(":") else ""
+    lead_in = (
+        opening.rpartition("]")[2].lstrip(". ") if opening.endswith(":") and "I need" not in opening else ""
+    )
     for at, line in enumerate(filter(None, draft.splitlines())):
         marker = found[0] if (found := _MARKER.match(line)) else ""
         pending, numbers = "", list[int]()

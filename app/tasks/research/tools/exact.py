@@ -99,6 +99,22 @@ def missing_names(text: str, backing: str) -> list[str]:
     return [name for name in found if not all(map(is_there, keywords(name)))]
 
 
+def with_unit(figure: str, text: str) -> str:
+    """A bare figure with the scale or the unit that follows it in the text."""
+    if not _NUMBER.fullmatch(figure) or re.fullmatch(r"(1[0-9]|20)\d\d", figure):
+        return figure
+    after = rf"(?<![\d.,]){re.escape(figure)}\)?( (?:thousand|million|billion))?( [^\W\d]+)?"
+    found = re.search(rf"{after}(?![.,]?\d)", text)
+    scale, word = (found[1] or "", found[2] or "") if found else ("", "")
+    return figure + scale + word * (fold(word).strip().removesuffix("s") in _UNITS)
+
+
+def currencies(text: str) -> set[str]:
+    """The signs of those that it names, in any spelling."""
+    found = re.findall(r"[$€£]|[a-z]+", fold(text))
+    return {_UNITS[word][1][0] for one in found if (word := one.removesuffix("s")) in _UNITS} & set("$€£")
+
+
 def in_scale_of(backing: str, statement: str) -> str:
     """With "498,000" as "498 thousand" where a table counts in thousands, which no entailment model sees."""
     for word in _SCALE_WORD.findall(fold(backing))[:1]:

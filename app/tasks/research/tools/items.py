@@ -21,15 +21,13 @@ _NEAR = 0.65  # of an item's words
 
 def as_an_item(item: Statement, cited: Sequence[Sentence], shelf: Shelf, checker: Checker) -> Finding | None:
     """A second hearing: after its lead-in, or as "label: value" from a sentence with all its words."""
-    if (
-        item.lead_in
-        and not (whole := checker.support(f"{item.lead_in} {item.text}", cited, shelf.shown)).fault
-    ):
+    cited, shown = shelf.open_to(item.text, cited), shelf.open_to(item.text, shelf.shown)
+    if item.lead_in and not (whole := checker.support(f"{item.lead_in} {item.text}", cited, shown)).fault:
         return whole
     if ": " not in item.text:
         return None
     wanted = {stem for stem in stems(item.text) if not stem[0].isdigit()}
-    holders = [one for one in [*cited, *shelf.shown] if wanted <= stems(one.in_place)]
+    holders = [one for one in [*cited, *shown] if wanted <= stems(one.in_place)]
     for holder in holders[:3]:
         if not Checker(None).check(item.text, [holder]).fault and _is_its_column(item, holder, shelf):
             if not checker.can_judge(item.text, [holder]):
@@ -59,7 +57,7 @@ def is_misdated(item: Statement, finding: Finding, shelf: Shelf) -> bool:
     days = [number for number in numbers(label)[:2] if len(number) <= 2][:1]
     if not (event and days and finding.sources and any(month in label for month in MONTHS)):
         return False
-    source = max(finding.sources, key=lambda one: len(stems(event) & one.stems))
+    source = _main_source(event, finding)
     when = f"{source.in_place} {source.written or ''}"
     return source not in shelf.operands and bool(missing_quantities(days[0], when))
 
@@ -73,11 +71,12 @@ def lead_in_of(item: Statement, finding: Finding, checker: Checker) -> list[Stat
 
 def with_quotes_for_failures(findings: Mapping[Statement, Finding], shelf: Shelf) -> dict[Statement, Finding]:
     """An item that strays a little from its sentence gives way to it, so that no list has a hole."""
-    used = {source for finding in findings.values() if not finding.fault for source in finding.sources}
+    used = {_main_source(item.text, own) for item, own in findings.items() if own.sources and not own.fault}
     mended = {}
     for item, finding in findings.items():
         wanted = stems(item.text)
-        unused = [one for one in shelf.shown if one not in used and one not in shelf.operands]
+        shown = shelf.open_to(item.text, shelf.shown)
+        unused = [one for one in shown if one not in used and one not in shelf.operands]
         nearest = max(unused, key=lambda one: len(wanted & one.stems), default=None)
         if finding.fault and item.marker and nearest and len(wanted & nearest.stems) >= _NEAR * len(wanted):
             used.add(nearest)
@@ -108,6 +107,11 @@ def without_added_steps(kept: Mapping[Statement, Finding], request: str) -> dict
         elif any((one.article, one.section) in sections for one in finding.sources):
             mended[replace(item, marker="")] = finding
     return mended
+
+
+def _main_source(text: str, finding: Finding) -> Sentence:
+    """The others may give no more than a year or a name."""
+    return max(finding.sources, key=lambda one: len(stems(text) & one.stems))
 
 
 def _is_its_column(item: Statement, holder: Sentence, shelf: Shelf) -> bool:

@@ -13,7 +13,7 @@ from knowledge_base.text import fold
 _LONG_QUESTION = 7  # content words
 _RESTATED = 0.75  # of them
 _ON_THE_SUBJECT = 0.6
-_SURE = 0.9
+_SURE, _AT_ODDS = 0.9, 0.8
 _BEARS_FROM, _FAR_MORE = -1.0, 3.0  # in the reranker's logits
 
 
@@ -52,6 +52,9 @@ class Grounds:
         """A shown sentence that bears on the request far more than any cited one, and in its own words."""
         lacking = stems(request) - stems(premise(self.cited))
         others = [one for one in self.shelf.shown if lacking & one.stems and one not in self.shelf.operands]
+        # The lines above a cited document's first section only say which document it is.
+        opened = {one.article for one in self.cited if one.section and self.shelf.is_document(one.library)}
+        others = [one for one in others if one.section or one.article not in opened]
         if not others or not (
             logits := self.shelf.relevance(request, [s.in_place for s in (*others, *self.cited)])
         ):
@@ -86,10 +89,14 @@ class Grounds:
 
     def refute(self, question: str, headline: str) -> bool:
         """Whether they are on the question and against the headline, as where its premise is false."""
-        said, asked = " ".join(self.statements), stems(question)
+        if not self.checker.entailment or not self.checker.can_judge(question, self.cited):
+            return False
+        said, asked, claim = " ".join(self.statements), stems(question), as_statement(question, headline)
         held = asked & stems(" ".join([said, *(sentence.title for sentence in self.cited)]))
-        is_close = len(held) >= _ON_THE_SUBJECT * len(asked) and len(asked) < _LONG_QUESTION
-        if not is_close or not self.checker.entailment or not self.checker.can_judge(question, self.cited):
+        against = self.checker.entailment.judge(said, claim).contradicts
+        if against >= _AT_ODDS and headline not in ("yes", "no") and self.support(question, headline):
+            return True  # the quotes seem to allow it, but the reply itself says otherwise
+        if len(asked) >= _LONG_QUESTION or len(held) < _ON_THE_SUBJECT * len(asked):
             return False
         denying = (
             one for one in self.statements if denials(one) == one and not stems(headline) <= stems(one)
@@ -98,9 +105,8 @@ class Grounds:
             len(asked & stems(one)) >= _RESTATED * len(asked) for one in denying
         ):
             return True
-        claim = as_statement(question, headline)
         is_quoted = self.checker.chances(claim, self.cited).follows >= ANSWERS_FROM
-        return not is_quoted and self.checker.entailment.judge(said, claim).contradicts >= CONTRADICTS_FROM
+        return not is_quoted and against >= CONTRADICTS_FROM
 
     def _nearby(self) -> list[Sentence]:
         """What was shown of the cited articles, and the sentences that a name links to them."""

@@ -1,10 +1,12 @@
 """Finds a sentence of another version, an amendment or a later meeting that disputes a statement."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from app.tasks.research.tools.amendments import replaced_value, restates
+from app.tasks.research.tools.dates import first_date
 from app.tasks.research.tools.exact import missing_quantities
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.selection import Sentence
@@ -31,7 +33,14 @@ def rival_of(statement: str, cited: Sequence[Sentence], sources: Shelf) -> Rival
         if (old := replaced_value(own, other)) and old in statement:
             return Rival(other, own, is_earlier=False)
         stated = " ".join(set(numbers(statement)) & set(numbers(own.text)))
-        if restates(other, own) and missing_quantities(stated, other.text):
+        is_same_fact = restates(other, own) and not (_dates_itself(own) and _dates_itself(other))
+        if is_same_fact and missing_quantities(stated, other.text):
             ours, theirs = own.written, other.written
             return Rival(other, own, theirs < ours if ours and theirs and ours != theirs else None)
     return None
+
+
+def _dates_itself(sentence: Sentence) -> bool:
+    """Two documents do not disagree by being made on different days."""
+    is_dated = sentence.written is not None and first_date(sentence.text) == sentence.written
+    return is_dated and bool(re.match(r"This \w+ is (made|dated)", sentence.text))

@@ -1,5 +1,6 @@
 """An agent's access to the libraries: searches within the chosen documents, and the sentences read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,9 @@ from app.tasks.research.tools.documents import exact_titles
 from app.tasks.research.tools.planted import addresses_the_model
 from app.tasks.research.tools.selection import Sentence, sentences_of
 from app.tasks.research.tools.tables import Table, tables_of
+from app.tasks.research.tools.terms import names
 from knowledge_base.articles import Article, Hit
+from knowledge_base.text import words
 from knowledge_base.text.language import is_foreign
 
 if TYPE_CHECKING:
@@ -86,10 +89,30 @@ class Shelf:
         """Without those that a later document among them overrules."""
         return [one for one in sentences if not any(self._overrules(other, one) for other in sentences)]
 
+    def open_to(self, statement: str, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Without documents that never mention its subject: one contract proves nothing of another."""
+        documents = {key: one for key, one in self.articles.items() if self.is_document(one.library)}
+        subjects = [
+            word
+            for word in words(" ".join(names(statement)))
+            for one in documents.values()
+            # A capital in mid-sentence tells a name from a title such as "Parking".
+            if word.istitle() and word in words(one.title) and re.search(rf"[a-z,] {word}\b", one.text)
+        ]
+        others = {
+            key
+            for key, one in documents.items()
+            if subjects and not any(word in f"{one.title} {one.folder} {one.text}" for word in subjects)
+        }
+        return [sentence for sentence in sentences if sentence.article not in others]
+
     def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
         if not self.is_document(later.library):
             return False
         return bool(replaced_value(earlier, later)) or updates(later, earlier)
+
+    def numbered(self, sentence: Sentence) -> str:
+        return f"{sentence.shown} [{self.shown.index(sentence) + 1}]"
 
     def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """With each calculation replaced by the sentences that gave its numbers."""

@@ -185,7 +185,6 @@ def test_a_foreign_request_is_researched_in_english_and_marked_as_translated(ask
         ("", "Translate", RESULTS),
         IN_48_HOURS,
         ("", "Translate", "Pellow meldet die Ergebnisse innerhalb von 48 Stunden."),
-        ("", "Translate", "Pellow meldet"),
         ("", "Translate", "48 Stunden"),
     ).result
     assert (result.answer, result.checked) == ("48 Stunden", False)
@@ -252,7 +251,10 @@ def test_a_difference_that_the_model_did_in_its_head_is_redone_by_code(ask, live
     result = ask(
         "How many years after taking office did Ida Brandt die?", (thought, "Finish", "14"), library=lives
     ).result
-    assert (result.answer, result.checked) == ("14", True) and "Calculated: 1954 - 1940 = 14" in result.notes
+    assert (result.answer, result.checked) == (
+        "14 years",
+        True,
+    ) and "Calculated: 1954 - 1940 = 14" in result.notes
 
 
 def test_an_age_is_counted_from_the_full_dates(ask, lives):
@@ -281,7 +283,7 @@ def test_a_sum_over_a_remembered_number_is_not_redone(ask, lives):
 
 
 def test_a_vague_draft_is_written_again_as_facts(ask):
-    vague = "Need to explain this simply for a child. [«4 pm»][«£2,750 a»][«Post-mortem»]"
+    vague = "Must explain this simply for a child. [«4 pm»][«£2,750 a»][«Post-mortem»]"
     facts = "The facts are:\n- Pellow collects samples at 4 pm [«4 pm»]."
     facts += "\n- Post-mortems are not included [«Post»]."
     result = ask("Explain the Pellow agreement", (vague, "Reply"), (facts, "Reply")).result
@@ -356,3 +358,87 @@ def test_a_figure_that_the_reply_does_not_state_is_no_headline(ask):
         "What does Pellow do?", ("Pellow collects blood samples [«48 hours»].", "Finish", "48")
     ).result
     assert (result.outcome, result.answer) == ("answered", None)
+
+
+def test_the_start_of_a_list_is_no_headline_and_the_whole_list_is_quoted(ask, library_of):
+    library = library_of(
+        {"boats.txt": "The club owns a fleet: Swift (1), Otter (2), Teal (4), and Heron (8)."}
+    )
+    move = ("The club owns a fleet [1].", "Finish", "Swift, Otter")
+    result = ask("Which boats has the club?", move, library=library).result
+    assert result.answer is None and "Heron" in result.explanation
+
+
+def test_the_title_of_the_only_source_is_no_headline_where_the_request_names_it(ask, library_of):
+    library = library_of({"Mira Osei.txt": "Mira Osei is the chair of the rowing club."})
+    move = ("Mira Osei is the chair of the rowing club [1].", "Finish", "Mira Osei")
+    result = ask("Give me a short overview of Mira Osei", move, library=library).result
+    assert result.answer is None and "chair" in result.explanation
+
+
+def test_a_sum_is_not_given_in_a_currency_that_was_not_read(ask, library_of):
+    result = ask(
+        "What does the locker cost in a year?",
+        ("The locker costs $15 a month [1].", "Calculate", "15 * 12"),
+        Barred(("The locker costs £180 a year [2].", "Finish", "£180")),
+        ("The locker costs $180 a year [2].", "Finish", "$180"),
+        library=library_of({"locker.txt": "The locker costs $15 a month."}),
+    ).result
+    assert result.answer == "$180"
+
+
+def test_the_models_talk_of_its_task_is_not_in_the_reply(ask):
+    steps = "To run it, I need to follow these steps:\n1. Choose programme P4 and press START [«P4»]."
+    talk = Barred(("Need to explain the weekly test [«P4»].", "Reply"))
+    result = ask("How do I run the weekly autoclave test?", talk, (steps, "Reply")).result
+    assert result.explanation.startswith("1. Choose programme P4")
+
+
+def test_one_contract_lends_no_figure_to_another(ask, library_of):
+    library = library_of(
+        {
+            "Marlow contract.txt": "We hire vans from Marlow. Invoices are payable within 45 days.",
+            "Fenwick contract.txt": "We hire desks from Fenwick. Overdue invoices bear 2% interest.",
+        }
+    )
+    true = "Fenwick's overdue invoices bear 2% interest [«2%»]."
+    mixed = "Marlow's invoices are payable within 45 days, with 2% interest if overdue [«45 days»]."
+    result = ask(
+        "Compare Marlow's and Fenwick's invoices", (f"{true} {mixed}", "Reply"), library=library
+    ).result
+    assert "45 days, with 2%" in result.unconfirmed[0] and result.explanation.count("2%") == 1
+
+
+def test_a_wrong_maximum_goes_back_with_the_row_that_has_it(ask, library_of):
+    rows = "| Region | Sales |\n|---|---|\n| North | 498 |\n| South | 221 |\n| West | 190 |"
+    run = ask(
+        "Which region had the highest sales?",
+        ("South had the highest sales [«221»].", "Finish", "South"),
+        ("North had the highest sales [«498»].", "Finish", "North"),
+        library=library_of({"report.md": f"Sales grew, led by the South region.\n\n{rows}"}),
+    )
+    assert "Sales: 498" in run.steps[1].observation and run.result.answer == "North"
+
+
+def test_a_bare_figure_gets_its_unit(ask):
+    assert ask(RESULTS, (IN_48_HOURS[0], "Finish", "48")).result.answer == "48 hours"
+
+
+def test_an_unsure_headline_that_the_draft_does_not_give_is_left_out(ask):
+    move = ("Pellow collects blood samples [«48 hours»].", "Finish", "48 hours", 0.001)
+    result = ask("What does Pellow do?", move).result
+    assert (result.answer, result.explanation) == (None, "Pellow collects blood samples. [1]")
+
+
+def test_a_last_sentence_without_numbers_is_kept_if_a_source_bears_it_out(ask):
+    thought = "Pellow collects samples at 4 pm [«4 pm»]. Post-mortems are not included."
+    result = ask("Explain the Pellow agreement", (thought, "Reply")).result
+    assert result.explanation.endswith("Post-mortems are not included. [2]")
+
+
+def test_one_true_sentence_over_many_sources_is_written_out(ask):
+    brief = "The agreement with Pellow has a monthly charge [«4 pm»][«£2,750 a»][«Post-mortem»][«Scotland»]."
+    facts = "The facts are:\n- Pellow collects samples at 4 pm [«4 pm»]."
+    facts += "\n- Post-mortems are not included [«Post»]."
+    run = ask("Explain the Pellow agreement", (brief, "Reply"), (facts, "Reply"))
+    assert "too brief" in run.steps[1].observation and "4 pm" in run.result.explanation
