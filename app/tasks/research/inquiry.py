@@ -16,16 +16,15 @@ from app.tasks.research.tools.premises import correction
 from app.tasks.research.tools.results import without_marks
 from app.tasks.research.tools.review import Review, review
 from app.tasks.research.tools.terms import names, numbers, stems
+from app.tasks.research.tools.vagueness import TOO_BRIEF, is_an_afterthought, is_too_brief, only_points
 from grammars.actions import Action, Span, Text, ThoughtForm, one_line
 from grammars.syntax import Move
 from knowledge_base.text import split_sentences
 
 _MOST_RETURNS = 2  # of a reply that failed the check
 _HEADLINE_WORDS = 12
-_MANY_SOURCES = 3
-_TOO_BRIEF = "That is too brief. Write out the facts."
-_LIKELY, _UNSURE = 0.5, 0.1
-_TOLD = 0.3  # of the quotes' words
+_LIKELY = 0.5
+_FORCED = 0.05  # the chance below which a short answer is more the grammar's than the model's
 _RESTATED = 0.5  # of the request's words
 _LONG_REPLY = 3  # statements
 
@@ -39,6 +38,7 @@ class Inquiry(Led):
         self._constrained = bool(request.options.get("constrain_answers", True))
         self._limit = request.max_steps or self.max_steps
         self._returned: list[Review] = []
+        self._was_vague = False  # the first reply
 
     def pass_over(self, citations: Sequence[Citation]) -> None:
         """For "tell me more": what the user has been told is not shown again."""
@@ -58,8 +58,9 @@ class Inquiry(Led):
             return Offer([Action("NotFound")], thought_length=0)
         if offer.thought_form and (form := self._next_hop()):
             return replace(offer, thought_form=form)
-        if self._was_vague():
-            return replace(offer, thought_form=list_form(len(self.sources.shown)))
+        if self._was_vague and len(self._returned) == 1 and self.taken[-1].action in ("Finish", "Reply"):
+            form, reply = list_form(len(self.sources.shown)), [Action("Reply")]
+            return replace(offer, actions=reply, thought_form=form, actions_after=lambda thought: reply)
         if self._must_look_further(situation.last):
             gives_up = [Action("NotFound")] * (len(self.arguments("Search")) > 1)
             return Offer([*self.tools(), *gives_up], 160 * (self.style != "act"), thought_opening=LOOKING)
@@ -101,14 +102,18 @@ class Inquiry(Led):
             shown = self.calculate(worked_out, move.thought)
             if missing_quantities(headline, shown.rpartition(" = ")[2]):
                 return Observation(shown)
-        if _is_an_afterthought(move, statements):
-            headline = ""
+        headline = "" if is_an_afterthought(headline, statements) else headline
         drafted = [(statement, self.cited(statement.numbers)) for statement in statements]
         verdict = review(self.sources.question, headline, drafted, self.sources, self.checker)
         if verdict.result and self._is_a_retreat(move, verdict.result, len(statements)):
             verdict = Review(None, verdict.objection, verdict.unconfirmed)
-        if verdict.result and not self._returned and _is_too_brief(verdict.result, statements):
-            verdict = replace(verdict, objection=_TOO_BRIEF, needs_more=False)
+        if verdict.result and move.confidence is not None and move.confidence < _FORCED:
+            verdict = replace(verdict, result=replace(verdict.result, answer=None))
+        if not self._returned and self.style != "act":
+            if verdict.result and is_too_brief(self.sources.question, verdict.result, statements):
+                verdict = replace(verdict, objection=TOO_BRIEF, needs_more=False)
+            has_failed = not verdict.result and not headline and only_points(statements)
+            self._was_vague = has_failed or verdict.objection == TOO_BRIEF
         has_room = self.style != "retrieve" and len(self.taken) + 1 < self._limit
         is_new = all(verdict.objection != earlier.objection for earlier in self._returned)
         self._returned.append(verdict)
@@ -166,15 +171,6 @@ class Inquiry(Led):
         is_found = self.taken and self.taken[-1].action == "Search" and self.sources.last_match >= _LIKELY
         return next_hop_form(self.taken[-1].thought, len(self.sources.shown)) if is_found else None
 
-    def _was_vague(self) -> bool:
-        """One sentence over many sources shows that the facts are at hand, but not written out."""
-        if len(self._returned) != 1 or self.taken[-1].action not in ("Reply", "Finish"):
-            return False
-        if self._returned[0].result or self.taken[-1].action == "Finish":
-            return self._returned[0].objection == _TOO_BRIEF
-        statements = parse_draft(self.taken[-1].thought)
-        return self.style != "act" and len(statements) == 1 and len(statements[0].numbers) >= _MANY_SOURCES
-
     def _must_look_further(self, last: bool) -> bool:
         """Asked again with nothing new before it, a model only repeats itself."""
         was_returned = bool(self._returned) and self.taken[-1].action in ("Finish", "Reply")
@@ -209,25 +205,3 @@ class Inquiry(Led):
         return Span(
             tuple(dict.fromkeys(map(one_line, texts))), ("yes", "no"), max_words=_HEADLINE_WORDS, parts=4
         )
-
-
-def _is_an_afterthought(move: Move, statements: Sequence[Statement]) -> bool:
-    """A short answer that the draft does not give, and that the model would hardly have chosen unforced."""
-    is_unsure = move.confidence is not None and move.confidence < _UNSURE
-    said = stems(" ".join(one.text for one in statements))
-    return (
-        bool(statements)
-        and is_unsure
-        and move.argument not in ("yes", "no")
-        and not stems(move.argument) & said
-    )
-
-
-def _is_too_brief(result: Result, statements: Sequence[Statement]) -> bool:
-    """One sentence that cites all it can, and says little of it."""
-    if result.answer or not statements or len(statements[0].numbers) <= _MANY_SOURCES:
-        return False
-    if len(split_sentences(without_marks(result.explanation))) > 1 or "\n" in result.explanation:
-        return False
-    quoted = stems(" ".join(one.quote for one in result.citations))
-    return len(quoted & stems(result.explanation)) < _TOLD * len(quoted)

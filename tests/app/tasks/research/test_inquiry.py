@@ -424,10 +424,16 @@ def test_a_bare_figure_gets_its_unit(ask):
     assert ask(RESULTS, (IN_48_HOURS[0], "Finish", "48")).result.answer == "48 hours"
 
 
-def test_an_unsure_headline_that_the_draft_does_not_give_is_left_out(ask):
-    move = ("Pellow collects blood samples [«48 hours»].", "Finish", "48 hours", 0.001)
-    result = ask("What does Pellow do?", move).result
-    assert (result.answer, result.explanation) == (None, "Pellow collects blood samples. [1]")
+def test_a_headline_that_the_model_would_hardly_write_is_left_out(ask):
+    result = ask(RESULTS, (*IN_48_HOURS, 0.001)).result
+    assert (result.answer, result.explanation) == (None, "Pellow reports results within 48 hours. [1]")
+
+
+def test_a_reply_that_only_repeats_the_request_is_written_out(ask):
+    echo = "The C12 and C23 differ in weight [«C12»][«C23»]."
+    facts = "The facts are:\n- The C12 weighs 41 kg [«C12»].\n- The C23 weighs 58 kg [«C23»]."
+    result = ask("How do the C12 and C23 differ in weight?", (echo, "Reply"), (facts, "Reply")).result
+    assert "41 kg" in result.explanation and "58 kg" in result.explanation
 
 
 def test_a_last_sentence_without_numbers_is_kept_if_a_source_bears_it_out(ask):
