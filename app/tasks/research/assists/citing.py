@@ -15,9 +15,10 @@ from app.tasks.research.tools.amendments import replaced_value, values
 from app.tasks.research.tools.checking import ANSWERS_FROM, premise
 from app.tasks.research.tools.exact import missing_names, missing_quantities
 from app.tasks.research.tools.excerpts import list_around, size
+from app.tasks.research.tools.headlines import Drafted
 from app.tasks.research.tools.relevance import as_statement
 from app.tasks.research.tools.results import answered, closest_of, without_marks
-from app.tasks.research.tools.review import NO_CHECKER, Drafted, Review, review
+from app.tasks.research.tools.review import NO_CHECKER, Review, review
 from app.tasks.research.tools.selection import Sentence
 from app.tasks.research.tools.terms import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
