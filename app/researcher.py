@@ -6,18 +6,18 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from app import model_library
 from app.agent.events import Advanced, Event, Finished, Observed, Started, Status, Writing
 from app.agent.loop import Agent
+from app.agent.registry import Resources, check_request, task_module
 from app.agent.runs import Edit, Request, Result, Run, Usage
 from app.agent.task import Task
 from app.errors import FootnoteError
 from app.libraries import open_collection
-from app.libraries.search_models import search_models
-from app.model_loading import ModelLoader
-from app.progress import Confirm, Report, ignore
-from app.settings import load_settings
-from app.tasks.registry import Resources, check_request, task_module
+from app.model_setup import language_models
+from app.model_setup.loading import ModelLoader
+from app.model_setup.small_models import search_models
+from app.system.progress import Confirm, Report, ignore
+from app.system.settings import load_settings
 from app.tools import Approve, Tool, function_tool
 from app.tools.toolbox import Toolbox, with_calls
 from models.catalog import Strategy
@@ -88,7 +88,7 @@ class Researcher:
 
         With `minutes` it stops again after about that time.
         """
-        from app.tasks.research.reports.plan import REVISE, as_argument, parse_plan
+        from app.research.reports.plan import REVISE, as_argument, parse_plan
 
         if run.request.task != "report":
             raise FootnoteError("That run is no report. `footnote history edit` carries on any other.")
@@ -138,7 +138,7 @@ class Researcher:
             check_request(request)
         if request.libraries:
             self._collection(request.libraries)  # a wrong name should not wait for a model to load
-        model = model_library.resolve_model(request.model, self._confirm, self._report, self._notify)
+        model = language_models.resolve_model(request.model, self._confirm, self._report, self._notify)
         run = replace(run, request=replace(request, model=model.name))
         yield Started(run)
         settings = load_settings()

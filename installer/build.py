@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app import __version__
 from app.errors import explain
-from app.progress import format_size
+from app.system.progress import format_size
 from installer import kit, packages
 from installer.freeze import freeze
 from installer.options import (

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from app.cli import main
-from app.gpu_choice import TRIAL_FLAG
-from app.processor import check_processor
+from app.model_setup.gpu_choice import TRIAL_FLAG
+from app.system.processor import check_processor
 
 
 class NativeGate:
@@ -42,7 +42,7 @@ def start() -> None:
 
         sys.exit(self_test())
     if sys.argv[1:2] == [TRIAL_FLAG]:
-        from app import gpu_trial
+        from app.model_setup import gpu_trial
 
         gpu_trial.main(*sys.argv[2:])
     else:

@@ -4,11 +4,12 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from app import libraries, model_library
+from app import libraries
 from app.cli.terminal import note, progress_display
-from app.libraries.search_models import checking_models, fetch_checking_models, search_models
-from app.progress import Report
-from app.settings import change_settings
+from app.model_setup import language_models
+from app.model_setup.small_models import checking_models, fetch_checking_models, search_models
+from app.system.progress import Report
+from app.system.settings import change_settings
 from installer.options import BuildError, empty_folder
 from installer.resources import DOWNLOADS, data_folder, fetch_search_model
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, embedder_for
@@ -40,17 +41,17 @@ def gather(models: list[str], sources: list[str], work: Path) -> Path:
 
 
 def _find_model(name: str, report: Report) -> InstalledModel:
-    if name in catalog() and not model_library.store().find(name):
+    if name in catalog() and not language_models.store().find(name):
         with data_folder(DOWNLOADS):
-            return model_library.get_model(name, lambda question: True, report)
-    return model_library.resolve_model(name, lambda question: False, report, note)
+            return language_models.get_model(name, lambda question: True, report)
+    return language_models.resolve_model(name, lambda question: False, report, note)
 
 
 def _add_model(model: InstalledModel, data: Path) -> str:
     is_file = Path(model.name).is_absolute()
-    name = model_library.name_for(model.path) if is_file else model.name
+    name = language_models.name_for(model.path) if is_file else model.name
     with data_folder(data):
-        model_library.store().copy_in(name, model)
+        language_models.store().copy_in(name, model)
     _copy_checking_models(model, data)
     return name
 

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 from app import __version__
-from app.home import PORTABLE_FOLDER
+from app.system.home import PORTABLE_FOLDER
 from installer.options import SYSTEM, empty_folder, render, run
 from installer.resources import ICON
 

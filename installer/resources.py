@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.cli.terminal import progress_display
-from app.libraries.search_models import fetch_search_models, search_models
+from app.model_setup.small_models import fetch_search_models, search_models
 from installer.options import BUILD, ROOT, BuildError, empty_folder
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, RERANKER
 

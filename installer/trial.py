@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from app.home import PORTABLE_FOLDER
-from app.settings import change_settings
+from app.system.home import PORTABLE_FOLDER
+from app.system.settings import change_settings
 from installer.options import SYSTEM, BuildError
 from installer.resources import data_folder
 from installer.trial_data import PAGES, write_model, write_zim

@@ -10,7 +10,6 @@ from typing import Any
 
 from models.catalog import Traits, catalog
 from models.errors import ModelError
-from models.gguf_files import check_gguf as check_gguf
 from models.gguf_files import part_name, parts_of
 
 FORMAT_VERSION = 1

@@ -32,14 +32,14 @@ def no_models_of_other_programs(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_large_download(monkeypatch):
     """A stray --yes would fetch 1.4 GB into a folder that is then thrown away."""
-    from app.libraries import search_models
+    from app.model_setup import small_models
 
-    def download(wanted, *arguments, real=search_models.download):
-        if any(name in wanted.url for name in search_models.CHECKING_MODELS.values()):
+    def download(wanted, *arguments, real=small_models.download):
+        if any(name in wanted.url for name in small_models.CHECKING_MODELS.values()):
             pytest.fail(f"This test would download {wanted.url}. Turn on the offline setting, or patch it.")
         real(wanted, *arguments)
 
-    monkeypatch.setattr(search_models, "download", download)
+    monkeypatch.setattr(small_models, "download", download)
 
 
 @pytest.fixture(scope="session")
@@ -53,20 +53,20 @@ def real_data():
 @pytest.fixture(scope="session")
 def tiny_model_file():
     """smollm2-135m, fetched and converted by the product itself, and kept between test runs."""
-    from app import model_library
-    from app.progress import ignore
+    from app.model_setup import language_models
+    from app.system.progress import ignore
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(platformdirs.user_cache_path("footnote-tests")))
-        return model_library.get_model("smollm2-135m", lambda question: True, ignore).path
+        return language_models.get_model("smollm2-135m", lambda question: True, ignore).path
 
 
 @pytest.fixture
 def tiny_model(tiny_model_file, footnote_home):
     """Installs smollm2-135m in the test's data folder and gives its name. Prompt states are shared."""
-    from app import model_library
+    from app.model_setup import language_models
 
-    model_library.store().register("smollm2-135m", tiny_model_file)
+    language_models.store().register("smollm2-135m", tiny_model_file)
     states = tiny_model_file.parents[1] / "cache"
     states.mkdir(exist_ok=True)
     with suppress(OSError):  # where links are not allowed, each test reads the prompt itself

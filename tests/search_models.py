@@ -3,9 +3,9 @@ import shutil
 import platformdirs
 import pytest
 
-from app.home import home
-from app.libraries import search_models
-from app.progress import ignore
+from app.model_setup import small_models
+from app.system.home import home
+from app.system.progress import ignore
 
 
 def install_search_models():
@@ -13,7 +13,7 @@ def install_search_models():
     cache = platformdirs.user_cache_path("footnote-tests")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(cache))
-        assert search_models.ensure_search_models(lambda question: True, ignore)
+        assert small_models.ensure_search_models(lambda question: True, ignore)
     if (cache / "search-models").exists():  # not where they are bundled
         shutil.copytree(cache / "search-models", home() / "search-models")
 
@@ -31,6 +31,6 @@ def fake_hub(monkeypatch):
         folder.mkdir()
         (folder / "model.onnx").write_bytes(b"weights" * 100)
 
-    monkeypatch.setattr(search_models, "download", download)
-    monkeypatch.setattr(search_models, "_convert", convert)
+    monkeypatch.setattr(small_models, "download", download)
+    monkeypatch.setattr(small_models, "_convert", convert)
     return built

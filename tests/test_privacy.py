@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from app.settings import change_settings
+from app.system.settings import change_settings
 from installer.trial_data import write_zim
 from tests.app.tools.scripted_model import SHOP
 from tests.search_models import install_search_models

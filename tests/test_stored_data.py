@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from app import __version__, libraries, model_library
+from app import __version__, libraries
+from app.agent.run_json import run_from_json
 from app.desktop.preferences import Preferences
 from app.errors import FootnoteError
 from app.history import History
-from app.libraries.checksums import is_damaged
-from app.run_json import run_from_json
-from app.settings import change_settings, load_settings
+from app.model_setup import language_models
+from app.model_setup.checksums import is_damaged
+from app.system.settings import change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.storage import database, migrations
 from knowledge_base.storage.database import connect
@@ -76,7 +77,7 @@ def test_settings_open(release, footnote_home):
     settings = load_settings()
     assert (settings.model, settings.context, settings.offline) == ("own", 2048, True)
     assert Preferences.load(footnote_home / "window.json").theme == "dark"
-    assert model_library.store().find("own").traits.english_only
+    assert language_models.store().find("own").traits.english_only
 
 
 def test_the_history_opens(release):
@@ -174,7 +175,7 @@ def test_migrated_databases_equal_new_ones(release, footnote_home, tmp_path):
     [
         ("settings.json", lambda: change_settings(offline=False)),
         ("history.db", History),
-        ("models/own.json", lambda: model_library.remove_model("own")),
+        ("models/own.json", lambda: language_models.remove_model("own")),
         ("libraries/notes/library.db", lambda: libraries.open_collection(["notes"])),
         ("libraries/notes/library.db", lambda: libraries.index_library("notes")),
     ],

@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from app import model_library
 from app.evaluation.results import read_results
 from app.history import History
+from app.model_setup import language_models
 from app.tuning.prompt_format import changed_formats
 from app.tuning.trajectories import read_trajectories
 from installer.trial_data import write_model
@@ -17,7 +17,7 @@ WORK = Path(__file__).with_name("fixtures") / "work-of-0.1.0"
 
 def test_a_branch_can_be_edited_again(footnote_home, tmp_path):
     add_library(tmp_path)
-    write_model(model_library.store().own_path("footnote-360m"))
+    write_model(language_models.store().own_path("footnote-360m"))
     shutil.copy(WORK / "history.db", footnote_home)
     with History() as history:
         first, branch = history.runs(history.conversations()[0].id)
@@ -43,6 +43,6 @@ def test_trajectories_can_still_be_trained_on():
 
 
 def test_a_tuned_model_keeps_the_prompts_that_it_was_trained_on():
-    shutil.copy(WORK / "tuned.json", model_library.store().own_path("tuned").parent)
-    traits = model_library.store().find("tuned").traits
+    shutil.copy(WORK / "tuned.json", language_models.store().own_path("tuned").parent)
+    traits = language_models.store().find("tuned").traits
     assert (traits.tuned, traits.strategy) == (True, "assisted")

@@ -67,7 +67,7 @@ jobs:
           path: |
             build/installer/wheels
             build/installer/downloads
-          key: installer-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'installer/environment.py', 'app/libraries/search_models.py', 'knowledge_base/neural/convert.py') }}
+          key: installer-${{ matrix.os }}-${{ hashFiles('pyproject.toml', 'installer/environment.py', 'app/model_setup/small_models.py', 'knowledge_base/neural/convert.py') }}
       - uses: jakoch/install-vulkan-sdk-action@v1
         if: runner.os != 'macOS'
         with:

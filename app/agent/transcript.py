@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from app.agent.runs import Step
-from app.agent.task import STEP_BUDGET as STEP_BUDGET
 from app.agent.task import Prompt, Task
 from app.errors import FootnoteError
 from grammars.syntax import format_action, format_thought

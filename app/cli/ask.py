@@ -82,7 +82,7 @@ def _run_once(
 
 def _reply(session: Session, request: Request, turns: list[Run]) -> list[Run]:
     """Answer one message. Returns the turns that the next one may refer to."""
-    from app.tasks.registry import check_request
+    from app.agent.registry import check_request
 
     if _TRY_AGAIN.fullmatch(request.text):
         if turns:

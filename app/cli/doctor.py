@@ -17,7 +17,7 @@ def doctor_command(context: click.Context, as_json: bool) -> None:
 
     Each finding comes with its remedy. The exit status is 1 if there is a problem, and 0 for mere warnings.
     """
-    from app.health.checks import examine
+    from app.system.doctor.checks import examine
 
     checks = []
     for check in examine():

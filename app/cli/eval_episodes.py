@@ -8,13 +8,11 @@ import click
 from app.agent.methods import DEFAULT_TRIALS
 from app.cli.eval_run import evaluation_options, run_evaluation
 from app.cli.terminal import note
-from app.tasks.alfworld.chores import TYPES
+from app.games.alfworld.chores import TYPES
 
 _trials_option = click.option(
     "--trials", type=click.IntRange(1), metavar="N", help=f"For reflexion. Default: {DEFAULT_TRIALS}."
 )
-# Accepted so that one script can pass the same options to every benchmark.
-_unused_library_option = click.option("--library", multiple=True, hidden=True, expose_value=False)
 
 
 @click.command("alfworld")
@@ -23,7 +21,6 @@ _unused_library_option = click.option("--library", multiple=True, hidden=True, e
     "--type", "types", multiple=True, type=click.Choice(list(TYPES)), help="Only this type; repeatable."
 )
 @_trials_option
-@_unused_library_option
 def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int | None, **rest: Any) -> None:
     """Play the games in a folder tree or archive. --limit takes the six types evenly."""
     from app.evaluation.episodes import game_set
@@ -44,13 +41,12 @@ def alfworld(path: Path, seed: int | None, types: tuple[str, ...], trials: int |
     "--split", type=click.Choice(["test", "train"]), default="test", help="Whose goals. Default: test."
 )
 @_trials_option
-@_unused_library_option
 def webshop(
     path: Path, seed: int | None, types: tuple[str, ...], split: str, trials: int | None, **rest: Any
 ) -> None:
     """Shop for one goal for each product, beside the baseline of buying the first result."""
     from app.evaluation.episodes import goal_items
-    from app.tasks.webshop.shop import open_shop
+    from app.games.webshop.shop import open_shop
 
     shop = open_shop(path.absolute())
     if shop.damaged:

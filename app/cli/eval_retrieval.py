@@ -22,9 +22,6 @@ from app.libraries import ensure_search_models, library_info, list_libraries, op
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Use the first N questions.")
 @click.option("--seed", type=int, metavar="S", help="Shuffle the questions first.")
 @library_option
-# Accepted so that one script can pass the same options to every benchmark.
-@click.option("--model", hidden=True, expose_value=False)
-@click.option("--method", hidden=True, expose_value=False)
 @yes_option
 @json_option
 def retrieval(

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from app.agent.run_json import run_to_json
 from app.agent.runs import Run
 from app.cli.session import Session, run_options
 from app.cli.terminal import Decorator, note, plain, print_json, print_table, stacked
@@ -17,8 +18,7 @@ from app.errors import FootnoteError
 from app.evaluation.items import Item, select
 from app.evaluation.results import MIXED, Record, Results, open_results
 from app.evaluation.summary import COSTS, FAULTS, SCORES, summarize
-from app.home import write_atomically
-from app.run_json import run_to_json
+from app.system.home import write_atomically
 
 allow_changes_option = click.option(
     "--allow-changes", is_flag=True, help="Mix results although the code, a library or the threads changed."

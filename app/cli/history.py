@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
+from app.agent.run_json import run_to_json
 from app.agent.runs import Edit, Run
 from app.cli.run_view import print_run
 from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
 from app.errors import FootnoteError
+from app.export import FILE_FORMATS, FORMATS, export, save_export
 from app.history import History, locking
-from app.history.export import FILE_FORMATS, FORMATS, export, save_export
-from app.run_json import run_to_json
 from knowledge_base.text import storable
 
 _ACTION = re.compile(r"\s*([^\[\]]+?)\s*(?:\[(.*)\])?\s*", re.DOTALL)

@@ -19,9 +19,9 @@ from app.cli.terminal import (
     yes_option,
 )
 from app.errors import FootnoteError
-from app.home import home
 from app.libraries import Estimate, ImportSummary, LibraryInfo
-from app.progress import Report, counted, format_size
+from app.system.home import home
+from app.system.progress import Report, counted, format_size
 from knowledge_base.readers import NothingToRead
 from knowledge_base.storage.shelf import quoted
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from app import model_library
 from app.cli import model_checkers
 from app.cli.model_test import test
 from app.cli.terminal import (
@@ -18,9 +17,10 @@ from app.cli.terminal import (
     yes_option,
 )
 from app.errors import FootnoteError
-from app.found_models import FoundModel
-from app.progress import Report, format_size
-from app.settings import change_settings
+from app.model_setup import language_models
+from app.model_setup.found_models import FoundModel
+from app.system.progress import Report, format_size
+from app.system.settings import change_settings
 from knowledge_base.neural.search_models import CHECKING_MODELS
 from models.store import InstalledModel
 
@@ -44,9 +44,9 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
         return
     with progress_display() as report:
         if name:
-            model = model_library.get_model(name, confirmer(yes), report)
+            model = language_models.get_model(name, confirmer(yes), report)
         else:
-            model = model_library.get_recommended_model(confirmer(yes), report, note)
+            model = language_models.get_recommended_model(confirmer(yes), report, note)
         model_checkers.offer(model.traits, yes, report)
         _prepare(model, report)
     _announce(model, as_json)
@@ -62,10 +62,10 @@ def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
 
     PATH may also be a name from `footnote model find`.
     """
-    if not path.expanduser().exists() and (found := model_library.found_model(str(path))):
+    if not path.expanduser().exists() and (found := language_models.found_model(str(path))):
         path, name = Path(found.path), name or found.name
     with progress_display() as report:
-        model = model_library.add_model(path, name, report)
+        model = language_models.add_model(path, name, report)
         _prepare(model, report)
     _announce(model, as_json)
 
@@ -74,7 +74,7 @@ def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
 @json_option
 def find(as_json: bool) -> None:
     """Show the models that Ollama, LM Studio, GPT4All, Jan and Hugging Face have on this machine."""
-    models = model_library.find_models()
+    models = language_models.find_models()
     if as_json:
         print_json([asdict(model) for model in models])
     elif models:
@@ -93,7 +93,7 @@ def find(as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """Show the installed models and those in the catalog."""
-    models = model_library.list_models()
+    models = language_models.list_models()
     if as_json:
         print_json([asdict(model) for model in models])
     else:
@@ -107,10 +107,10 @@ def list_(as_json: bool) -> None:
 @json_option
 def use(name: str, as_json: bool) -> None:
     """Make a model the default: an installed one, or one from `footnote model find`."""
-    model = model_library.store().find(name)
-    if not model and (found := model_library.found_model(name)):
+    model = language_models.store().find(name)
+    if not model and (found := language_models.found_model(name)):
         with progress_display() as report:
-            model = model_library.add_model(Path(found.path), name, report)
+            model = language_models.add_model(Path(found.path), name, report)
             _prepare(model, report)
     if not model:
         raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
@@ -126,8 +126,8 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
     """Remove a model. A file that you brought is never deleted."""
     if not confirmer(yes)(f"Remove the model {name}?"):
         raise FootnoteError(f"The model {name} was not removed. Add --yes to remove it.")
-    if model_library.store().find(name) or not model_checkers.remove(name):
-        model_library.remove_model(name)
+    if language_models.store().find(name) or not model_checkers.remove(name):
+        language_models.remove_model(name)
     if as_json:
         print_json({"name": name})
     else:
@@ -138,12 +138,12 @@ model_command.add_command(test)
 
 
 def _prepare(model: InstalledModel, report: Report) -> None:
-    from app.instructions import read_instructions  # slow to import
+    from app.model_setup.instructions import read_instructions  # slow to import
 
     read_instructions(model, report, note)
 
 
-def _status(model: model_library.ModelInfo) -> str:
+def _status(model: language_models.ModelInfo) -> str:
     if not model.installed:
         return f"{format_size(model.download_size)} to download" + (
             ", recommended" if model.recommended else ""

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from app.cli.terminal import confirmer, note, progress_display
 from app.errors import FootnoteError
-from app.libraries import search_models
-from app.model_library import default_model, default_traits
-from app.progress import Report, format_size
-from app.settings import load_settings
+from app.model_setup import small_models
+from app.model_setup.language_models import default_model, default_traits
+from app.system.progress import Report, format_size
+from app.system.settings import load_settings
 from knowledge_base.neural.search_models import CHECKER, CHECKING_MODELS, READER, fetching_command
 from models.catalog import Traits
 
@@ -20,46 +20,46 @@ _ABOUT = {
 def get(role: str, yes: bool) -> Path:
     name = CHECKING_MODELS[role]
     with progress_display() as report:
-        is_there = search_models.repair_checking_models([name], confirmer(yes), report)
-    if is_there and (folder := search_models.search_models().find(name)):
+        is_there = small_models.repair_checking_models([name], confirmer(yes), report)
+    if is_there and (folder := small_models.search_models().find(name)):
         return folder
     remedy = (
         f"Downloads are switched off: turn off the offline setting, or copy search-models/{name} "
         "from the data folder of another machine."
         if load_settings().offline
-        else f"Add --yes to download it ({format_size(search_models.download_size(name))})."
+        else f"Add --yes to download it ({format_size(small_models.download_size(name))})."
     )
-    raise FootnoteError(f"The {role} is {search_models.state_of(name, thorough=True)}. {remedy}")
+    raise FootnoteError(f"The {role} is {small_models.state_of(name, thorough=True)}. {remedy}")
 
 
 def offer(traits: Traits, yes: bool, report: Report) -> None:
     """Whatever a model of these traits needs beside it."""
-    names = search_models.checking_models(traits)
-    if not search_models.repair_checking_models(names, confirmer(yes), report):
+    names = small_models.checking_models(traits)
+    if not small_models.repair_checking_models(names, confirmer(yes), report):
         _advise_on(names, thorough=True)
 
 
 def advise() -> None:
     """Name the remedy for whatever the default model lacks."""
     if default_model():
-        _advise_on(search_models.checking_models(default_traits()), thorough=False)
+        _advise_on(small_models.checking_models(default_traits()), thorough=False)
 
 
 def remove(role: str) -> bool:
-    return role in CHECKING_MODELS and search_models.remove(CHECKING_MODELS[role])
+    return role in CHECKING_MODELS and small_models.remove(CHECKING_MODELS[role])
 
 
 def rows() -> list[list[str]]:
     def row(role: str, name: str) -> list[str]:
-        if not (folder := search_models.search_models().find(name)):
-            return [role, f"{format_size(search_models.download_size(name))} to download", "", _ABOUT[name]]
+        if not (folder := small_models.search_models().find(name)):
+            return [role, f"{format_size(small_models.download_size(name))} to download", "", _ABOUT[name]]
         size = sum(file.stat().st_size for file in folder.iterdir())
-        return [role, search_models.state_of(name), format_size(size), _ABOUT[name]]
+        return [role, small_models.state_of(name), format_size(size), _ABOUT[name]]
 
     return [row(role, name) for role, name in CHECKING_MODELS.items()]
 
 
 def _advise_on(names: list[str], thorough: bool) -> None:
     for role, name in CHECKING_MODELS.items():
-        if name in names and (state := search_models.state_of(name, thorough=thorough)) != "installed":
+        if name in names and (state := small_models.state_of(name, thorough=thorough)) != "installed":
             note(f"The {role} is {state}. `{fetching_command(name)}` downloads it.")

@@ -19,12 +19,12 @@ def test(name: str, yes: bool, as_json: bool) -> None:
 
     Whether a GPU is faster is tried anew.
     """
-    from app import gpu_choice
     from app.cli.session import Session
     from app.evaluation.requests import GRADES
     from app.evaluation.self_test import try_model
-    from app.history.export import headline
+    from app.export import headline
     from app.libraries import SAMPLE
+    from app.model_setup import gpu_choice
 
     def complete(request: Request) -> Run:
         for event in session.stoppable(session.researcher.run(request)):

@@ -13,7 +13,7 @@ from app.agent.runs import Edit, Request, Run
 from app.cli.session import Session, private_option, run_options
 from app.cli.terminal import note
 from app.errors import FootnoteError
-from app.tasks.episodes import ENVIRONMENTS, START, episode_request
+from app.games.episodes import ENVIRONMENTS, START, episode_request
 
 _ACTION = re.compile(r"(\w+)\[(.*)\]")
 _STEP_HELP = (

@@ -11,8 +11,8 @@ from app.cli.report_view import ReportPrinter
 from app.cli.session import Session, document_option, private_option, run_options
 from app.cli.terminal import library_option, note
 from app.errors import FootnoteError
-from app.history.export import check_destination, save_export
-from app.tasks.research.reports.plan import HELP, parse_plan
+from app.export import check_destination, save_export
+from app.research.reports.plan import HELP, parse_plan
 from knowledge_base.text import storable
 
 

@@ -2,7 +2,7 @@
 
 from app.agent.events import Advanced, Event, Status
 from app.cli.terminal import note
-from app.progress import time_left
+from app.system.progress import time_left
 
 
 class ReportPrinter:

@@ -7,8 +7,8 @@ import click
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
 from app.cli.terminal import note, plain
-from app.history.export import CHECKED, about, asides, headline, place, warnings
-from app.reply_layout import blocks
+from app.export import CHECKED, about, asides, headline, place, warnings
+from app.export.reply_layout import blocks
 
 
 class StepPrinter:

@@ -11,6 +11,8 @@ from typing import Self
 import click
 
 from app.agent.events import Advanced, Event, Finished, Observed, Proposed, Started
+from app.agent.registry import KINDS, check_request
+from app.agent.run_json import run_to_json
 from app.agent.runs import Request, Run
 from app.cli.consent import terminal_approver
 from app.cli.report_view import ReportPrinter
@@ -28,9 +30,7 @@ from app.cli.terminal import (
 )
 from app.errors import explain
 from app.evaluation.items import LIBRARY_TASKS
-from app.run_json import run_to_json
-from app.tasks.registry import KINDS, check_request
-from app.tasks.research.tools.documents import exact_titles
+from app.research.documents import exact_titles
 from app.tools.registered import registered_tools
 from knowledge_base.text import storable
 
@@ -120,15 +120,15 @@ class Session:
 
     def prepare(self, request: Request) -> Request:
         """Check a request, then fetch what it needs if the user agrees. The result names its model."""
-        from app import libraries, model_library
-        from app.libraries import search_models
+        from app import libraries
+        from app.model_setup import language_models, small_models
 
         check_request(request)
         named = [libraries.library_info(name) for name in request.libraries]
         if request.documents:
             with libraries.open_collection(request.libraries) as collection:
                 request = replace(request, documents=tuple(exact_titles(collection, request.documents)))
-        model = model_library.resolve_model(request.model, self._confirm, self.report, note)
+        model = language_models.resolve_model(request.model, self._confirm, self.report, note)
         if request.task in LIBRARY_TASKS:
             infos = named or libraries.list_libraries()
             if not named:
@@ -138,7 +138,7 @@ class Session:
                     if not libraries.fetch_search_models(self._confirm, self.report, language):
                         self._caveat = f"The search models are not installed. {_KEYWORDS_ONLY}"
             with _never_fatal("Replies will be unchecked."):
-                search_models.fetch_checking_models(self._confirm, self.report, model.traits)
+                small_models.fetch_checking_models(self._confirm, self.report, model.traits)
         return replace(request, model=model.name)
 
     def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter) -> Run:

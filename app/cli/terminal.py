@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from app.progress import Confirm, Progress, Report, format_size, time_left
+from app.system.progress import Confirm, Progress, Report, format_size, time_left
 
 if TYPE_CHECKING:
     from knowledge_base.storage.shelf import LibraryInfo

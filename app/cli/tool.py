@@ -13,9 +13,6 @@ from app.tools.registered import Server
 from app.tools.tool import DEFAULT_TIMEOUT, LONGEST_DESCRIPTION
 from grammars.actions import one_line
 
-# Scripts give it to every command. It has no short form here, which would swallow that of `npx -y`.
-_yes_option = click.option("--yes", is_flag=True, hidden=True, expose_value=False)
-
 
 @click.group("tool")
 def tool_command() -> None:
@@ -35,7 +32,6 @@ def tool_command() -> None:
     metavar="SECONDS",
     help=f"Give up on a call after this long ({DEFAULT_TIMEOUT:g}).",
 )
-@_yes_option
 @json_option
 def add(
     name: str,
@@ -92,7 +88,6 @@ def allow_(name: str, revoke: bool, as_json: bool) -> None:
 
 @tool_command.command("remove")
 @click.argument("name")
-@_yes_option
 @json_option
 def remove(name: str, as_json: bool) -> None:
     """Forget a server, and what you allowed it. Its own files stay."""

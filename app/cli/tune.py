@@ -201,7 +201,7 @@ def compare(
 ) -> None:
     """Score the model before and after, and draw the learning curve."""
     from app.evaluation.summary import SCORES
-    from app.home import write_atomically
+    from app.system.home import write_atomically
     from app.tuning.card import add_scores
     from app.tuning.chart import learning_curve
     from app.tuning.collecting import source_name

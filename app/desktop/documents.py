@@ -16,7 +16,7 @@ from app.desktop.look.widgets import Segments, button, label, named, notice, row
 from app.desktop.services import Services
 from app.desktop.worker import Call
 from app.libraries import Contents, LibraryInfo
-from app.progress import counted
+from app.system.progress import counted
 from knowledge_base.storage import memory
 from knowledge_base.storage.inventory import Document
 

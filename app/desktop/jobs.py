@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.desktop.children import installed
 from app.desktop.children.installed import Order
 from app.desktop.worker import Call, Worker
-from app.progress import Progress, format_size, time_left
+from app.system.progress import Progress, format_size, time_left
 
 _CRASH = "The job's process ended unexpectedly. Nothing is lost: it goes on where it stopped."
 _TITLES = {

@@ -17,7 +17,7 @@ from app.desktop.look.theme import TEXT_SIZES
 from app.desktop.look.widgets import Handler, label
 from app.desktop.services import Services
 from app.desktop.sidebar import ADVANCED_PAGE, PAGES, Sidebar
-from app.history.export import FILE_FORMATS
+from app.export import FILE_FORMATS
 
 _Key = QKeySequence.StandardKey
 _ABOUT = (

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
-from app.home import write_atomically
+from app.system.home import write_atomically
 
 FORMAT_VERSION = 1
 

@@ -18,8 +18,8 @@ from app.desktop.preferences import Preferences
 from app.desktop.remedies import advise
 from app.desktop.watcher import Watcher
 from app.desktop.worker import Call, Worker
-from app.home import home
-from app.progress import ignore
+from app.system.home import home
+from app.system.progress import ignore
 from knowledge_base.storage.memory import Image
 
 _MODEL_CRASH = (

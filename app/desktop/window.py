@@ -8,7 +8,6 @@ from PySide6.QtCore import QByteArray, QEvent, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from app import model_library
 from app.desktop.children import installed
 from app.desktop.children.reading import Place
 from app.desktop.conversation.archive import Archive, Conversation
@@ -28,8 +27,9 @@ from app.desktop.reader import Reader
 from app.desktop.services import Services
 from app.desktop.sidebar import Sidebar
 from app.errors import explain
-from app.settings import load_settings
-from app.tasks.episodes import ENVIRONMENTS
+from app.games.episodes import ENVIRONMENTS
+from app.model_setup import language_models
+from app.system.settings import load_settings
 
 _GOOD_NEWS_MILLISECONDS = 6000
 
@@ -241,7 +241,7 @@ class Window(QMainWindow):
 
 def _is_first_run() -> bool:
     try:
-        return not load_settings().first_run_done and not model_library.store().names()
+        return not load_settings().first_run_done and not language_models.store().names()
     except Exception as error:
         if explain(error) is None:
             raise

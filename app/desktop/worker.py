@@ -12,7 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.desktop.children.link import serve
-from app.progress import ignore
+from app.system.progress import ignore
 
 # A call that does not heed a cancellation by then loses its process, which keeps Stop under a second.
 _GRACE_MILLISECONDS = 700

@@ -7,11 +7,11 @@ from typing import Any
 
 from app.agent.runs import Run
 from app.evaluation.items import Item, Marks
-from app.tasks.alfworld.files import archive_around, find_games, game_type, sample_games
-from app.tasks.episodes import check_available, game_request, goal_request
-from app.tasks.webshop.goals import Goal
-from app.tasks.webshop.shop import Shop
-from app.tasks.webshop.task import buy_first_result
+from app.games.alfworld.files import archive_around, find_games, game_type, sample_games
+from app.games.episodes import check_available, game_request, goal_request
+from app.games.webshop.goals import Goal
+from app.games.webshop.shop import Shop
+from app.games.webshop.task import buy_first_result
 
 _REFUSED = "Nothing happens."  # the engine's reply to an impossible command
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from app.evaluation.results import Record, Setup
 from app.evaluation.summary import COSTS, FAULTS, SCORES, summarize
-from app.history.export import html_page
+from app.export import html_page
 
 _STYLE = """
 :root { color-scheme: light dark; }

@@ -12,7 +12,7 @@ from app.errors import FootnoteError
 from app.evaluation.datasets import Row, read_items
 from app.evaluation.items import Item, Marks
 from app.evaluation.scoring import NOT_FOUND
-from app.tasks.research.tools.results import without_marks
+from app.research.results import without_marks
 
 GRADES = ("right", "partly", "wrong", "missed")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from app.errors import FootnoteError
-from app.home import write_atomically
+from app.system.home import write_atomically
 
 FORMAT_VERSION = 1
 MIXED = "mixed"

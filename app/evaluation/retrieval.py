@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from app.errors import FootnoteError
 from app.evaluation.datasets import pairs, read_rows
-from app.progress import Progress, Report, ignore
+from app.system.progress import Progress, Report, ignore
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection

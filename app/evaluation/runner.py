@@ -13,7 +13,7 @@ from app.evaluation import audit
 from app.evaluation.items import Item
 from app.evaluation.results import Record, Results
 from app.libraries import open_collection
-from app.progress import Progress, Report, ignore
+from app.system.progress import Progress, Report, ignore
 from grammars.syntax import MalformedStep
 
 if TYPE_CHECKING:

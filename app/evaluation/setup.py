@@ -6,23 +6,24 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from app import __version__, libraries, model_library
+from app import __version__, libraries
 from app.agent.runs import Request
 from app.evaluation.items import LIBRARY_TASKS
 from app.evaluation.results import Setup
-from app.home import home
-from app.progress import ignore
-from app.settings import load_settings, threads_to_use
+from app.model_setup import language_models
+from app.system.home import home
+from app.system.progress import ignore
+from app.system.settings import load_settings, threads_to_use
 from knowledge_base.storage.store import Store
 
 _ROOT = Path(__file__).parents[2]
 _AGENT_FILES = (
     "app/agent/*.py",
-    "app/tasks/*.py",
-    "app/tasks/{task}/**/*.py",
-    "app/tasks/{task}/**/*.toml",
+    "app/games/*.py",
+    "app/{task}/**/*.py",
+    "app/{task}/**/*.toml",
     "app/researcher.py",
-    "app/model_loading.py",
+    "app/model_setup/loading.py",
     "app/evaluation/requests.py",
     "app/evaluation/scoring.py",
     "grammars/*.py",
@@ -39,11 +40,11 @@ _MODEL_SAMPLES = 64
 def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
     """`template` is what all the items' requests share. No path is recorded, so results can be published."""
     settings = load_settings()
-    model = model_library.resolve_model(template.model, lambda question: False, ignore, ignore)
+    model = language_models.resolve_model(template.model, lambda question: False, ignore, ignore)
     searches = template.task in LIBRARY_TASKS
     names = (template.libraries or [info.name for info in libraries.list_libraries()]) if searches else ()
     infos = sorted({libraries.library_info(name) for name in names}, key=lambda info: info.name)
-    task = "research" if searches else template.task
+    task = "research" if searches else f"games/{template.task}"
     files = sorted(path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=task)))
     return Setup(
         settings={

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from app.agent.run_json import run_from_json, run_to_json
 from app.agent.runs import Run
 from app.errors import FootnoteError, cannot_write
 from app.history.file import HistoryLocked, connect, damaged, default_path, is_encrypted, only_opener
-from app.run_json import run_from_json, run_to_json
 from knowledge_base.storage.migrations import NewerFormat, checked_version, upgrade
 from knowledge_base.storage.tables import tables_of
 from knowledge_base.text import fold, storable

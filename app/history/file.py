@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from app.errors import FootnoteError
-from app.home import home
+from app.system.home import home
 
 _AGE_SIGNATURE = b"age-encryption.org/v1\n"
 

@@ -21,7 +21,7 @@ from app.libraries.manage import (
     open_collection,
     remove_library,
 )
-from app.libraries.search_models import ensure_search_models, fetch_search_models, missing_search_models
+from app.model_setup.small_models import ensure_search_models, fetch_search_models, missing_search_models
 from knowledge_base.storage.shelf import LibraryInfo
 
 __all__ = [

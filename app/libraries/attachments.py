@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.errors import FootnoteError
 from app.libraries.manage import build_index, folder_of, list_libraries, read_source, shelf
-from app.progress import ignore
+from app.system.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import open_source
 from knowledge_base.storage import inventory, memory

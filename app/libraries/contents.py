@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.errors import FootnoteError
 from app.libraries.manage import ImportSummary, build_index, folder_of, reporter, shelf
-from app.progress import Report, ignore
+from app.system.progress import Report, ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Skipped, open_source
 from knowledge_base.storage import inventory

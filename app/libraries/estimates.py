@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.progress import format_size
+from app.system.progress import format_size
 from knowledge_base.storage import transfer
 from knowledge_base.storage.shelf import LibraryInfo
 from knowledge_base.storage.zim_files import find_zim

@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlencode, urljoin, urlsplit
 from xml.etree import ElementTree
 
-from app.downloads import Download, DownloadFailed, DownloadRefused, download, fetch
 from app.errors import FootnoteError
-from app.progress import Report
+from app.system.downloads import Download, DownloadFailed, DownloadRefused, download, fetch
+from app.system.progress import Report
 from knowledge_base.text.language import THREE_LETTER_CODES
 
 CATALOG = "https://opds.library.kiwix.org/catalog/v2/entries"

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.errors import NO_ROOM, FootnoteError
-from app.home import home
 from app.libraries.estimates import estimate_index
-from app.libraries.search_models import search_models
-from app.progress import Progress, Report, ignore
+from app.model_setup.small_models import search_models
+from app.system.home import home
+from app.system.progress import Progress, Report, ignore
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
 from knowledge_base.storage import inventory, memory, transfer
 from knowledge_base.storage.database import change_facts, connect, part_sources

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from app import model_library
 from app.agent.events import Event, Finished, Proposed, Status
+from app.agent.registry import check_request
 from app.agent.runs import Request, Run
 from app.errors import FootnoteError, explain
-from app.progress import ignore
+from app.model_setup import language_models
 from app.serving.exposed import Exposed
-from app.tasks.registry import check_request
+from app.system.progress import ignore
 from models.catalog import catalog
 
 if TYPE_CHECKING:
@@ -48,14 +48,14 @@ class Answerer:
 
     def model(self, wanted: str = "") -> str:
         """A client may choose among the installed models, and never names a file."""
-        installed = model_library.store().names()
+        installed = language_models.store().names()
         if wanted in installed:
             return wanted
-        if not (name := self._model or model_library.default_model()):
+        if not (name := self._model or language_models.default_model()):
             raise NoModel("No model is installed. Get one with `footnote model get`, or in the window.")
         if name not in installed and name in catalog():
             raise NoModel(f"The model {name} is not installed. Get it with `footnote model get {name}`.")
-        return model_library.resolve_model(name, lambda question: False, ignore, ignore).name
+        return language_models.resolve_model(name, lambda question: False, ignore, ignore).name
 
     @contextmanager
     def place_for(self, request: Request) -> Iterator[None]:

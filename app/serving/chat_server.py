@@ -13,8 +13,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from app import model_library
 from app.errors import FootnoteError, explain
+from app.model_setup import language_models
 from app.serving.answering import Answerer
 from app.serving.completions import Completions
 from app.serving.guards import KeyRequired, LocalOnly, refusal
@@ -27,7 +27,7 @@ _ROUTES = "This server has POST /v1/chat/completions and GET /v1/models."
 
 def chat_app(answerer: Answerer, key: str, origins: Sequence[str] = ()) -> Starlette:
     def described() -> dict[str, dict[str, object]]:
-        names = [DEFAULT_MODEL, *model_library.store().names()]
+        names = [DEFAULT_MODEL, *language_models.store().names()]
         return {name: {"id": name, "object": "model", "created": 0, "owned_by": "footnote"} for name in names}
 
     async def models(request: Request) -> Response:

@@ -10,12 +10,12 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from app import __version__
+from app.agent.registry import MAX_TEXT_LENGTH
 from app.agent.runs import Request
 from app.errors import explain
 from app.serving.answering import Answerer
 from app.serving.looking_up import Lookups
 from app.serving.replies import reply_data, reply_text
-from app.tasks.registry import MAX_TEXT_LENGTH
 
 _INSTRUCTIONS = (
     "Footnote searches the user's offline libraries: {libraries}. `search` and `read` are quick. "

@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from app.agent.registry import MAX_TEXT_LENGTH
 from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.errors import FootnoteError
 from app.serving.replies import without_sources
-from app.tasks.registry import MAX_TEXT_LENGTH
 from knowledge_base.text import storable
 
 _MOST_REMEMBERED = 200

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from app.agent.runs import Run
-from app.history.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, warnings
+from app.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, warnings
 
 SOURCES = "Sources"
 

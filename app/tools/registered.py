@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from app.errors import FootnoteError
-from app.home import home, write_atomically
+from app.system.home import home, write_atomically
 from app.tools.schemas import schema_problem
 from app.tools.tool import DEFAULT_TIMEOUT, Approve, Tool, ToolCall, ToolFailed, await_result
 

@@ -10,10 +10,10 @@ from app.agent.events import Event
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.errors import FootnoteError
-from app.tasks.alfworld.chores import Chore
-from app.tasks.alfworld.notes import CHANGES, Notes
-from app.tasks.alfworld.task import DO, Household
-from app.tasks.alfworld.wording import Command, kind, parse_command
+from app.games.alfworld.chores import Chore
+from app.games.alfworld.notes import CHANGES, Notes
+from app.games.alfworld.task import DO, Household
+from app.games.alfworld.wording import Command, kind, parse_command
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 

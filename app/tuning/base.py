@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from app import model_library
 from app.errors import FootnoteError
-from app.home import home
-from app.progress import Confirm, Report, format_size
+from app.model_setup import language_models
+from app.system.home import home
+from app.system.progress import Confirm, Report, format_size
 from models.adapter import checkpoint_digest
 from models.catalog import CatalogModel, catalog
 
@@ -29,13 +29,13 @@ class Base:
         """What `--model` calls it: its name where it is installed, else a file that is built once."""
         if (
             self.entry
-            and (installed := model_library.store().find(self.entry.name))
+            and (installed := language_models.store().find(self.entry.name))
             and installed.path.exists()
         ):
             return installed.name
         path = _folder() / self.digest[:12] / f"{self.name}.gguf"
         if not path.exists():
-            model_library.convert_model(self.checkpoint, path, self.quantization, report)
+            language_models.convert_model(self.checkpoint, path, self.quantization, report)
         return str(path)
 
 
@@ -50,7 +50,7 @@ def find_base(name: str, confirm: Confirm, report: Report) -> Base:
                 raise FootnoteError(
                     f"Training needs the original weights of {name}. Add --yes to download them ({size})."
                 )
-            model_library.fetch_files(entry, checkpoint, report)
+            language_models.fetch_files(entry, checkpoint, report)
     else:
         checkpoint = Path(name).expanduser().resolve()
     if not any(checkpoint.glob("*.safetensors")):

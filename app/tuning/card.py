@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from app.home import write_atomically
+from app.system.home import write_atomically
 from app.tuning.workspace import Recipe, Workspace
 from models.adapter import Provenance
 from models.catalog import catalog

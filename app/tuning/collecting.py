@@ -7,12 +7,12 @@ from pathlib import Path
 
 from app import libraries
 from app.agent.events import Event, Finished
+from app.agent.registry import Resources, check_request
 from app.agent.runs import Request
 from app.errors import FootnoteError
 from app.evaluation.datasets import load_claims, load_questions
 from app.evaluation.items import Item
-from app.progress import Progress, Report
-from app.tasks.registry import Resources, check_request
+from app.system.progress import Progress, Report
 from app.tuning import teaching
 from app.tuning.lessons import game_id, is_held_out_game, lesson_of, training_items
 from app.tuning.prompt_format import prompt_format
@@ -72,8 +72,8 @@ class Collector:
 
     def games(self, path: Path) -> Collected:
         from app.evaluation.episodes import game_items
-        from app.tasks.alfworld.files import find_games
-        from app.tasks.episodes import check_available
+        from app.games.alfworld.files import find_games
+        from app.games.episodes import check_available
 
         check_available("alfworld")
         path = path.absolute()

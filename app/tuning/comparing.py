@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from app import model_library
 from app.agent.events import Event
 from app.agent.runs import Request
 from app.errors import FootnoteError
@@ -15,7 +14,8 @@ from app.evaluation.results import Results, open_results
 from app.evaluation.runner import evaluate
 from app.evaluation.setup import default_path, describe_setup
 from app.evaluation.summary import compare, summarize
-from app.progress import Report
+from app.model_setup import language_models
+from app.system.progress import Report
 from app.tuning.base import Base
 from app.tuning.exporting import base_of, install
 from app.tuning.lessons import game_id
@@ -44,7 +44,7 @@ class Comparison:
 
 def check_exported(workspace: Workspace) -> None:
     workspace.finished_plan()
-    model = model_library.store().own_path(workspace.name)
+    model = language_models.store().own_path(workspace.name)
     if not model.exists() or model.stat().st_mtime < (workspace.adapter / FILE_NAME).stat().st_mtime:
         raise FootnoteError(
             f"The latest training is not exported. Run `footnote tune export {workspace.name}`."
@@ -112,7 +112,7 @@ class Comparer:
                 yield install(name, base, adapter, self.report).name
             finally:
                 self.unload()
-                model_library.store().remove(name)
+                language_models.store().remove(name)
 
 
 def _spaced(folders: list[Path], count: int) -> list[Path]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from app.agent.task import Observation, Prompt, Task
-from app.agent.transcript import STEP_BUDGET, Transcript, step_text
+from app.agent.task import STEP_BUDGET, Observation, Prompt, Task
+from app.agent.transcript import Transcript, step_text
 from app.tuning.trajectories import Dialogue
 from grammars.actions import Action
 from grammars.syntax import Move, format_thought

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from app import model_library
 from app.errors import FootnoteError
-from app.progress import Confirm, Report, ignore
+from app.model_setup import language_models
+from app.system.progress import Confirm, Report, ignore
 from app.tuning.base import Base, find_base
 from app.tuning.prompt_format import changed_formats
 from app.tuning.workspace import Workspace
@@ -21,7 +21,7 @@ def export(workspace: Workspace, allow_changes: bool, confirm: Confirm, report: 
             f"The prompt format of the task {changed[0]} has changed since {name} was trained. "
             "Collect and train again, or add --allow-changes."
         )
-    if existing := model_library.store().find(name):
+    if existing := language_models.store().find(name):
         if existing.in_place or not existing.traits.tuned:
             raise FootnoteError(
                 f"Another model is named {name}. Remove it first with `footnote model remove`."
@@ -34,8 +34,8 @@ def export(workspace: Workspace, allow_changes: bool, confirm: Confirm, report: 
 
 def install(name: str, base: Base, adapter: Path, report: Report) -> InstalledModel:
     """A model of that name is replaced only by a complete one."""
-    store = model_library.store()
-    model_library.convert_model(base.checkpoint, store.own_path(name), base.quantization, report, adapter)
+    store = language_models.store()
+    language_models.convert_model(base.checkpoint, store.own_path(name), base.quantization, report, adapter)
     store.register(name, tuned=True, english_only=bool(base.entry and base.entry.traits.english_only))
     return store.find(name) or InstalledModel(name, store.own_path(name))
 

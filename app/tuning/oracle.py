@@ -10,12 +10,12 @@ from app.agent.events import Event, finish
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.evaluation.scoring import Fact
-from app.tasks.research.assists.base import Research
-from app.tasks.research.assists.chronology import chronological_choice
-from app.tasks.research.assists.claim import VERDICTS, Claim
-from app.tasks.research.assists.open_request import OpenRequest
-from app.tasks.research.tools.selection import Sentence
-from app.tasks.research.tools.terms import names, plain_title, stems
+from app.research.assists.base import Research
+from app.research.assists.chronology import chronological_choice
+from app.research.assists.claim import VERDICTS, Claim
+from app.research.assists.open_request import OpenRequest
+from app.research.selection import Sentence
+from app.research.terms import names, plain_title, stems
 from app.tuning.lessons import Lesson
 from app.tuning.recording import Unteachable
 from app.tuning.thoughts import find_phrase, recount, with_subject, without_brackets

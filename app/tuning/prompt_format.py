@@ -8,14 +8,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
-from app import tasks
+from app import games
+from app.agent.registry import KINDS, Resources
 from app.agent.runs import Request, Step, Turn
 from app.agent.task import Attempt, Offer, Situation, Task
 from app.agent.transcript import Transcript
-from app.tasks.alfworld.wording import describe_room, shorten
-from app.tasks.registry import KINDS, Resources
-from app.tasks.research.assists.conversation import research_task
-from app.tasks.research.assists.follow_up import FollowUp
+from app.games.alfworld.wording import describe_room, shorten
+from app.research.assists.conversation import research_task
+from app.research.assists.follow_up import FollowUp
 from app.tuning.encoding import encode
 from app.tuning.trajectories import Dialogue
 from grammars.actions import Action
@@ -72,7 +72,7 @@ def _research_parts(name: str) -> Iterator[object]:
 
 def _episode_parts(name: str) -> Iterator[object]:
     """An episode cannot start without its game, so this takes the parts that need none."""
-    prompts = tomllib.loads((Path(tasks.__file__).parent / name / "prompts.toml").read_text(encoding="utf-8"))
+    prompts = tomllib.loads((Path(games.__file__).parent / name / "prompts.toml").read_text(encoding="utf-8"))
     yield _layout(prompts.get("cue", prompts["instructions"]), "", "A reminder.")
     if name == "alfworld":
         yield describe_room(["bed 1", "shelf 1", "shelf 2"])

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from app.agent.events import Event, finish
 from app.agent.loop import Agent, Policy
+from app.agent.registry import Resources, task_module
 from app.agent.runs import Edit, Result, Run
 from app.agent.task import Task
-from app.tasks.registry import Resources, task_module
 from app.tuning.trajectories import Dialogue
 
 

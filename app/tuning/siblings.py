@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from app.agent.runs import Step
-from app.tasks.research.assists.claim import VERDICTS, Claim
-from app.tasks.research.tools.terms import plain_title, stems
+from app.research.assists.claim import VERDICTS, Claim
+from app.research.terms import plain_title, stems
 from app.tuning.lessons import Lesson
 from app.tuning.oracle import LIKENESS, facts_lacking
 from app.tuning.trajectories import Trajectory

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from app.agent.events import finish
+from app.agent.registry import Resources
 from app.agent.runs import Edit, Request, Run, Step
 from app.errors import FootnoteError, explain
 from app.evaluation.scoring import exact_match
 from app.history import History
 from app.libraries import open_collection
-from app.settings import load_settings
-from app.tasks.registry import Resources
-from app.tasks.research.assists.follow_up import FollowUp
-from app.tasks.research.tools.selection import Sentence
+from app.research.assists.follow_up import FollowUp
+from app.research.selection import Sentence
+from app.system.settings import load_settings
 from app.tuning.lessons import Lesson, is_held_out_game
 from app.tuning.oracle import Oracle
 from app.tuning.prompt_format import TUNABLE_TASKS, prompt_format

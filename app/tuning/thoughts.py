@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from app.tasks.research.tools.selection import Sentence
-from app.tasks.research.tools.terms import plain_title, stems
+from app.research.selection import Sentence
+from app.research.terms import plain_title, stems
 
 ROOM = 240  # characters of a thought
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from app import model_library
 from app.agent.transcript import Transcript
 from app.errors import FootnoteError
-from app.progress import Progress, Report, ignore
-from app.settings import load_settings
+from app.model_setup import language_models
+from app.system.progress import Progress, Report, ignore
+from app.system.settings import load_settings
 from app.tuning.base import Base
 from app.tuning.card import write_card
 from app.tuning.encoding import encode
@@ -108,7 +108,7 @@ class Training:
                 if is_finished:
                     notify(f"{workspace.name} is trained already. Add --restart to train it again.")
                     return read_adapter(workspace.adapter)
-            model = model_library.resolve_model(self._base.untuned(report), lambda _: False, report, notify)
+            model = language_models.resolve_model(self._base.untuned(report), lambda _: False, report, notify)
             transcript = Transcript(Tokenizer.from_file(model.path), load_settings().context)
             trainer = self._new_trainer()
             if is_resumed:

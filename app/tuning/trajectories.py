@@ -11,7 +11,7 @@ from typing import Any
 from app.agent.runs import Step
 from app.agent.transcript import step_text
 from app.errors import FootnoteError
-from app.home import write_atomically
+from app.system.home import write_atomically
 from app.tuning.mix import SHARES
 from grammars.syntax import Move, parse_move
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from app.agent.runs import Request, Turn
 from app.evaluation.scoring import Fact
-from app.tasks.research.assists.wording import is_open
-from app.tasks.research.tools.selection import Sentence, sentences_of
-from app.tasks.research.tools.terms import plain_title
+from app.research.assists.wording import is_open
+from app.research.selection import Sentence, sentences_of
+from app.research.terms import plain_title
 from app.tuning.lessons import Lesson
 from app.tuning.thoughts import find_phrase, with_subject, without_brackets
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from app import model_library
 from app.errors import FootnoteError
-from app.home import home, write_atomically
+from app.model_setup import language_models
+from app.system.home import home, write_atomically
 from models.adapter import FILE_NAME, SHIPPED, read_adapter
 from models.catalog import catalog
 
@@ -43,7 +43,7 @@ class Plan:
 
 class Workspace:
     def __init__(self, name: str) -> None:
-        model_library.store().own_path(name)  # refuses a name that is not safe in a path
+        language_models.store().own_path(name)  # refuses a name that is not safe in a path
         if name in catalog() and not catalog()[name].adapter:
             raise FootnoteError(f"{name} is a model in the catalog. Give the tuned model a name of its own.")
         self.name = name

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 from app.agent.events import Finished, Writing
 from app.agent.loop import Agent
+from app.agent.registry import Resources
 from app.agent.runs import Request, Run
 from app.agent.task import Offer
-from app.tasks.registry import Resources
-from app.tasks.research.conversation import solve_request
+from app.research.conversation import solve_request
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, Move, format_action, format_thought

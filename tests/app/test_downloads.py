@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 from filelock import FileLock
 
-from app import downloads
-from app.downloads import Download, DownloadFailed, DownloadRefused, download, hub_file
 from app.errors import FootnoteError
-from app.progress import ignore
-from app.settings import change_settings
+from app.system import downloads
+from app.system.downloads import Download, DownloadFailed, DownloadRefused, download, hub_file
+from app.system.progress import ignore
+from app.system.settings import change_settings
 from tests.app.loopback import Server
 
 DATA = random.Random(1).randbytes(100_000)

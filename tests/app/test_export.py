@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 from selectolax.lexbor import LexborHTMLParser
 
+from app.agent.run_json import run_from_json
 from app.agent.runs import Citation, Request, Result, Run, Step
 from app.errors import FootnoteError
-from app.history.export import export, pdf, save_export
-from app.run_json import run_from_json
+from app.export import export, pdf, save_export
 from tests.app.sample_runs import CITATION, answered, reported
 
 MARKUP = '<img src="x.png"> ![a](y.png) [b](z) <script>c</script> *d* `e` &amp; <mailto:f@g.h> \\ [^1]'

@@ -7,9 +7,9 @@ import platformdirs
 import psutil
 import pytest
 
-from app import model_library
 from app.errors import FootnoteError
-from app.progress import ignore
+from app.model_setup import language_models
+from app.system.progress import ignore
 from models.errors import ModelError
 from models.gguf_files import check_language_model, parts_of
 from tests.app.cli.scripted import invoke, invoke_json
@@ -50,7 +50,7 @@ def test_each_programs_models_are_found_and_used_in_place(home):
     assert found() == programs | {"big": "Hugging Face"}
     for name in found():
         invoke("model", "use", name)
-        assert model_library.default_model() == name and model_library.store().find(name).in_place
+        assert language_models.default_model() == name and language_models.store().find(name).in_place
     assert all(model["installed"] for model in invoke_json("model", "find"))
     for name in found():
         invoke("model", "remove", name, "--yes")
@@ -120,7 +120,7 @@ def test_a_name_is_never_another_models_and_a_file_is_listed_once(home):
 def test_a_link_in_the_hubs_cache_keeps_its_name_and_its_parts(home, tensors_a_part):
     first = cache_from_hub(home / "hub", "maker/Tiny-GGUF", "Tiny-Q4.gguf", tensors_a_part=tensors_a_part)
     assert invoke_json("model", "add", parts_of(first)[-1]) == {"name": "tiny-q4", "path": str(first)}
-    (listed,) = [model for model in model_library.list_models() if model.installed]
+    (listed,) = [model for model in language_models.list_models() if model.installed]
     assert listed.size == sum(part.stat().st_size for part in first.parent.iterdir())
 
 
@@ -128,11 +128,11 @@ def test_the_first_question_offers_one_that_fits_and_takes_it_only_on_consent(ho
     pull_with_ollama(home / ".ollama/models", "phi", "latest")
     notices = []
     with pytest.raises(FootnoteError, match="--yes"):
-        model_library.resolve_model("", lambda question: False, ignore, notices.append)
-    assert "model use phi" in notices[0] and not model_library.store().names()
+        language_models.resolve_model("", lambda question: False, ignore, notices.append)
+    assert "model use phi" in notices[0] and not language_models.store().names()
     with monkeypatch.context() as patch:
         patch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=10**9))
         assert "too large" in invoke("model", "find").stdout
-    assert model_library.resolve_model("phi", bool, ignore, ignore).path.name == "sha256-0a1b"
-    chosen = model_library.resolve_model("", lambda question: "Use phi" in question, ignore, ignore)
-    assert chosen.name == model_library.default_model() == "phi"
+    assert language_models.resolve_model("phi", bool, ignore, ignore).path.name == "sha256-0a1b"
+    chosen = language_models.resolve_model("", lambda question: "Use phi" in question, ignore, ignore)
+    assert chosen.name == language_models.default_model() == "phi"

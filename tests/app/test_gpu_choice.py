@@ -3,11 +3,11 @@ import sys
 import numpy as np
 import pytest
 
-from app import gpu_choice, gpu_trial
 from app.agent.events import finish
-from app.model_library import store
-from app.model_loading import ModelLoader
-from app.settings import Settings
+from app.model_setup import gpu_choice, gpu_trial
+from app.model_setup.language_models import store
+from app.model_setup.loading import ModelLoader
+from app.system.settings import Settings
 from models import engine, native
 from models.errors import Cancelled
 

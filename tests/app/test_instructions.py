@@ -1,18 +1,18 @@
 from contextlib import closing
 
-from app import model_library
 from app.agent.events import Status
 from app.agent.runs import Request
-from app.instructions import read_instructions
+from app.model_setup import language_models
+from app.model_setup.instructions import read_instructions
 from app.researcher import Researcher
-from app.settings import change_settings
+from app.system.settings import change_settings
 from models.store import InstalledModel
 
 
 def test_no_kind_of_request_waits_for_the_instructions_of_an_installed_model(tiny_model_file):
     change_settings(offline=True)
-    model_library.store().register("smollm2-135m", tiny_model_file)
-    model, reports, notes = model_library.store().find("smollm2-135m"), [], []
+    language_models.store().register("smollm2-135m", tiny_model_file)
+    model, reports, notes = language_models.store().find("smollm2-135m"), [], []
     read_instructions(model, reports.append, notes.append)
     assert not notes and reports[0].done < reports[-1].done == reports[-1].total
     with closing(Researcher()) as researcher:

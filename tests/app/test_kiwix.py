@@ -2,11 +2,11 @@ import hashlib
 
 import pytest
 
-from app import downloads
-from app.downloads import DownloadFailed
 from app.errors import FootnoteError
 from app.libraries import kiwix
-from app.progress import ignore
+from app.system import downloads
+from app.system.downloads import DownloadFailed
+from app.system.progress import ignore
 from tests.app.loopback import Server
 
 ZIM = b"pretend archive " * 1000

@@ -3,12 +3,13 @@ import zipfile
 
 import pytest
 
-from app import downloads, libraries
+from app import libraries
 from app.errors import FootnoteError
-from app.home import home
 from app.libraries import kiwix
-from app.progress import ignore
-from app.settings import change_settings
+from app.system import downloads
+from app.system.home import home
+from app.system.progress import ignore
+from app.system.settings import change_settings
 from knowledge_base.errors import KnowledgeBaseError
 from tests.app.loopback import Server
 from tests.knowledge_base.shelves import (

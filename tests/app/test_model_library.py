@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from app import model_library
-from app.downloads import DownloadRefused
 from app.errors import FootnoteError
-from app.progress import ignore
-from app.settings import change_settings
+from app.model_setup import language_models
+from app.system.downloads import DownloadRefused
+from app.system.progress import ignore
+from app.system.settings import change_settings
 from models.catalog import Traits
 from models.errors import ModelError
 from tests.tiny_models import write_tiny_model
@@ -28,7 +28,7 @@ def memory(monkeypatch):
 )
 def test_the_recommendation_follows_the_memory(memory, gb, name):
     memory(gb)
-    assert [model.name for model in model_library.list_models() if model.recommended] == [name]
+    assert [model.name for model in language_models.list_models() if model.recommended] == [name]
 
 
 def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, monkeypatch):
@@ -43,11 +43,11 @@ def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, mo
 
     requested, notices = [], []
     memory(16)
-    monkeypatch.setattr(model_library, "download", download)
-    monkeypatch.setattr(model_library, "convert_model", convert)
+    monkeypatch.setattr(language_models, "download", download)
+    monkeypatch.setattr(language_models, "convert_model", convert)
     for _ in range(2):
-        assert model_library.resolve_model("", agree, ignore, notices.append).name == "smollm3-3b"
-        model_library.remove_model("smollm3-3b")
+        assert language_models.resolve_model("", agree, ignore, notices.append).name == "smollm3-3b"
+        language_models.remove_model("smollm3-3b")
     assert len(notices) == 1 and "qwen3-4b" in notices[0]
     assert sum("Qwen" in url for url in requested) == 1
 
@@ -58,26 +58,26 @@ def test_a_ready_made_file_is_taken_where_it_can_be_had(monkeypatch):
         destination.write_bytes(b"GGUF")
 
     requested, questions = [], []
-    monkeypatch.setattr(model_library, "download", download)
-    model = model_library.get_model("smollm3-3b", lambda question: not questions.append(question), ignore)
+    monkeypatch.setattr(language_models, "download", download)
+    model = language_models.get_model("smollm3-3b", lambda question: not questions.append(question), ignore)
     assert model.path.read_bytes() == b"GGUF" and len(requested) == 1 and requested[0].endswith(".gguf")
     assert "1.9 GB, or 6.2 GB" in questions[0]
 
 
 def test_nothing_is_downloaded_without_consent_or_when_offline():
     with pytest.raises(FootnoteError, match=r"--yes.*\d+ MB"):
-        model_library.resolve_model("smollm2-135m", lambda question: False, ignore, ignore)
+        language_models.resolve_model("smollm2-135m", lambda question: False, ignore, ignore)
     change_settings(offline=True)
     with pytest.raises(FootnoteError, match=r"(?i)offline"):
-        model_library.get_model("smollm2-135m", agree, ignore)
+        language_models.get_model("smollm2-135m", agree, ignore)
 
 
 def test_a_users_file_is_used_in_place_without_thresholds_and_never_deleted(tiny_model_file):
-    model = model_library.add_model(tiny_model_file, "mine", ignore)
+    model = language_models.add_model(tiny_model_file, "mine", ignore)
     assert (model.path, model.traits) == (tiny_model_file.resolve(), Traits())
-    assert model_library.default_model() == "mine"
-    model_library.remove_model("mine")
-    assert tiny_model_file.exists() and model_library.default_model() is None
+    assert language_models.default_model() == "mine"
+    language_models.remove_model("mine")
+    assert tiny_model_file.exists() and language_models.default_model() is None
 
 
 def test_missing_wrong_and_cut_files_are_refused(tiny_model_file, tmp_path):
@@ -86,41 +86,41 @@ def test_missing_wrong_and_cut_files_are_refused(tiny_model_file, tmp_path):
         (tmp_path / "cut.gguf").write_bytes(whole.read(5_000_000))
     for name, cause in [("gone", "missing"), ("wrong", "not a GGUF"), ("cut", "Cannot load")]:
         with pytest.raises(ModelError, match=cause):
-            model_library.add_model(tmp_path / f"{name}.gguf", "", ignore)
-    assert model_library.store().names() == []
+            language_models.add_model(tmp_path / f"{name}.gguf", "", ignore)
+    assert language_models.store().names() == []
 
 
 def test_a_name_cannot_leave_the_folder(tiny_model_file):
     with pytest.raises(ModelError, match="cannot name a model"):
-        model_library.add_model(tiny_model_file, "../outside", ignore)
+        language_models.add_model(tiny_model_file, "../outside", ignore)
 
 
 def test_a_refusal_is_forgotten_after_a_while(memory):
     memory(16)
-    mark = model_library.store().own_path("qwen3-4b").with_suffix(".refused")
+    mark = language_models.store().own_path("qwen3-4b").with_suffix(".refused")
     mark.touch()
-    assert model_library.recommended_models()[0].name != "qwen3-4b"
+    assert language_models.recommended_models()[0].name != "qwen3-4b"
     os.utime(mark, (1e9, 1e9))
-    assert model_library.recommended_models()[0].name == "qwen3-4b"
+    assert language_models.recommended_models()[0].name == "qwen3-4b"
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data[:-40] + bytes(40)])
 def test_a_damaged_model_is_not_called_ready_and_is_fetched_again(monkeypatch, damage):
-    monkeypatch.setattr(model_library, "download", lambda source, file, *_: write_tiny_model(file))
-    model = model_library.get_model("qwen3-4b", agree, ignore)
-    assert model_library.get_model("qwen3-4b", lambda question: False, ignore) == model
+    monkeypatch.setattr(language_models, "download", lambda source, file, *_: write_tiny_model(file))
+    model = language_models.get_model("qwen3-4b", agree, ignore)
+    assert language_models.get_model("qwen3-4b", lambda question: False, ignore) == model
     whole = model.path.read_bytes()
     model.path.write_bytes(damage(whole))
     with pytest.raises(ModelError, match="model get qwen3-4b"):
-        model_library.verify_model(model)
+        language_models.verify_model(model)
     with pytest.raises(FootnoteError, match=r"is damaged.*--yes"):
-        model_library.get_model("qwen3-4b", lambda question: False, ignore)
-    assert model_library.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole
+        language_models.get_model("qwen3-4b", lambda question: False, ignore)
+    assert language_models.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole
 
 
 def test_a_users_damaged_file_under_a_catalog_name_is_not_replaced(tmp_path):
     path = write_tiny_model(tmp_path / "qwen3-4b.gguf")
-    model_library.add_model(path, "", ignore)
+    language_models.add_model(path, "", ignore)
     os.truncate(path, 9000)
     with pytest.raises(ModelError, match="cut short"):
-        model_library.get_model("qwen3-4b", agree, ignore)
+        language_models.get_model("qwen3-4b", agree, ignore)

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from app import processor
 from app.errors import FootnoteError
+from app.system import processor
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows is asked through its own API")
 

@@ -1,4 +1,4 @@
-from app.reply_layout import as_html, blocks
+from app.export.reply_layout import as_html, blocks
 
 
 def test_only_our_own_markup_counts():

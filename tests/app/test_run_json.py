@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from app.agent.run_json import FORMAT_VERSION, run_from_json, run_to_json
 from app.agent.runs import Request, Turn
 from app.errors import FootnoteError
-from app.run_json import FORMAT_VERSION, run_from_json, run_to_json
 from tests.app.sample_runs import STEPS, answered
 
 

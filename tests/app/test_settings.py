@@ -3,8 +3,8 @@ import os
 import pytest
 
 from app.errors import FootnoteError
-from app.home import home
-from app.settings import Settings, change_settings, load_settings
+from app.system.home import home
+from app.system.settings import Settings, change_settings, load_settings
 
 
 def test_changes_keep_the_other_settings():

@@ -15,12 +15,12 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from app import model_library
 from app.libraries import open_collection
-from app.libraries.search_models import search_models
-from app.tasks.research.tools import verdicts
-from app.tasks.research.tools.checking import FOLLOWS_FROM, Checker, premise
-from app.tasks.research.tools.sources import Sources
+from app.model_setup import language_models
+from app.model_setup.small_models import search_models
+from app.research.check import verdicts
+from app.research.check.checking import FOLLOWS_FROM, Checker, premise
+from app.research.sources import Sources
 from models.engine import Engine, EngineOptions
 from tests.benchmarks.checker_pairs import fever_pairs, invented_pairs
 
@@ -37,7 +37,7 @@ def show(name, pairs, accepted):
 def model_margins(name, pairs):
     """The log-odds of yes over no."""
     with tempfile.TemporaryDirectory() as states:
-        engine = Engine(model_library.store().find(name).path, EngineOptions(2048, 1), Path(states))
+        engine = Engine(language_models.store().find(name).path, EngineOptions(2048, 1), Path(states))
         markup, tokenize = engine.tokenizer, engine.tokenizer.vocabulary.tokenize
         task = "Say Yes if the text states all that the statement says, and No if it does not."
         for pair in pairs:

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from app.evaluation.retrieval import load_questions
-from app.home import home
-from app.libraries.search_models import search_models
+from app.model_setup.small_models import search_models
+from app.system.home import home
 from knowledge_base.retrieval import ranking
 from knowledge_base.retrieval.library import Library
 from knowledge_base.retrieval.search import Search

@@ -8,7 +8,7 @@ context that it cannot overflow, and llama-cpp-python reuses the prompt's common
 import os
 import sys
 
-from app.settings import load_settings
+from app.system.settings import load_settings
 from models.chat_template import chat_markup
 
 INSTRUCTIONS = """Answer the question with the help of these tools:

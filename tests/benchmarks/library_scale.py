@@ -21,8 +21,8 @@ import click
 import psutil
 
 from app.evaluation.retrieval import load_questions
-from app.home import home
 from app.libraries import add_library, index_library, open_collection
+from app.system.home import home
 from knowledge_base.neural.reranker import Reranker
 from knowledge_base.storage.shelf import facts_of
 

@@ -20,15 +20,15 @@ from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
-from app import model_library
 from app.agent.answers import normalize_answer
 from app.agent.runs import Result, Run
 from app.evaluation.datasets import load_questions
 from app.evaluation.summary import paired_interval
 from app.libraries import open_collection
-from app.progress import ignore
+from app.model_setup import language_models
 from app.researcher import Researcher
-from app.settings import load_settings
+from app.system.progress import ignore
+from app.system.settings import load_settings
 from tests.benchmarks.langchain_peer import ask_peer, peer_agent
 from tests.benchmarks.plain_peer import PlainReAct
 
@@ -115,7 +115,7 @@ def parse_arguments():
 def main():
     arguments = parse_arguments()
     os.environ["FOOTNOTE_THREADS"] = str(arguments.threads)
-    model = model_library.resolve_model(arguments.model, lambda question: False, ignore, ignore)
+    model = language_models.resolve_model(arguments.model, lambda question: False, ignore, ignore)
     choices = {"model": model.name, "libraries": tuple(arguments.library), "max_steps": arguments.max_steps}
     items = load_questions(arguments.questions)[: arguments.limit]
     items = [replace(item, request=replace(item.request, **choices)) for item in items]

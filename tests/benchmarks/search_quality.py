@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 
 from app.evaluation.retrieval import load_questions, score_retrieval
-from app.home import home
-from app.libraries.search_models import search_models
+from app.model_setup.small_models import search_models
+from app.system.home import home
 from knowledge_base.collection import Collection
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, RERANKER, STATIC, SearchModels
 

@@ -12,13 +12,13 @@ from contextlib import closing
 from statistics import median
 from unittest.mock import patch
 
-from app import model_library
 from app.agent import decoding
 from app.agent.events import Finished, Writing
 from app.agent.runs import Request
-from app.progress import ignore
+from app.model_setup import language_models
 from app.researcher import Researcher
-from app.settings import load_settings, threads_to_use
+from app.system.progress import ignore
+from app.system.settings import load_settings, threads_to_use
 
 COPIED = (
     "I pricked myself with a needle, what now?",
@@ -99,9 +99,9 @@ def follow_up(model):
 def rate(model):
     from models.engine import Engine, EngineOptions
 
-    path = model_library.resolve_model(model, lambda question: False, ignore, ignore).path
+    path = language_models.resolve_model(model, lambda question: False, ignore, ignore).path
     options = EngineOptions(threads=threads_to_use(load_settings()), gpu_layers=0)
-    with closing(Engine(path, options, model_library.state_folder())) as engine:
+    with closing(Engine(path, options, language_models.state_folder())) as engine:
         tokens = engine.tokenizer.vocabulary.tokenize(" ".join(COPIED * 20))[:READ_TOKENS]
         engine.read(tokens[8:16])
         began = time.perf_counter()

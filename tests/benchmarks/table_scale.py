@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from app import libraries
-from app.tasks.research.tools.sources import Sources
-from app.tasks.research.tools.table_queries import query_grammar
+from app.research.actions.table_queries import query_grammar
+from app.research.sources import Sources
 
 ROWS = 100_000
 QUESTION = "How much is overdue on our invoices?"

@@ -181,9 +181,9 @@ def main():
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ["FOOTNOTE_HOME"] = home
-        from app import model_library
+        from app.model_setup import language_models
 
-        model_library.store().register(arguments.model.stem, arguments.model)
+        language_models.store().register(arguments.model.stem, arguments.model)
         if arguments.search_models:
             shutil.copytree(arguments.search_models, Path(home) / "search-models")
         fill_history()

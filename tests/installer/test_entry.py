@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from app import processor
 from app.errors import FootnoteError
+from app.system import processor
 from installer import entry
 from installer.environment import arrange_modules
 

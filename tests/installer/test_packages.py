@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from app import libraries, model_library
-from app.libraries.search_models import state_of
-from app.settings import load_settings
+from app import libraries
+from app.model_setup import language_models
+from app.model_setup.small_models import state_of
+from app.system.settings import load_settings
 from installer import kit, packages, resources
 from installer.trial_data import write_model, write_zim
 from knowledge_base.neural.search_models import CHECKER, READER
@@ -72,7 +73,7 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
     monkeypatch.setenv("FOOTNOTE_HOME", str(tmp_path / "stick" / "footnote" / "footnote-data"))
 
     assert [library.name for library in libraries.list_libraries()] == ["island", "shared"]
-    assert model_library.store().find(load_settings().model).path.is_relative_to(tmp_path / "stick")
+    assert language_models.store().find(load_settings().model).path.is_relative_to(tmp_path / "stick")
     assert [state_of(CHECKER, thorough=True), state_of(READER)] == ["installed", "not installed"]
     with libraries.open_collection() as collection:
         assert collection.search("weave blankets")[0].title == "Varn"
@@ -85,12 +86,12 @@ def test_a_kit_takes_every_part_of_a_split_model(tmp_path, monkeypatch):
     data = kit.gather([str(first)], [], tmp_path / "kit")
     shutil.rmtree(first.parent)
     monkeypatch.setenv("FOOTNOTE_HOME", str(data.rename(tmp_path / "stick")))
-    model_library.verify_model(model_library.store().find("split"))
-    model_library.remove_model("split")
+    language_models.verify_model(language_models.store().find("split"))
+    language_models.remove_model("split")
     assert not list((tmp_path / "stick").rglob("*.gguf"))
 
 
 def test_a_kit_holds_the_reader_for_a_model_that_uses_it(tmp_path, monkeypatch):
-    write_model(model_library.store().own_path("footnote-360m"))
+    write_model(language_models.store().own_path("footnote-360m"))
     monkeypatch.setenv("FOOTNOTE_HOME", str(kit.gather(["footnote-360m"], [], tmp_path / "kit")))
     assert [state_of(name, thorough=True) for name in (CHECKER, READER)] == ["installed"] * 2

@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from app import libraries
-from app.home import home
+from app.system.home import home
 from knowledge_base.neural.convert import convert_bert
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
 from knowledge_base.storage.store import Store

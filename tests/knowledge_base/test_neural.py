@@ -5,8 +5,8 @@ import platformdirs
 import pytest
 
 from app import libraries
-from app.libraries import search_models
-from app.progress import ignore
+from app.model_setup import small_models
+from app.system.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.neural.bert import Bert
 from knowledge_base.neural.convert import convert_bert
@@ -63,7 +63,7 @@ def real_models(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(cache))
         assert libraries.fetch_search_models(lambda question: True, ignore)
-    monkeypatch.setattr(search_models, "BUNDLED", cache / "search-models")
+    monkeypatch.setattr(small_models, "BUNDLED", cache / "search-models")
 
 
 def test_the_converted_graph_computes_what_the_checkpoint_does(toy):

@@ -13,8 +13,8 @@ from libzim.writer import Creator
 
 from app import libraries
 from app.errors import FootnoteError
-from app.home import home
 from app.libraries.attachments import DROPPED, attach, attach_privately
+from app.system.home import home
 from knowledge_base.articles import Article, Section
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Batch, Skipped, documents, folders, formats

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from app import model_library
-from app.progress import ignore
+from app.model_setup import language_models
+from app.system.progress import ignore
 from app.tuning.prompt_format import changed_formats
 from models import adapter as adapters
 from models.adapter import FILE_NAME, SHIPPED, Adapter, Provenance, checkpoint_digest, read_adapter
@@ -66,12 +66,12 @@ def test_a_catalog_model_is_built_with_its_adapter_and_only_on_its_own_base(tmp_
     entry = replace(catalog()["smollm2-135m"], name="shipped", adapter="ours", traits=Traits(tuned=True))
     monkeypatch.setitem(catalog(), "shipped", entry)
     monkeypatch.setattr(adapters, "SHIPPED", tmp_path)
-    monkeypatch.setattr(model_library, "fetch_files", fetch)
+    monkeypatch.setattr(language_models, "fetch_files", fetch)
     some_adapter().write(tmp_path / "ours")
     with pytest.raises(ModelError, match="other weights"):
-        model_library.get_model("shipped", lambda question: True, ignore)
+        language_models.get_model("shipped", lambda question: True, ignore)
     some_adapter(checkpoint_digest(checkpoint)).write(tmp_path / "ours")
-    model = model_library.get_model("shipped", lambda question: True, ignore)
+    model = language_models.get_model("shipped", lambda question: True, ignore)
     convert(checkpoint, tmp_path / "plain.gguf", "Q8_0")
     assert model.traits.tuned
     assert not np.allclose(

@@ -8,15 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app import libraries, model_library
+from app import libraries
 from app.desktop.children.link import link
 from app.errors import FootnoteError
-from app.home import home
 from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiwix
-from app.libraries.search_models import fetch_checking_models
-from app.model_library import ModelInfo
-from app.progress import Confirm, Progress, Report, counted, ignore
-from app.settings import Settings, change_settings, load_settings
+from app.model_setup import language_models
+from app.model_setup.language_models import ModelInfo
+from app.model_setup.small_models import fetch_checking_models
+from app.system.home import home
+from app.system.progress import Confirm, Progress, Report, counted, ignore
+from app.system.settings import Settings, change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import NothingToRead
 from knowledge_base.storage.memory import Image
@@ -61,7 +62,7 @@ def list_installed() -> Installed:
     languages = dict.fromkeys(library.language or "en" for library in listed)
     missing = {tuple(libraries.missing_search_models(language)): language for language in languages}
     offers = tuple((language, _offer(language)) for names, language in missing.items() if names)
-    models = tuple(model_library.list_models())
+    models = tuple(language_models.list_models())
     return Installed(
         load_settings(), tuple(listed), models, offers, shutil.disk_usage(home()).free, _checker_offer()
     )
@@ -103,9 +104,9 @@ def carry_out(order: Order) -> str:
 
 def discard(order: Order) -> None:
     """Delete what an unfinished job has left."""
-    if order.kind == "get_model" and not model_library.store().find(order.subject):
+    if order.kind == "get_model" and not language_models.store().find(order.subject):
         try:
-            model_library.remove_model(order.subject)
+            language_models.remove_model(order.subject)
         except FootnoteError:  # it had not begun
             return
     if order.kind == "get_edition":
@@ -121,9 +122,9 @@ def _offer(language: str) -> str:
 
 
 def _checker_offer() -> str:
-    if not model_library.default_model():
+    if not language_models.default_model():
         return ""
-    return _question(lambda confirm: fetch_checking_models(confirm, ignore, model_library.default_traits()))
+    return _question(lambda confirm: fetch_checking_models(confirm, ignore, language_models.default_traits()))
 
 
 def _question(fetch: Callable[[Confirm], object]) -> str:
@@ -153,15 +154,15 @@ def _reporter() -> Report:
 
 
 def _get_model(order: Order, report: Report) -> str:
-    return _prepared(model_library.get_model(order.subject, lambda question: True, report), report)
+    return _prepared(language_models.get_model(order.subject, lambda question: True, report), report)
 
 
 def _add_model(order: Order, report: Report) -> str:
-    return _prepared(model_library.add_model(Path(order.subject), order.target, report), report)
+    return _prepared(language_models.add_model(Path(order.subject), order.target, report), report)
 
 
 def _prepared(model: InstalledModel, report: Report) -> str:
-    from app.instructions import read_instructions
+    from app.model_setup.instructions import read_instructions
 
     lines = [f"{model.name} is ready."]
     read_instructions(model, report, lines.append)
@@ -205,7 +206,7 @@ def _get_search_models(order: Order, report: Report) -> str:
 
 
 def _get_checker(order: Order, report: Report) -> str:
-    if not fetch_checking_models(lambda question: True, report, model_library.default_traits()):
+    if not fetch_checking_models(lambda question: True, report, language_models.default_traits()):
         raise FootnoteError(_OFFLINE)
     return "The checker is ready."
 

@@ -25,8 +25,8 @@ from app.desktop.look.widgets import (
     tooltip,
 )
 from app.desktop.services import Services
-from app.history.export import FILE_FORMATS, wording
-from app.tasks.episodes import ENVIRONMENTS
+from app.export import FILE_FORMATS, wording
+from app.games.episodes import ENVIRONMENTS
 
 _TONES = {"SUPPORTS": "good", "REFUTES": "bad", "NOT ENOUGH INFO": "warn"}
 _LONGEST_TITLE = 60  # a longer short answer is set smaller

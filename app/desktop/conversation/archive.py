@@ -10,7 +10,7 @@ from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.desktop.children import records
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.services import Services
-from app.history.export import save_export
+from app.export import save_export
 
 
 class Conversation:

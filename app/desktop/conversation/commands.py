@@ -10,7 +10,7 @@ from app.agent.runs import Run
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import menu_item
-from app.history.export import FILE_FORMATS
+from app.export import FILE_FORMATS
 
 Command = Callable[[QWidget, Conversation], None]
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 
+from app.agent.registry import KINDS
 from app.agent.runs import Request
 from app.desktop.conversation.efforts import method_choices, method_name
 from app.desktop.conversation.scope import ScopeBar
@@ -15,7 +16,6 @@ from app.desktop.look import dialogs
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Segments, attach_menu, button, literal, menu_item, row, stack, tooltip
 from app.desktop.services import Services
-from app.tasks.registry import KINDS
 
 # Each task's name, and what the empty field says.
 _TASKS = {

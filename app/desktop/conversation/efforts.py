@@ -1,7 +1,7 @@
 """The few methods that everyone is offered, in plain words. The rest are for the advanced setting."""
 
 from app.agent.methods import METHODS
-from app.tasks.registry import KINDS
+from app.agent.registry import KINDS
 
 _PLAIN = {
     "retrieve": ("Quick", "one search, one answer"),

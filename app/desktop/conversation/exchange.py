@@ -14,7 +14,7 @@ from app.desktop.children.research import Asking
 from app.desktop.conversation.narration import doing
 from app.desktop.services import Services
 from app.desktop.worker import Call
-from app.tasks.episodes import START
+from app.games.episodes import START
 from app.tools import ToolCall
 from app.tools.registered import Consent
 from grammars.syntax import Move

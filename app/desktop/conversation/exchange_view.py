@@ -17,7 +17,7 @@ from app.desktop.conversation.plan import PlanCard
 from app.desktop.conversation.steps import StepEditor, StepView
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Line, button, clear, frame, label, named, notice, row, stack
-from app.tasks.episodes import ENVIRONMENTS, START
+from app.games.episodes import ENVIRONMENTS, START
 from app.tools import ToolCall
 from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 

@@ -8,8 +8,8 @@ from app.desktop.conversation.exchange import Exchange
 from app.desktop.look.form import Form
 from app.desktop.look.widgets import TOP, button, clear, frame, label, named, notice, picture, row, stack
 from app.errors import FootnoteError
-from app.progress import time_left
-from app.tasks.research.reports.plan import FORMS, parse_plan
+from app.research.reports.plan import FORMS, parse_plan
+from app.system.progress import time_left
 
 _MOST_LINES = 12
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLabel, QToolTip, QWidget
 from app.agent.runs import Citation, Result
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Line, Pressable, button, label, row, rule, stack, tooltip
-from app.history.export import place
-from app.reply_layout import as_html
+from app.export import place
+from app.export.reply_layout import as_html
 
 Cite = Callable[[Citation, QWidget | None], None]  # with the widget to keep in view
 

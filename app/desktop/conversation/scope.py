@@ -14,7 +14,7 @@ from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
 from app.history import locking
 from app.libraries.attachments import Attached
-from app.progress import counted
+from app.system.progress import counted
 
 _CHIPS_WIDTH = 330  # for all titles together; the composer may be this narrow
 _MOST_CHIPS = 3

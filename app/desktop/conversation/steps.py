@@ -10,7 +10,7 @@ from app.agent.runs import Step
 from app.desktop.look.form import Form
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Handler, Item, Line, button, label, named, notice, row, stack
-from app.tasks.episodes import START
+from app.games.episodes import START
 
 _GLYPHS = {"thought": "thought", "action": "bolt", "observation": "eye"}
 _MODEL_CHOOSES = "The model chooses"

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
+from app.agent.registry import check_request
 from app.agent.runs import Citation, Request
 from app.desktop.children import reading
 from app.desktop.children.reading import Place
@@ -32,7 +33,6 @@ from app.desktop.pages.conversation_page import ConversationPage
 from app.desktop.reader import Reader
 from app.desktop.worker import Call
 from app.errors import FootnoteError
-from app.tasks.registry import check_request
 
 # The sample library can answer these.
 _EXAMPLES = (

@@ -13,8 +13,8 @@ from app.desktop.look import dialogs
 from app.desktop.look.widgets import TOP, Column, button, clear, frame, label, named, notice, row, stack, tile
 from app.desktop.services import Services
 from app.libraries.kiwix import Edition
-from app.model_library import ModelInfo
-from app.progress import format_size
+from app.model_setup.language_models import ModelInfo
+from app.system.progress import format_size
 
 _BAR_STEPS = 1000
 

@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from app import model_library
 from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button, tooltip
 from app.desktop.pages.cards import CardsPage
 from app.desktop.services import Services
 from app.desktop.worker import Call
-from app.found_models import FoundModel
-from app.model_library import ModelInfo
-from app.progress import format_size
+from app.model_setup import language_models
+from app.model_setup.found_models import FoundModel
+from app.model_setup.language_models import ModelInfo
+from app.system.progress import format_size
 
 
 class FoundModelsPage(CardsPage):
@@ -45,7 +45,7 @@ class FoundModelsPage(CardsPage):
     def _look(self) -> None:
         if self.isVisible():
             # What could fail here also fails, and is shown, when the installed models are listed.
-            self.services.records.submit(Call(model_library.find_models, (), self._show_found))
+            self.services.records.submit(Call(language_models.find_models, (), self._show_found))
 
     def _show_found(self, found: list[FoundModel]) -> None:
         if (offers := [model for model in found if not model.installed]) != self.found:

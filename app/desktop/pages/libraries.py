@@ -16,7 +16,7 @@ from app.desktop.remedies import advise
 from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
 from app.libraries import LibraryInfo, kiwix
-from app.progress import counted, format_size
+from app.system.progress import counted, format_size
 
 _KINDS = {
     "zim": "ZIM",

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from app import model_library
 from app.desktop.look.widgets import button
 from app.desktop.pages.found_models import FoundModelsPage
-from app.model_library import ModelInfo
-from app.progress import format_size
+from app.model_setup import language_models
+from app.model_setup.language_models import ModelInfo
+from app.system.progress import format_size
 
 
 class ModelsPage(FoundModelsPage):
@@ -49,4 +49,4 @@ class ModelsPage(FoundModelsPage):
         text = (
             f"Your file {model.path} stays." if model.in_place else f"This frees {format_size(model.size)}."
         )
-        self.confirm_removal(model.name, text, model_library.remove_model)
+        self.confirm_removal(model.name, text, language_models.remove_model)

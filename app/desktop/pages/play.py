@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
 
+from app.agent.registry import KINDS
 from app.agent.runs import Request
 from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
@@ -12,9 +13,8 @@ from app.desktop.conversation.composer import step_switch
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Foot, Segments, button, empty_state, frame, label, named, row, stack
 from app.desktop.pages.conversation_page import ConversationPage
-from app.progress import ignore
-from app.tasks.episodes import ENVIRONMENTS, episode_request
-from app.tasks.registry import KINDS
+from app.games.episodes import ENVIRONMENTS, episode_request
+from app.system.progress import ignore
 
 _PLACEHOLDERS = {
     "alfworld": "A game file, or a folder of games",

@@ -12,8 +12,8 @@ from app.desktop.look import dialogs
 from app.desktop.look.theme import TEXT_SIZES
 from app.desktop.look.widgets import Column, Segments, button, frame, label, named, row, rule, stack
 from app.history import locking
-from app.home import choose_home, fixed_home
-from app.settings import RANGES
+from app.system.home import choose_home, fixed_home
+from app.system.settings import RANGES
 
 # Setting to its name, its explanation, and what its lowest value means.
 _NUMBERS = {

@@ -6,7 +6,7 @@ from app.desktop.children.installed import Order
 from app.desktop.look.widgets import button, frame, label, logo, notice, row, stack
 from app.desktop.pages.found_models import FoundModelsPage
 from app.libraries import kiwix
-from app.progress import counted
+from app.system.progress import counted
 
 _ROOM_FOR_WHOLE_ARTICLES = 20e9
 _MOST_FOUND_MODELS = 3

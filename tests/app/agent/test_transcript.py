@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from app.agent.runs import Step
-from app.agent.task import Example, Prompt, Task
-from app.agent.transcript import STEP_BUDGET, Transcript
+from app.agent.task import STEP_BUDGET, Example, Prompt, Task
+from app.agent.transcript import Transcript
 from app.errors import FootnoteError
 from models.tokenizer import Tokenizer
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from app import libraries, model_library, researcher
+from app import libraries, researcher
 from app.agent.events import Finished, Observed, Proposed, Started
 from app.agent.runs import Result, Run, Step
 from app.cli import footnote
-from app.libraries import search_models
+from app.model_setup import language_models, small_models
 from grammars.syntax import Move
 from models.store import InstalledModel
 from tests.app.sample_runs import STEPS, answered
@@ -40,9 +40,9 @@ def requests(monkeypatch, tmp_path):
     model = InstalledModel("tiny", tmp_path / "tiny.gguf")
     model.path.write_bytes(b"weights")
     monkeypatch.setattr(researcher, "Researcher", Scripted)
-    monkeypatch.setattr(model_library, "resolve_model", lambda *_: model)
+    monkeypatch.setattr(language_models, "resolve_model", lambda *_: model)
     monkeypatch.setattr(libraries, "fetch_search_models", lambda *_: True)
-    monkeypatch.setattr(search_models, "fetch_checking_models", lambda *_: True)
+    monkeypatch.setattr(small_models, "fetch_checking_models", lambda *_: True)
     return seen
 
 

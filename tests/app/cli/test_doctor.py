@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from app import libraries, model_library
+from app import libraries
 from app.agent.runs import Request, Run
 from app.cli import footnote
-from app.health import checks, finding, small_models
 from app.history import History
+from app.model_setup import language_models
+from app.system.doctor import checks, finding, small_models
 from installer.trial_data import write_model, write_zim
 from models.prefix_store import PrefixStore
 from tests.search_models import install_search_models
@@ -55,9 +56,9 @@ def test_a_new_installation_is_healthy_and_told_to_get_a_model():
 
 def test_each_damaged_thing_is_named_with_a_remedy_and_left_as_it_is(in_process, footnote_home, tmp_path):
     for name in ("whole", "cut", "gone"):
-        write_model(model_library.store().own_path(name))
-    os.truncate(model_library.store().own_path("cut"), 20_000)
-    model_library.store().register("gone", tmp_path / "unplugged.gguf")
+        write_model(language_models.store().own_path(name))
+    os.truncate(language_models.store().own_path("cut"), 20_000)
+    language_models.store().register("gone", tmp_path / "unplugged.gguf")
     for name in ("sound", "overwritten", "newer"):
         add_notes(tmp_path, name)
     with (footnote_home / "libraries/overwritten/library.db").open("r+b") as file:
@@ -114,7 +115,7 @@ def test_a_damaged_search_model_is_named(in_process, footnote_home, file):
 
 def test_a_damaged_prompt_cache_is_noticed_and_never_used(tmp_path):
     (tmp_path / "model").touch()
-    states = PrefixStore(model_library.state_folder(), tmp_path / "model", "")
+    states = PrefixStore(language_models.state_folder(), tmp_path / "model", "")
     states.save([1, 2], lambda path: path.write_bytes(b"state" * 999))
     assert checks._prompt_cache()[0].status == "ok"
     state = states.find([1, 2])

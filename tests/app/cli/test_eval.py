@@ -76,7 +76,7 @@ def test_other_settings_never_mix(questions, requests, tmp_path):
 
 @pytest.mark.parametrize("change", ["code", "library_contents"])
 def test_stale_results_are_not_reused_unasked(questions, requests, tmp_path, monkeypatch, change):
-    prompts, articles = tmp_path / "app/tasks/research/prompts.toml", tmp_path / "articles.jsonl"
+    prompts, articles = tmp_path / "app/research/prompts.toml", tmp_path / "articles.jsonl"
     prompts.parent.mkdir(parents=True)
     prompts.write_text("old")
     monkeypatch.setattr(setup, "_ROOT", tmp_path)

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from app.cli import footnote
 from app.cli.eval_retrieval import retrieval
 from app.errors import FootnoteError
-from app.settings import change_settings
+from app.system.settings import change_settings
 from knowledge_base.storage import transfer
 from tests.knowledge_base.shelves import HARBOUR, add_articles, write_articles
 

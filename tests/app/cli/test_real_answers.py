@@ -59,7 +59,7 @@ def test_the_self_test_counts_right_answers():
 
 
 def test_an_unknown_model_leads_the_loop_with_well_formed_steps(tiny_model_file, monkeypatch):
-    monkeypatch.setattr("app.model_loading.profile_of", lambda identity, recorded: recorded)
+    monkeypatch.setattr("app.model_setup.loading.profile_of", lambda identity, recorded: recorded)
     researcher = Researcher()
     request = Request("Who wrote Frankenstein?", model=str(tiny_model_file), libraries=(SAMPLE,), max_steps=3)
     run = researcher.complete(request)

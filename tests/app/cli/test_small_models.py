@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from app import libraries, model_library
-from app.health import small_models
-from app.libraries.search_models import state_of
-from app.settings import change_settings
+from app import libraries
+from app.model_setup import language_models
+from app.model_setup.small_models import state_of
+from app.system.doctor import small_models
+from app.system.settings import change_settings
 from installer.trial_data import write_model
 from knowledge_base.neural.search_models import CHECKER, READER, RERANKER
 from tests.app.cli.scripted import invoke, invoke_json
@@ -17,7 +18,7 @@ from tests.search_models import fake_hub
 @pytest.fixture(autouse=True)
 def built(monkeypatch):
     """The data folder is as version 0.1.0 left it: with a model, and with no checker."""
-    write_model(model_library.store().own_path("footnote-360m"))
+    write_model(language_models.store().own_path("footnote-360m"))
     return fake_hub(monkeypatch)
 
 
@@ -30,7 +31,7 @@ def test_the_doctor_names_what_is_missing(built):
     checks = small_models.for_checking()
     assert [(one.name, one.status) for one in checks] == [("Checker", "warning"), ("Reader", "warning")]
     follow(" ".join(one.remedy for one in checks))
-    assert built == [CHECKER, READER] and model_library.store().names() == ["footnote-360m"]
+    assert built == [CHECKER, READER] and language_models.store().names() == ["footnote-360m"]
 
 
 def test_the_list_names_what_is_missing_and_its_json_holds_language_models_alone():

@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import footnote, terminal
-from app.progress import Progress
+from app.system.progress import Progress
 
 
 def test_the_log_gives_the_time_left_only_while_work_is_left(monkeypatch, capsys):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.desktop.children import research
 from app.history import History
-from app.settings import change_settings
+from app.system.settings import change_settings
 from tests.app.desktop import scripted_window
 from tests.app.desktop.user import User
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from app.agent.events import Writing
 from app.desktop.children import research
 from app.desktop.children.link import link
-from app.home import home
-from app.tasks.research.reports.planning import Planning
-from app.tasks.research.reports.reading import Noting
+from app.research.reports.planning import Planning
+from app.research.reports.reading import Noting
+from app.system.home import home
 from grammars.syntax import Move
 from models.errors import Cancelled
 from tests.app.tools.scripted_model import install

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDesktopServices, QTextTable
 from app import libraries
 from app.desktop import watcher
 from app.desktop.children.reading import Place
-from app.settings import change_settings
+from app.system.settings import change_settings
 from tests.knowledge_base.readers.samples import pdf
 
 

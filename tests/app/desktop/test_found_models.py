@@ -1,4 +1,4 @@
-from app import model_library
+from app.model_setup import language_models
 from tests.app.other_programs import pull_with_ollama, user_home  # noqa: F401
 from tests.tiny_models import write_tiny_model
 
@@ -9,7 +9,7 @@ def test_the_first_run_and_the_models_page_offer_other_programs_models(user_home
     user = launch()
     user.click("Use phi-mini")
     user.see("Ready to answer")
-    assert model_library.store().find("phi-mini").path == blob
+    assert language_models.store().find("phi-mini").path == blob
 
     user.click("Models page")
     user.click("Add tiny")

@@ -7,8 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from app import libraries, model_library
-from app.settings import change_settings, load_settings
+from app import libraries
+from app.model_setup import language_models
+from app.system.settings import change_settings, load_settings
 from tests.app.loopback import Server
 
 EDITION = "wikipedia_en_top_mini"
@@ -49,12 +50,12 @@ def test_the_first_run_works_offline_from_files(launch, pick, tiny_model_file, t
     user.click("Use a model file…")
     user.see("Ready to answer")
 
-    [name] = model_library.store().names()
+    [name] = language_models.store().names()
     user.click("Models page")
     user.click(f"Remove {name}")
     user.click("Remove")
     user.until(lambda: not user.named(f"Remove {name}"))
-    assert own.exists() and not model_library.store().names()
+    assert own.exists() and not language_models.store().names()
 
 
 def test_a_dropped_library_is_searched_read_and_removed(user, tmp_path):

@@ -3,12 +3,13 @@ import sqlite3
 
 import pytest
 
-from app import libraries, model_library
+from app import libraries
 from app.desktop.remedies import Advice, advise
-from app.downloads import fetch
 from app.errors import FootnoteError, explain
-from app.settings import change_settings
-from app.tasks.research.tools.review import NO_CHECKER
+from app.model_setup import language_models
+from app.research.check.review import NO_CHECKER
+from app.system.downloads import fetch
+from app.system.settings import change_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.neural.network import Network
 from knowledge_base.neural.search_models import CHECKER, RERANKER
@@ -67,8 +68,8 @@ def test_the_products_own_messages_lose_their_commands():
     advices = [
         advise(NO_CHECKER),
         advise(explain(OSError(errno.ENOSPC, "full"))),
-        advice_on(model_library.resolve_model, "nonesuch", lambda _: False, print, print),
-        advice_on(model_library.resolve_model, "smollm2-135m", lambda _: False, print, print),
+        advice_on(language_models.resolve_model, "nonesuch", lambda _: False, print, print),
+        advice_on(language_models.resolve_model, "smollm2-135m", lambda _: False, print, print),
         advice_on(libraries.library_info, "nonesuch"),
         advice_on(fetch, "refused before it is looked at"),
     ]

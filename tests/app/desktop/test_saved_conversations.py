@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel
 
 from app.agent.runs import Citation, Request, Result, Run, Step
 from app.history import History
-from app.settings import change_settings
+from app.system.settings import change_settings
 from tests.app.sample_runs import CITATION, answered
 
 ADA = "Where was Ada Lovelace born?"

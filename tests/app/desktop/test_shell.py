@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from app.desktop.preferences import Preferences
 from app.desktop.sidebar import PAGES
 from app.desktop.window import Window
-from app.settings import change_settings, load_settings
+from app.system.settings import change_settings, load_settings
 from tests.app.sample_runs import answered, reported
 
 

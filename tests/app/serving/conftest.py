@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from app import libraries, model_library, researcher
+from app import libraries, researcher
 from app.agent.events import Finished, Proposed
 from app.agent.runs import Citation, Result
 from app.errors import FootnoteError
+from app.model_setup import language_models
 from grammars.syntax import Move
 from models.store import InstalledModel
 
@@ -44,8 +45,8 @@ def model(monkeypatch, tmp_path):
             yield Finished(replace(run, result=_RESULTS["doubt" * ("doubt" in request.text)]))
 
     monkeypatch.setattr(researcher, "Researcher", Scripted)
-    monkeypatch.setattr(model_library, "default_model", lambda: "tiny")
-    monkeypatch.setattr(model_library, "resolve_model", lambda name, *_: InstalledModel(name, tmp_path))
+    monkeypatch.setattr(language_models, "default_model", lambda: "tiny")
+    monkeypatch.setattr(language_models, "resolve_model", lambda name, *_: InstalledModel(name, tmp_path))
     return seen
 
 

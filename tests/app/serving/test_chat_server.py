@@ -12,8 +12,8 @@ import openai
 import pytest
 from markdown_it import MarkdownIt
 
+from app.export import UNCONFIRMED
 from app.history import History, locking
-from app.history.export import UNCONFIRMED
 from app.serving.answering import Answerer
 from app.serving.chat_server import LARGEST_REQUEST, chat_app, http_server, listen
 from app.serving.exposed import Exposed

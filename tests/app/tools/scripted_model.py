@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from app import model_library
-from app.model_loading import ModelLoader
+from app.model_setup import language_models
+from app.model_setup.loading import ModelLoader
 from grammars.syntax import Move
 from models.catalog import Traits
 from models.store import InstalledModel
@@ -61,7 +61,7 @@ def install(policy, patch=None):
     policy.engine = SimpleNamespace()
     patch.setattr(ModelLoader, "load", load)
     patch.setattr(
-        model_library, "resolve_model", lambda *_: InstalledModel("scripted", Path("scripted.gguf"))
+        language_models, "resolve_model", lambda *_: InstalledModel("scripted", Path("scripted.gguf"))
     )
 
 

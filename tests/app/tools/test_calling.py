@@ -11,11 +11,11 @@ import pytest
 
 from app.agent.events import finish
 from app.agent.loop import Agent
+from app.agent.registry import Resources
+from app.agent.run_json import run_from_json, run_to_json
 from app.agent.runs import Edit, Request, Run
 from app.errors import FootnoteError
-from app.run_json import run_from_json, run_to_json
-from app.tasks.registry import Resources
-from app.tasks.research.conversation import solve_request
+from app.research.conversation import solve_request
 from app.tools import ToolCall, function_tool
 from app.tools.schemas import signature
 from app.tools.toolbox import Toolbox, with_calls

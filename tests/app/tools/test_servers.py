@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from app.cli.consent import terminal_approver
-from app.settings import change_settings
+from app.system.settings import change_settings
 from app.tools import ToolCall, ToolFailed
 from app.tools.registered import registered_tools
 from app.tools.schemas import schema_problem

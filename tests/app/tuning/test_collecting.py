@@ -10,7 +10,7 @@ from app.agent.events import Finished
 from app.agent.runs import Request, Result, Run, Step
 from app.evaluation.datasets import load_claims, load_questions
 from app.history import History
-from app.progress import ignore
+from app.system.progress import ignore
 from app.tuning.collecting import Collector, Player
 from app.tuning.lessons import training_items
 from app.tuning.teaching import from_history

@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from app import libraries, model_library
+from app import libraries
 from app.agent.transcript import Transcript
+from app.model_setup import language_models
 from app.tuning import exporting, prompt_format
 from app.tuning.workspace import Workspace
 from models import convert
@@ -57,7 +58,7 @@ def test_collect_train_export_and_compare(train, tmp_path):
     compare = ["tune", "compare", "mine", "hotpotqa", data, "--checkpoints", 1]
     assert "tune export mine" in invoke(*compare, status=1).stderr
     invoke("tune", "export", "mine")
-    assert model_library.store().find("mine").traits.tuned
+    assert language_models.store().find("mine").traits.tuned
 
     comparison = invoke_json(*compare)
     assert (comparison["count"], comparison["measure"]) == (1, "exact_match")
@@ -65,7 +66,7 @@ def test_collect_train_export_and_compare(train, tmp_path):
     assert 0 == base < checkpoint < tuned == read_adapter(Workspace("mine").adapter).provenance.count
     assert len(ElementTree.parse(comparison["chart"]).findall("{*}circle")) == 3
     assert "| 1 | Exact match | mine |" in (Workspace("mine").adapter / "README.md").read_text()
-    assert model_library.store().names() == ["mine"]
+    assert language_models.store().names() == ["mine"]
 
 
 def test_a_tuned_model_is_shown_the_very_tokens_that_it_was_trained_on(train, batches, monkeypatch):

@@ -9,8 +9,8 @@ from app.agent.runs import Step
 from app.agent.task import Prompt
 from app.agent.transcript import Transcript, step_text
 from app.errors import FootnoteError
-from app.tasks.research.assists import base
-from app.tasks.research.assists.reading import Reading
+from app.research.assists import base
+from app.research.assists.reading import Reading
 from app.tuning.encoding import encode
 from app.tuning.mix import balanced_order
 from app.tuning.prompt_format import TUNABLE_TASKS, changed_formats, prompt_format

@@ -1,0 +1,1 @@
+"""The paper's two games: ALFWorld and WebShop."""

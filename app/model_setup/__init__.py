@@ -1,0 +1,1 @@
+"""Installing, finding, loading and trying models, the small ones too."""

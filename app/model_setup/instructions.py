@@ -1,0 +1,49 @@
+"""Has a newly installed model read its instructions, so that no first question must wait for that."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from app.agent.events import finish
+from app.agent.task import Prompt
+from app.model_setup.loading import ModelLoader
+from app.research import led
+from app.research.assists.prompts import prompt_for
+from app.research.prompts import load_prompt
+from app.research.reports import planning
+from app.system.progress import Progress, Report
+from app.system.settings import load_settings
+from models.catalog import Traits
+from models.errors import ModelError
+from models.store import InstalledModel
+
+
+def read_instructions(model: InstalledModel, report: Report, notify: Callable[[str], None]) -> None:
+    """The model is usable whether or not this ends well."""
+    try:
+        with closing(ModelLoader()) as loader:
+            policy = finish(loader.load(model, load_settings()))
+            prefixes = map(policy.prefix, usual_prompts(loader.traits))
+            unknown = {tuple(prefix) for prefix in prefixes if not policy.engine.knows(prefix)}
+            done, total = 0, sum(map(len, unknown))
+
+            def advance(tokens: int) -> None:
+                report(Progress("Reading the instructions", done + tokens, total, "tokens"))
+
+            for prefix in sorted(unknown, key=len, reverse=True):
+                policy.engine.prepare(prefix, advance)
+                done += len(prefix)
+            for note in loader.take_notes(model):
+                notify(note)
+    except ModelError as error:
+        notify(f"{model.name} has not read its instructions yet. {error}")
+
+
+def usual_prompts(traits: Traits) -> list[Prompt]:
+    """Those of the default method. The paper's other methods read theirs when they are first used."""
+    if traits.strategy == "assisted":
+        drafts = [prompt_for("question", "act")] * (traits.finish_from is not None)
+        return [*drafts, *map(prompt_for, ("question", "calculation", "open", "claim", "follow_up"))]
+    return [
+        *(load_prompt(led.PROMPTS, kind) for kind in ("request", "follow_up", "claim", "translation")),
+        *(load_prompt(planning.PROMPTS, kind) for kind in ("plan", "notes")),
+    ]

@@ -1,0 +1,74 @@
+"""Keeps one language model loaded, on the processor or on a GPU that has proved faster."""
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from app.agent.events import Status
+from app.model_setup import gpu_choice, language_models
+from app.system.settings import Settings, threads_to_use
+from models.catalog import Traits
+from models.profiles import profile_of
+from models.store import InstalledModel
+
+if TYPE_CHECKING:
+    from app.agent.policy import ModelPolicy
+    from models.engine import EngineOptions
+
+_ROOM_FOR_EXAMPLES = 2048  # tokens
+
+
+class ModelLoader:
+    def __init__(self, cancelled: Callable[[], bool] = bool) -> None:
+        self.traits = Traits()  # of the loaded model
+        self._cancelled = cancelled
+        self._policy: ModelPolicy | None = None
+        self._loaded: object = None
+        self._notes: list[str] = []
+
+    def load(self, model: InstalledModel, settings: Settings) -> Generator[Status, None, "ModelPolicy"]:
+        from app.agent.policy import ModelPolicy
+        from models.engine import Engine, EngineOptions
+
+        context = settings.context + _ROOM_FOR_EXAMPLES * (model.traits.strategy == "model-led")
+        options = EngineOptions(context, threads_to_use(settings), settings.gpu_layers)
+        if self._policy is None or self._loaded != (model, options):
+            yield Status(f"Loading {model.name}.")
+            self.close()
+            layers = yield from self._gpu_layers(model, options)
+            folder = language_models.state_folder()
+            engine = Engine(model.path, replace(options, gpu_layers=layers), folder, self._cancelled)
+            self.traits = profile_of(engine.identity, model.traits)
+            self._policy, self._loaded = ModelPolicy(engine, self.traits.tuned), (model, options)
+        return self._policy
+
+    def take_notes(self, model: InstalledModel) -> list[str]:
+        """What a reply must say of the model that wrote it. A failed GPU is told of once."""
+        if not self._policy:
+            return []
+        notes, self._notes, engine = self._notes, [], self._policy.engine
+        if engine.gpu_failure and not engine.uses_gpu:
+            notes.append(gpu_choice.record(model.path, gpu_choice.failure(engine.gpu_failure)).reason)
+            engine.gpu_failure = ""
+        if problem := engine.tokenizer.template_problem:
+            notes.append(
+                f"This model may answer badly, since {problem}. An instruction-tuned model does better."
+            )
+        return notes
+
+    def close(self) -> None:
+        if self._policy:
+            self._policy.engine.close()
+        self._policy = None
+
+    def _gpu_layers(self, model: InstalledModel, options: "EngineOptions") -> Generator[Status, None, int]:
+        from models.native import may_have_gpu
+
+        if options.gpu_layers >= 0 or not may_have_gpu():
+            return options.gpu_layers
+        if not (choice := gpu_choice.recorded(model.path)):
+            yield Status("Trying whether a GPU is faster. This happens once for each model.")
+            choice = gpu_choice.hold_trial(model.path, options.threads, self._cancelled)
+            yield Status(gpu_choice.record(model.path, choice).reason)
+            self._notes += [choice.reason] * choice.has_failed
+        return options.gpu_layers if choice.uses_gpu else 0

@@ -1,0 +1,1 @@
+"""Judges statements against their evidence. Nothing here edits one."""

@@ -1,0 +1,90 @@
+"""Hands a user's message to the strategy that suits the model."""
+
+from dataclasses import replace
+
+from app.agent import methods
+from app.agent.loop import Agent
+from app.agent.registry import Resources
+from app.agent.task import Attempt, Task
+from app.research import recall
+from app.research.assists import conversation as assisted
+from app.research.calling import Calling
+from app.research.chat import CHAT, chat_result
+from app.research.check.verdicts import LABELS
+from app.research.follow_up import FollowUp
+from app.research.inquiry import Inquiry
+from app.research.led import PROMPTS
+from app.research.paragraph import check_claims
+from app.research.prompts import load_prompt
+from app.research.translating import for_the_library, for_the_user
+from app.research.verification import Verification
+from app.tools.toolbox import has_calls
+from grammars.actions import Action, Choice, Text, one_line
+from knowledge_base.text.language import language_of
+
+_TOOLS_UNUSED = (
+    "Your tools were not used: this model is too small to call them. `footnote model list` shows others."
+)
+
+
+def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
+    if resources.traits.strategy == "assisted":
+        return _assisted(agent, resources)
+    return (_check if agent.run.request.task == "claim" else _answer)(agent, resources)
+
+
+def _assisted(agent: Agent, resources: Resources) -> methods.Solving:
+    result = yield from assisted.solve_request(agent, resources)
+    is_missed = resources.toolbox.tools and agent.run.steps and agent.run.request.task == "question"
+    return replace(result, notes=(*result.notes, _TOOLS_UNUSED)) if is_missed else result
+
+
+def _check(agent: Agent, resources: Resources) -> methods.Solving:
+    request = agent.run.request
+
+    def make_task(claim: str, attempt: Attempt) -> Task:
+        if attempt.style in recall.STYLES:
+            prompt, endings = (
+                load_prompt(PROMPTS, "claim_from_memory", attempt.style),
+                [Action("Finish", Choice(tuple(LABELS)))],
+            )
+            return recall.Recall(prompt, f"Claim: {claim}", endings, attempt.style, request)
+        return Verification(claim, request, attempt, resources)
+
+    text = one_line(request.text)
+    if request.method not in recall.STYLES:
+        text, _ = yield from for_the_library(agent, text, resources.collection())
+    return (yield from check_claims(agent, text, make_task))
+
+
+def _answer(agent: Agent, resources: Resources) -> methods.Solving:
+    request = agent.run.request
+    text, intent = one_line(request.text), ""
+    if request.earlier:
+        follow_up = FollowUp(text, request.earlier)
+        text, intent = (yield from agent.solve(follow_up)).answer or text, follow_up.intent
+    if intent == CHAT.name:
+        return chat_result(text, resources.collection())
+    language = language_of(request.text)
+    if request.method not in recall.STYLES:
+        text, language = yield from for_the_library(agent, text, resources.collection())
+
+    def make_task(attempt: Attempt) -> Task:
+        if attempt.style in recall.STYLES:
+            prompt = load_prompt(PROMPTS, "request_from_memory", attempt.style)
+            endings = [Action("Finish", Text(80)), Action("Reply", recall.PROSE)]
+            return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
+        inquiry = (
+            Calling(text, request, attempt, resources, agent.run.steps)
+            if (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
+            else Inquiry(text, request, attempt, resources)
+        )
+        if intent == "Rephrase":
+            inquiry.sources.earlier = request.earlier[-1]
+        if intent == "Extend":
+            inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
+        if intent == "Rework":
+            inquiry.start_from(request.earlier[-1].citations)
+        return inquiry
+
+    return (yield from for_the_user(agent, (yield from methods.solve(agent, make_task)), language))

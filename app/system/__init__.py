@@ -1,0 +1,1 @@
+"""The data folder, settings, downloads, progress and the doctor."""

@@ -1,1 +1,0 @@
-"""Tasks: each offers the actions that are possible now, and carries them out."""

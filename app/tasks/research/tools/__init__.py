@@ -1,1 +1,0 @@
-"""Searching, reading, calculating, citing and checking: what every model gets."""

@@ -1,0 +1,94 @@
+"""The model-led strategy on a real library, with the real search and checker, and a script for a model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+from app import libraries
+from app.agent.events import finish
+from app.agent.loop import Agent
+from app.agent.registry import Resources, task_module
+from app.agent.runs import Request, Run
+from app.model_setup import small_models
+from app.system.progress import ignore
+from models.catalog import Traits
+from tests.app.scripted import Script
+
+CLINIC = Path(__file__).parents[2] / "benchmarks" / "everyday" / "clinic"
+
+
+@pytest.fixture(scope="session")
+def aids():
+    """Fetched and converted by the product itself, and kept between test runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOOTNOTE_HOME", str(platformdirs.user_cache_path("footnote-tests")))
+        assert small_models.fetch_search_models(lambda question: True, ignore)
+        assert small_models.fetch_checking_models(lambda question: True, ignore, Traits())
+        return small_models.search_models()
+
+
+@pytest.fixture(scope="session")
+def library_of(aids, tmp_path_factory):
+    """Imports a folder, or a mapping of file names to texts, and opens it."""
+    opened = []
+
+    def library_of(source):
+        home = tmp_path_factory.mktemp("research")
+        if isinstance(files := source, dict):
+            (source := home / "files").mkdir()
+            for name, text in files.items():
+                (source / name).write_text(text, encoding="utf-8")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("FOOTNOTE_HOME", str(home))
+            patch.setattr(
+                small_models, "BUNDLED", platformdirs.user_cache_path("footnote-tests") / "search-models"
+            )
+            libraries.add_library(source, "own")
+            opened.append(libraries.open_collection(["own"]))
+            opened[-1].search("loads the search models")
+        return opened[-1]
+
+    yield library_of
+    for collection in opened:
+        collection.close()
+
+
+@pytest.fixture(scope="session")
+def clinic(library_of):
+    return library_of(CLINIC)
+
+
+@pytest.fixture
+def ask(clinic, aids):
+    """Runs a request with these moves, all of which must be made."""
+
+    def ask(text, *moves, library=clinic, has_checker=True, edit=None, **request):
+        agent = Agent(script := Citing(*moves), Run(Request(text, **request)), edit)
+        entailment = aids.entailment if has_checker else lambda: None
+        resources = Resources(lambda: library, Traits(), lambda question: "", 5, entailment)
+        result = finish(task_module(agent.run.request).solve_request(agent, resources))
+        assert not script.moves
+        return replace(agent.run, result=result)
+
+    return ask
+
+
+class Citing(Script):
+    """Writes the number of the shown sentence that holds some words, where a move has those words in «»."""
+
+    def decide(self, task, steps, offer, thought=""):
+        shown = "\n".join([task.goal, *(step.observation for step in steps)]).splitlines()
+
+        def numbered(text):
+            before, *marked = text.split("«")
+            for words, after in (part.split("»") for part in marked):
+                line = next((line for line in shown if line.startswith("[") and words in line), None)
+                assert line, f"“{words}” was not shown in {shown}"
+                before += line[1 : line.index("]")] + after
+            return before
+
+        for at, move in enumerate(self.moves[: [*self.barred, False].index(False) + 1]):
+            self.moves[at] = replace(move, thought=numbered(move.thought), argument=numbered(move.argument))
+        return super().decide(task, steps, offer, thought)
