@@ -1,4 +1,4 @@
-"""Runs one text on the GPU and on the processor, and prints which is to be used. See app/model_setup/gpu_choice.py."""
+"""Runs one text on the GPU and on the processor, and prints which is to be used. See gpu_choice.py."""
 
 import json
 import sys
