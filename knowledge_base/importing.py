@@ -5,13 +5,13 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
 from knowledge_base.neural.search_models import STATIC, SearchModels, embedder_for
-from knowledge_base.readers import Batch, Part, Skipped, Source, open_source
+from knowledge_base.readers import Batch, Part, Source, open_source
 from knowledge_base.readers.base import FINISHED
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.storage.database import Facts, change_facts, erase_stale_words, part_sources
@@ -59,7 +59,7 @@ def import_text(
     if old := _moved_from(store, writer, path, parts):
         writer.move_source(old, str(path))
     stored = writer.parts(str(path))
-    plan = plan_refresh(parts, stored)
+    plan = plan_refresh(parts, stored, is_asked_for=not stays_complete)
     before = store.facts
     _note_source(store, source, path, is_read=before.is_read and (stays_complete or not plan.waiting))
     writer.note_found(plan.found)
@@ -201,11 +201,15 @@ def _store_dump(
     writer: Writer, source: str, part: Part, state: StoredPart | None, batches: Iterable[Batch]
 ) -> Iterator[int]:
     """Yields the bytes done."""
+    first, rest = _begin(iter(batches))
+    if first and first[0].failure:
+        writer.note_failure(source, part, state, first[0].failure)
+        return
     if state and not can_resume(state, part):
         writer.drop_parts([state.id])
         state = None
     state = state or writer.begin_part(source, part)
-    for batch in batches:
+    for batch in chain(first, rest):
         writer.add_batch(state.id, batch)
         yield batch.done
     writer.finish_part(state.id)
@@ -214,25 +218,29 @@ def _store_dump(
 def _store_document(
     writer: Writer, source: str, part: Part, state: StoredPart | None, batches: Iterable[Batch]
 ) -> Iterator[int]:
+    def store(batch: Batch) -> StoredPart | None:
+        if batch.failure:
+            writer.note_failure(source, part, state, batch.failure)
+            return None
+        return writer.add_document_batch(source, part, state, batch, file_hash)
+
     file_hash = _hash_of(part)
-    end = Batch((), FINISHED, part.size)
     try:
-        for batch in chain(batches, [end]):
-            state = writer.add_document_batch(source, part, state, batch, file_hash)
+        for batch in chain(batches, [Batch((), FINISHED, part.size)]):
+            state = store(batch)
             yield batch.done
-            if state.is_finished:
+            if batch.position == FINISHED:
                 return
-    except UnreadableFile as error:
-        # A file that was added on its own has changed, so its old text must go all the same.
+    except UnreadableFile as error:  # of a file that was added on its own
         if state:
-            skipped = replace(end, items=(Skipped(part.key, error.reason),))
-            writer.add_document_batch(source, part, state, skipped, file_hash)
+            store(error.last_batch(part))
         raise
 
 
 def _hash_of(part: Part) -> bytes:
     try:
-        if 0 < part.size <= _MOST_HASHED_BYTES:  # a pipe has no size, and would block
+        # A pipe has no size, and would block.
+        if 0 < part.size <= _MOST_HASHED_BYTES and not part.is_placeholder:
             with part.path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
     except OSError:

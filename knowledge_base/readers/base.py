@@ -34,6 +34,8 @@ class Part:
     reader: str = ""  # the edition of its format's reader
     mount: str = ""  # where its drive is mounted
     root: str = ""  # tells the added folder from another that later takes its path
+    exclusion: str = ""  # why it is left out of its folder unread
+    is_placeholder: bool = False  # its content is only in the cloud
 
     def is_same_file(self, fingerprint: str) -> bool:
         """Whether size and time are those of an earlier fingerprint."""
@@ -46,6 +48,14 @@ class Skipped:
     reason: str
 
 
+class Excluded(Skipped):
+    """It is blank, secret or thrown away, so what was stored of it earlier must go too."""
+
+
+class Postponed(Skipped):
+    """The cause may pass, as a lack of memory does, so it is tried again."""
+
+
 Item = Article | Redirect | Skipped
 
 
@@ -54,3 +64,4 @@ class Batch:
     items: tuple[Item, ...]  # may be empty
     position: str  # opaque: reading from here gives exactly the items after this batch
     done: int  # bytes of the part's size that are behind us
+    failure: Skipped | None = None  # among the items, where the rest of the part could not be read

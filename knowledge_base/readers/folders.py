@@ -5,28 +5,21 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from knowledge_base.readers import documents
+from knowledge_base.readers import cloud, exclusions, mailbox
 from knowledge_base.readers.base import UNREADABLE, Part
+from knowledge_base.readers.documents import keep
 from knowledge_base.readers.text import tidy
 
 MAX_DEPTH = 64
-# Hidden files, Word's lock files and a multistream dump's index, which nobody expects to be read.
-_PASSED_OVER = re.compile(
-    r"^\.|^~\$|^(?:thumbs\.db|desktop\.ini|__macosx|__pycache__|node_modules)$|multistream-index",
-    re.IGNORECASE,
-)
-_MEDIA = re.compile(
-    r"\.(?:jpe?g|png|gif|svg|webp|heic|bmp|ico|mp[34]|m4a|wav|ogg|flac|mov|avi|mkv|webm|css|js|woff2?|ttf)$",
-    re.IGNORECASE,
-)
 
 
-def file_part(path: Path, key: str, qualifier: str = "") -> Part:
-    is_document = path.suffix.lower() in documents.SUFFIXES
+def file_part(path: Path, key: str) -> Part:
     try:
         status = path.stat()
     except OSError:
@@ -35,65 +28,106 @@ def file_part(path: Path, key: str, qualifier: str = "") -> Part:
         return Part(key, UNREADABLE, 0, path)
     size = status.st_size if stat.S_ISREG(status.st_mode) else 0
     # The mode is included so that a file is tried again once its permissions are mended.
-    fingerprint = f"{size}:{status.st_mtime_ns}:{status.st_mode}:{qualifier}"
-    return Part(key, fingerprint, size, path, qualifier, is_document)
+    fingerprint = f"{size}:{status.st_mtime_ns}:{status.st_mode}:"
+    return Part(key, fingerprint, size, path, is_placeholder=cloud.is_placeholder(status))
 
 
 def folder_parts(folder: Path) -> list[Part]:
-    """Every file, in a stable order. A subfolder that cannot be entered is a part too, to be reported."""
-    paths = _files_in(folder)
-    namesakes: dict[str, list[Path]] = {}
-    for path in paths:
-        namesakes.setdefault(_name(path), []).append(path)
-    ambiguous = {path for group in namesakes.values() if not _are_copies(group) for path in group}
+    """Every file, in a stable order. A subfolder that is not entered is a part too, to be reported."""
+    found = _Walk(folder).parts()
+    namesakes: dict[str, list[Part]] = {}
+    for part in found:
+        if not part.exclusion:
+            namesakes.setdefault(_name(part.path), []).append(part)
+    ambiguous = {part.key for group in namesakes.values() if not _are_copies(group) for part in group}
     mount_of, root = cache(_mount_of), str(folder.stat().st_ino)
     parts = []
-    for path in paths:
-        # A name that is not valid Unicode must still be storable.
-        key = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace")
-        part = file_part(path, key, key if path in ambiguous else "")
-        parts.append(replace(part, mount=mount_of(path.parent), root=root))
+    for part in found:
+        if part.key in ambiguous and part.fingerprint != UNREADABLE:
+            part = replace(part, qualifier=part.key, fingerprint=part.fingerprint + part.key)
+        parts.append(replace(part, mount=mount_of(part.path.parent), root=root))
     return parts
 
 
 def signature(path: Path) -> int:
     """Differs, within one process, once a file or anything in a folder has changed."""
-    files = _files_in(path) if path.is_dir() else [path]
-    return hash(tuple((file, file_part(file, "").fingerprint) for file in files))
+    return hash(tuple(_Walk(path).parts() if path.is_dir() else [file_part(path, "")]))
 
 
-def _files_in(folder: Path) -> list[Path]:
-    paths: list[Path] = []
-    _walk(folder, paths, {folder.resolve()}, 0)
-    return paths
+class _Walk:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._real = folder, folder.resolve()
+        self._visited = {self._real}
+
+    def parts(self) -> list[Part]:
+        return self._parts_in(self._folder, self._real, 0)
+
+    def _parts_in(self, folder: Path, inside: Path, depth: int) -> list[Part]:
+        parts: list[Part] = []
+        # Links come last, so that a folder reached both ways is known by its real name.
+        for path in sorted(folder.iterdir(), key=lambda path: (os.path.islink(path), _natural(path.name))):  # noqa: PTH114
+            try:
+                parts += self._subfolder(path, inside, depth) if path.is_dir() else self._file(path, inside)
+            except OSError:
+                parts.append(file_part(path, self._key(path)))
+        return parts
+
+    def _subfolder(self, path: Path, inside: Path, depth: int) -> Iterator[Part]:
+        real = path.resolve()
+        if real in self._visited or exclusions.is_passed_over(path, is_folder=True):
+            return
+        if reason := exclusions.of_link(real, self._real, inside) or exclusions.of_folder(path):
+            yield self._excluded(path, reason)
+        elif depth >= MAX_DEPTH:
+            yield file_part(path, self._key(path))
+        else:
+            self._visited.add(real)
+            yield from self._parts_in(path, inside if real.is_relative_to(inside) else real, depth + 1)
+
+    def _file(self, path: Path, inside: Path) -> Iterator[Part]:
+        if absent := cloud.file_behind_stub(path):
+            if not absent.exists() and not exclusions.is_passed_over(absent, is_folder=False):
+                yield Part(self._key(absent), UNREADABLE, 0, absent, is_placeholder=True)
+            return
+        if exclusions.is_passed_over(path, is_folder=False):
+            return
+        part = file_part(path, self._key(path))
+        if part.is_placeholder or part.fingerprint == UNREADABLE:
+            yield part
+        elif reason := self._exclusion(path, inside):
+            yield self._excluded(path, reason)
+        # Takeout writes each note twice, and only the JSON tells whether it was deleted.
+        elif not (path.suffix == ".html" and keep.is_note(path.with_suffix(".json"))):
+            yield part
+
+    def _exclusion(self, file: Path, inside: Path) -> str:
+        if file.is_symlink() and (reason := exclusions.of_link(file.resolve(), self._real, inside)):
+            return reason
+        reason = exclusions.of_mailbox(file)
+        return reason if reason and mailbox.is_mailbox(file) else ""
+
+    def _excluded(self, path: Path, reason: str) -> Part:
+        return Part(self._key(path), reason, 0, path, exclusion=reason)
+
+    def _key(self, path: Path) -> str:
+        """A name that is not valid Unicode must still be storable."""
+        return os.fsencode(path.relative_to(self._folder).as_posix()).decode(errors="backslashreplace")
 
 
-def _are_copies(paths: list[Path]) -> bool:
-    try:
-        return all(filecmp.cmp(paths[0], other, shallow=False) for other in paths[1:])
-    except OSError:
-        return False
+def _are_copies(parts: list[Part]) -> bool:
+    first, *others = parts
+    with suppress(OSError):
+        return all(
+            not (first.is_placeholder or other.is_placeholder)
+            and filecmp.cmp(first.path, other.path, shallow=False)
+            for other in others
+        )
+    return False
 
 
 def _mount_of(folder: Path) -> str:
     real = folder.resolve()
     return str(next((above for above in (real, *real.parents) if os.path.ismount(above)), ""))
-
-
-def _walk(folder: Path, paths: list[Path], visited: set[Path], depth: int) -> None:
-    # Links come last, so that a folder reached both ways is known by its real name.
-    for path in sorted(folder.iterdir(), key=lambda path: (os.path.islink(path), _natural(path.name))):  # noqa: PTH114
-        is_media = _MEDIA.search(path.name) and path.suffix.lower() not in documents.SUFFIXES
-        if is_media or _PASSED_OVER.search(path.name):
-            continue
-        try:
-            if not path.is_dir() or depth >= MAX_DEPTH:
-                paths.append(path)
-            elif path.resolve() not in visited:
-                visited.add(path.resolve())
-                _walk(path, paths, visited, depth + 1)
-        except OSError:
-            paths.append(path)
 
 
 def _natural(name: str) -> str:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from knowledge_base.readers import documents, enterprise, jsonl, mailbox, mediawiki
-from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
+from knowledge_base.readers import cloud, documents, enterprise, jsonl, mailbox, mediawiki
+from knowledge_base.readers.base import FINISHED, Batch, Excluded, Kind, Part, Postponed, Skipped, SourceInfo
+from knowledge_base.readers.documents import keep
+from knowledge_base.readers.documents.secrets import holds_private_key
 from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.readers.exclusions import BY_NAME
 from knowledge_base.readers.folders import MAX_DEPTH
 from knowledge_base.readers.streams import head
 from knowledge_base.readers.workers import WorkerFailed, Workers
@@ -19,7 +22,8 @@ SUPPORTED = (
 )
 # Raise one when its reader would make other text of the same file. A refresh then reads those files again,
 # and replaces the documents that come out differently.
-READER_EDITIONS: dict[Kind, str] = {"documents": "2", "enterprise": "2", "jsonl": "", "mediawiki": ""}
+READER_EDITIONS: dict[Kind, str] = {"documents": "3", "enterprise": "2", "jsonl": "", "mediawiki": ""}
+_LARGEST_KEY = 100_000  # bytes
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
 _MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
 _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)
@@ -27,25 +31,28 @@ _DUMP_INDEX = re.compile(rb"(?:\d+:\d+:[^\n]+\n){2}")  # offset:page id:title
 
 
 def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> Iterator[Batch]:
-    kind = kind_of(part.path, is_in_folder)
+    if part.is_placeholder:
+        raise UnreadableFile(part.path, cloud.ONLY_IN_CLOUD, "")
+    kind = kind_of(part, is_in_folder)
     if kind == "jsonl":
         return jsonl.read(part.path, position)
     if kind == "mediawiki":
         return mediawiki.read(part.path, position, workers)
     if kind == "enterprise":
         return enterprise.read(part.path, position, workers)
-    if part.path.suffix.lower() == documents.MAILBOX:
+    if mailbox.is_mailbox(part.path):
         return mailbox.read(part, position, workers, DOCUMENT_SECONDS)
     arguments = (part.path, part.key, part.qualifier, is_in_folder)
     try:
         items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)
     except WorkerFailed as error:
-        items = [Skipped(part.key, str(error))]
+        items = [Postponed(part.key, str(error))]
     # Beside an article, a Skipped is a page or an attachment, and the rest of the file counts.
     skipped = [item for item in items if isinstance(item, Skipped)]
     if len(skipped) == len(items):
-        reason = skipped[0].reason if skipped else "it has no text"
-        raise UnreadableFile(part.path, reason, "Check it in its own program, or add another copy.")
+        first = skipped[0] if skipped else Excluded(part.key, "it has no text")
+        remedy = "Check it in its own program, or add another copy."
+        raise UnreadableFile(part.path, first.reason, remedy, type(first))
     return iter([Batch(tuple(items), FINISHED, part.size)])
 
 
@@ -56,9 +63,11 @@ def info(path: Path, kind: Kind) -> SourceInfo:
     return replace(found, language=found.language.partition("-")[0].replace("simple", "en"))
 
 
-def kind_of(path: Path, is_in_folder: bool) -> Kind:
-    """Documents are known by their extension, and dumps by their content."""
-    remedy = f"Give Footnote {SUPPORTED}."
+def kind_of(part: Part, is_in_folder: bool) -> Kind:
+    """Most documents are known by their extension, and dumps by their content."""
+    path, remedy = part.path, f"Give Footnote {SUPPORTED}."
+    if part.exclusion:
+        raise UnreadableFile(path, part.exclusion, remedy, Excluded)
     try:
         if path.is_dir():
             raise UnreadableFile(path, f"the folder is locked, or more than {MAX_DEPTH} levels deep", remedy)
@@ -67,6 +76,16 @@ def kind_of(path: Path, is_in_folder: bool) -> Kind:
             raise UnreadableFile(path, "it is a broken link, a pipe or a device, not a file", remedy)
         if path.suffix.lower() in documents.SUFFIXES:
             return "documents"
+        if part.is_placeholder:
+            raise UnreadableFile(path, cloud.ONLY_IN_CLOUD, remedy)
+        if mailbox.is_mailbox(path) or keep.is_note(path):
+            return "documents"
+        if _is_key(part):
+            if is_in_folder:
+                raise UnreadableFile(path, f"it holds a private key; {BY_NAME}", remedy, Excluded)
+            return "documents"
+        if path.suffix.lower() in (".heic", ".heif"):
+            raise UnreadableFile(path, "HEIC pictures are not read", "Export it as JPEG.")
         if is_in_folder and not _DUMP_NAME.search(path.name):
             is_zim = path.suffix.lower().startswith(".zim")
             reason = "a ZIM file must be added on its own" if is_zim else "its format is not supported"
@@ -79,6 +98,15 @@ def kind_of(path: Path, is_in_folder: bool) -> Kind:
     except OSError as error:
         reason = f"it cannot be opened ({error.strerror or error})"
         raise UnreadableFile(path, reason, "Check its permissions.") from error
+    return _kind_of_dump(path, start, remedy)
+
+
+def _is_key(part: Part) -> bool:
+    is_named_so = part.path.suffix.lower() in ("", ".pem", ".key", ".ppk", ".asc", ".p8")
+    return is_named_so and part.size < _LARGEST_KEY and holds_private_key(part.path.read_text("latin-1"))
+
+
+def _kind_of_dump(path: Path, start: bytes, remedy: str) -> Kind:
     if not start.strip():
         raise UnreadableFile(path, "it is empty", "Download or copy it again.")
     if _MEDIAWIKI.match(start):

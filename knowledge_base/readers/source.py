@@ -11,7 +11,7 @@ from typing import Self
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, Skipped, SourceInfo
+from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.text.terms import title_key
 
@@ -48,7 +48,7 @@ class Source:
                 raise KnowledgeBaseError(
                     f"{self._folder} is gone. Plug its drive in again, then add it again."
                 ) from error
-            yield Batch((Skipped(part.key, error.reason),), FINISHED, part.size)
+            yield error.last_batch(part)
 
     def close(self) -> None:
         """End the worker processes."""
@@ -78,22 +78,26 @@ def open_source(path: Path, *, may_be_empty: bool = False) -> Source:
     from knowledge_base.readers.folders import file_part, folder_parts
     from knowledge_base.readers.formats import READER_EDITIONS, SUPPORTED, info, kind_of
 
+    def of_kind(part: Part, kind: Kind) -> Part:
+        return replace(part, reader=READER_EDITIONS[kind], is_document=kind == "documents")
+
     path = path.absolute()
     if not path.exists():
         raise KnowledgeBaseError(f"{path} does not exist. Check the path, and that its drive is plugged in.")
     if not path.is_dir():
-        kind = kind_of(path, False)
-        part = replace(file_part(path, path.name), reader=READER_EDITIONS[kind])
-        return Source([part], info(path, kind), folder=None)
+        # Whoever names a file that is only in the cloud wants it fetched.
+        part = replace(file_part(path, path.name), is_placeholder=False)
+        kind = kind_of(part, False)
+        return Source([of_kind(part, kind)], info(path, kind), folder=None)
     parts = folder_parts(path)
     sizes: Counter[Kind] = Counter()
     examples: dict[Kind, Path] = {}
     for number, part in enumerate(parts):
         try:
-            kind = kind_of(part.path, True)
+            kind = kind_of(part, True)
         except UnreadableFile:
             continue
-        parts[number] = replace(part, reader=READER_EDITIONS[kind])
+        parts[number] = of_kind(part, kind)
         sizes[kind] += part.size
         examples.setdefault(kind, part.path)
     if not sizes and not may_be_empty:

@@ -28,15 +28,29 @@ class WorkerFailed(Exception):
     """The job ended its process or ran out of time. The message is a reason for skipping."""
 
 
+class _Ended(WorkerFailed):
+    pass
+
+
 class Workers:
     """Processes start when they are first needed, and end with `close` or with their parent."""
 
     def __init__(self) -> None:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
+        self._is_closed = False
 
     def call(self, seconds: float, function: Callable[..., R], *arguments: object) -> R:
         """Run a module-level function in a child. Safe to call from several threads."""
+        try:
+            return self._call(seconds, function, arguments)
+        except _Ended:
+            # The system ends processes when memory is short, through no fault of the job.
+            if self._is_closed:
+                raise
+            return self._call(seconds, function, arguments)
+
+    def _call(self, seconds: float, function: Callable[..., R], arguments: object) -> R:
         try:
             worker = self._idle.pop()
         except IndexError:
@@ -56,6 +70,7 @@ class Workers:
         return value
 
     def close(self) -> None:
+        self._is_closed = True
         for worker in [*self._idle, *self._busy]:
             worker.end()
         self._idle.clear()
@@ -128,7 +143,7 @@ class _Worker:
                     raise WorkerFailed(f"reading it took more than {seconds:.0f} seconds")
                 reply = self._pipe.recv()
         except (EOFError, OSError) as error:
-            raise WorkerFailed("it crashed the reader, so it is probably damaged") from error
+            raise _Ended("the reader crashed twice: the file is damaged, or memory was short") from error
         return reply
 
     def end(self) -> None:

@@ -1,6 +1,7 @@
 """What a refresh has to do. A file that is out of reach is not a deleted one."""
 
 import os
+import time
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
@@ -23,18 +24,22 @@ class Plan:
         return not (self.waiting or self.deleted or is_back or is_newly_gone)
 
 
-def plan_refresh(parts: dict[str, Part], stored: dict[str, StoredPart]) -> Plan:
+def plan_refresh(
+    parts: dict[str, Part], stored: dict[str, StoredPart], *, is_asked_for: bool = False
+) -> Plan:
+    """A refresh that `is_asked_for` tries postponed files again before their time."""
     plan = Plan()
     for key, listed in sorted(parts.items(), key=lambda pair: _originals_first(pair[1])):
         state = stored.get(key)
-        is_done = state is not None and state.is_finished and state.is_current(listed)
+        is_done = _is_done(state, listed, is_asked_for)
         part = listed if is_done or _opens(listed) else replace(listed, fingerprint=UNREADABLE)
-        if state and part.fingerprint == UNREADABLE != state.fingerprint:
+        is_blocked = state is not None and part.fingerprint == UNREADABLE != state.fingerprint
+        if state and (is_blocked or (is_done and not part.is_same_file(state.fingerprint))):
             plan.unreachable.append(state)
             continue
         if state:
             plan.found.append((state, part))
-        if not (state and state.is_finished and state.is_current(part)):
+        if not _is_done(state, part, is_asked_for):
             plan.waiting[key] = part
     # A folder that was copied or restored has another root, but still holds files that it held.
     roots = {"", *(part.root for part in parts.values())}
@@ -63,6 +68,12 @@ def holds_all(parts: dict[str, Part], stored: dict[str, StoredPart]) -> bool:
     return all(key in parts and parts[key].is_same_file(state.fingerprint) for key, state in stored.items())
 
 
+def _is_done(state: StoredPart | None, part: Part, is_asked_for: bool) -> bool:
+    if state and state.has_failed_on(part):
+        return state.next_try is None or not (is_asked_for or state.next_try <= time.time())
+    return state is not None and state.is_finished and state.is_current(part)
+
+
 def _originals_first(part: Part) -> tuple[int, int]:
     """Of a document's copies the first gives the title: "Lease", not "Lease (1)" or "old/Lease copy"."""
     return (part.key.count("/"), len(part.path.stem)) if part.is_document else (0, 0)
@@ -70,6 +81,8 @@ def _originals_first(part: Part) -> tuple[int, int]:
 
 def _opens(part: Part) -> bool:
     """On Windows a file does not while its program has it open."""
+    if part.is_placeholder:
+        return False
     try:
         if part.size:
             part.path.open("rb").close()

@@ -1,5 +1,8 @@
 """Writes to a library's database. Each method is one transaction, so a crash loses or doubles nothing."""
 
+import re
+import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -7,7 +10,7 @@ from pathlib import Path
 
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers import Batch, Item, Part, Skipped
-from knowledge_base.readers.base import FINISHED
+from knowledge_base.readers.base import FINISHED, Excluded, Postponed
 from knowledge_base.storage.article_rows import ArticleRows
 from knowledge_base.storage.database import change_facts
 from knowledge_base.storage.document_rows import DocumentRows
@@ -17,6 +20,9 @@ from knowledge_base.text import storable
 from knowledge_base.text.language import main_language
 
 _LANGUAGE_SAMPLE = 100  # articles
+# The position of a part that could not be read: which version of its file that was, and when to try again.
+_FAILED = re.compile(r"failed ([0-9]+)(?: until ([0-9]+))?")
+_SECONDS_BETWEEN_TRIES = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,17 @@ class StoredPart:
 
     def is_current(self, part: Part) -> bool:
         """Whether what is stored, all or some of the part, came from this file and today's reader."""
-        return (self.fingerprint, self.reader) == (part.fingerprint, part.reader)
+        is_same = (self.fingerprint, self.reader) == (part.fingerprint, part.reader)
+        return is_same and not _FAILED.fullmatch(self.position)
+
+    def has_failed_on(self, part: Part) -> bool:
+        return bool((failed := _FAILED.fullmatch(self.position)) and failed[1] == _version(part))
+
+    @property
+    def next_try(self) -> int | None:
+        """When a failure whose cause may pass is worth another try, in seconds since 1970."""
+        failed = _FAILED.fullmatch(self.position)
+        return int(failed[2]) if failed and failed[2] else None
 
 
 class Writer:
@@ -114,11 +130,9 @@ class Writer:
             if stored is None:
                 stored = self.begin_part(source, part)
             elif not stored.is_current(part):
-                if is_last and part.is_same_file(stored.fingerprint):
+                has_exclusions = any(isinstance(item, Excluded) for item in batch.items)
+                if is_last and articles and not has_exclusions and part.is_same_file(stored.fingerprint):
                     old_names = self._names_of(stored.id)
-                if old_names and not articles:
-                    # The file has not changed, so what an earlier reader made of it beats nothing.
-                    return self._note_reading(stored.id, part, FINISHED)
                 self._drop_notes(rows, stored.id)
                 documents.doubt(stored.id)
             documents.take(stored.id, storable(part.key), articles, (file_hash, batch.position))
@@ -131,6 +145,24 @@ class Writer:
             for title in sorted(old_names and old_names - self._names_of(stored.id)):
                 rows.add_redirect(stored.id, title, self._title_now(stored.id))
             return self._note_reading(stored.id, part, batch.position)
+
+    def note_failure(self, source: str, part: Part, stored: StoredPart | None, failure: Skipped) -> None:
+        """List a file that could not be read. Its stored text stays, as it may be all that is left."""
+        position = f"failed {_version(part)}"
+        if isinstance(failure, Postponed):
+            is_repeated = stored is not None and stored.has_failed_on(part)
+            position += f" until {int(time.time()) + _SECONDS_BETWEEN_TRIES if is_repeated else 0}"
+        with self._changing(()) as rows:
+            stored = stored or self.begin_part(source, part)
+            state: dict[str, object] = {"position": position, "finished": True, "is_unreachable": False}
+            if self._names_of(stored.id):
+                failure = Skipped(failure.name, f"{failure.reason}; the text that was read before is kept")
+                state["is_unreachable"] = not part.is_same_file(stored.fingerprint)
+            else:
+                state |= _reading_of(part)
+            self._db.table("skipped").delete_where("part = ? AND name = ?", [stored.id, storable(part.key)])
+            self._add_note(rows, stored.id, failure)
+            self._parts.update(stored.id, state)
 
     def drop_parts(self, part_ids: Sequence[int]) -> None:
         if not part_ids:
@@ -214,6 +246,10 @@ class Writer:
 
 def _is_text(item: Item) -> bool:
     return isinstance(item, Article) and any(section.text.strip() for section in item.sections)
+
+
+def _version(part: Part) -> str:
+    return str(zlib.crc32(ascii((part.fingerprint, part.reader)).encode()))
 
 
 def _place(part: Part) -> tuple[str, str]:

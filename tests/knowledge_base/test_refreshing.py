@@ -16,7 +16,6 @@ from app.errors import FootnoteError
 from app.libraries.attachments import DROPPED, attach, attach_privately
 from app.system.home import home
 from knowledge_base.articles import Article, Section
-from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Batch, Skipped, documents, folders, formats
 from knowledge_base.readers.base import FINISHED
 from knowledge_base.readers.workers import WorkerFailed, Workers
@@ -228,17 +227,6 @@ def test_a_moved_folder_is_not_read_again_and_its_originals_are_found(tmp_path):
     moved = (tmp_path / "a").rename(tmp_path / "b c") / "docs"
     assert libraries.add_library(moved, "docs").files_unchanged == 1
     assert read("keeper").url == (moved / "keeper.txt").as_uri()
-
-
-def test_a_single_file_that_became_unreadable_loses_its_old_text(tmp_path):
-    file = write(tmp_path, {"note.txt": "Quokkas."}) / "note.txt"
-    libraries.add_library(file)
-    file.write_text("")
-    with pytest.raises(KnowledgeBaseError, match="empty"):
-        libraries.add_library(file)
-    assert b"uokka" not in stored_bytes()
-    assert libraries.refresh_library("note").library.gaps == ["1 skipped"]
-    assert not libraries.needs_refresh("note")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -14,6 +14,7 @@ from knowledge_base.readers.documents import (
     delimited,
     epub,
     images,
+    keep,
     markdown,
     office,
     org,
@@ -26,9 +27,12 @@ from knowledge_base.readers.documents.limits import (
     MAX_MESSAGE_BYTES,
     MAX_TEXT_BYTES,
     Damaged,
+    Hindered,
     Unreadable,
+    Unwanted,
 )
 from knowledge_base.readers.documents.mail import MailReader, Message, mime, outlook
+from knowledge_base.readers.documents.secrets import refuse_secrets
 from knowledge_base.readers.text import tidy
 
 MAILBOX = ".mbox"  # read message by message, in readers/mailbox.py
@@ -70,9 +74,9 @@ SUFFIXES = frozenset({*_READERS, MAILBOX})
 
 def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
     try:
-        article, skipped = _article(lambda: _read_path(path), path.suffix, key)
+        article, skipped = _article(lambda: _read_path(path), path.suffix, key, is_in_folder)
     except Unreadable as error:
-        return [Skipped(key, str(error))]
+        return [error.listed_as(key, str(error))]
     name = tidy(path.stem) or key
     title = article.title or name
     # Many files call themselves "Home" or "Notes", but in a folder no two have the same name and qualifier.
@@ -87,28 +91,37 @@ def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> l
 
 def read_mailbox_message(data: bytes, path: Path, key: str) -> list[Item]:
     try:
-        article, skipped = _article(lambda: mime.read(data), MAILBOX, key)
+        article, skipped = _article(lambda: mime.read(data), MAILBOX, key, guards_secrets=True)
     except Unreadable as error:
         return [Skipped(key, str(error))]
-    qualifier = ", ".join(filter(None, (tidy(path.stem), article.date)))
+    mailbox = path.parent if path.name == "mbox" else path  # as Apple Mail exports it
+    qualifier = ", ".join(filter(None, (tidy(mailbox.stem), article.date)))
     title = f"{article.title or 'No subject'} ({qualifier})"
     return [replace(article, title=title, url=path.absolute().as_uri()), *skipped]
 
 
-def _article(read: Callable[[], Article | Message], suffix: str, key: str) -> tuple[Article, list[Skipped]]:
+def _article(
+    read: Callable[[], Article | Message], suffix: str, key: str, guards_secrets: bool
+) -> tuple[Article, list[Skipped]]:
     """The article, and the pages and attachments that it lacks."""
-    mail = MailReader(key, _read_bytes)
+    mail = MailReader(key, _read_unless_secret if guards_secrets else _read_bytes)
     with _explained(suffix):
         found = read()
         article = mail.article(found) if isinstance(found, Message) else found
     if not article.sections:
-        raise Unreadable("it has no text")
+        raise Unwanted("it has no text")
+    if guards_secrets:
+        refuse_secrets(article)
     pages = [Skipped(f"{key}, page {page}", reason) for page, reason in article.unread]
     return article, pages + mail.skipped
 
 
 def _read_path(path: Path) -> Article | Message:
     suffix = path.suffix.lower()
+    if keep.is_note(path):
+        return keep.read(path.read_bytes())
+    if suffix not in _READERS:  # a key that was added by its name
+        suffix = ".txt"
     _check(suffix, path.stat().st_size)
     # These are read page by page, and need not fit in memory.
     if suffix == ".pdf" or suffix in images.SUFFIXES:
@@ -120,6 +133,12 @@ def _read_bytes(suffix: str, data: bytes) -> Article | Message:
     _check(suffix := suffix.lower(), len(data))
     with _explained(suffix):
         return _READERS[suffix](data)
+
+
+def _read_unless_secret(suffix: str, data: bytes) -> Article | Message:
+    if isinstance(found := _read_bytes(suffix, data), Article):
+        refuse_secrets(found)
+    return found
 
 
 def _check(suffix: str, size: int) -> None:
@@ -142,9 +161,11 @@ def _explained(suffix: str) -> Iterator[None]:
     except (Damaged, zipfile.BadZipFile, zlib.error, SyntaxError, EOFError, KeyError) as error:
         raise Unreadable(damaged) from error
     except OSError as error:
-        raise Unreadable(f"it cannot be opened ({error.strerror})" if error.errno else damaged) from error
+        if not error.errno:
+            raise Unreadable(damaged) from error
+        raise Hindered(f"it cannot be opened ({error.strerror})") from error
     except MemoryError as error:
-        raise Unreadable("reading it takes too much memory") from error
+        raise Hindered("reading it takes too much memory") from error
     except RecursionError as error:
         raise Unreadable("its content is nested too deeply") from error
     except Unreadable:

@@ -3,6 +3,8 @@
 import io
 import zipfile
 
+from knowledge_base.readers.base import Excluded, Postponed, Skipped
+
 MAX_FILE_BYTES = 500_000_000
 MAX_TEXT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000
@@ -20,6 +22,16 @@ OLE = b"\xd0\xcf\x11\xe0"
 
 class Unreadable(Exception):
     """The message is the reason for skipping the file."""
+
+    listed_as: type[Skipped] = Skipped
+
+
+class Unwanted(Unreadable):
+    listed_as = Excluded
+
+
+class Hindered(Unreadable):
+    listed_as = Postponed
 
 
 class Damaged(Exception):

@@ -11,7 +11,7 @@ from statistics import median
 from typing import Any
 
 from knowledge_base.readers.documents.layout.page import Box, Page, Span
-from knowledge_base.readers.documents.limits import Unreadable
+from knowledge_base.readers.documents.limits import Hindered
 
 MAX_PAGES = 1_000
 NO_TEXT = "no text was found in the picture"
@@ -160,7 +160,7 @@ def _engine() -> Any:
     # RapidOCR downloads any model whose path it is not given.
     paths = {f"{stage}.model_path": folder / name for stage, name in _MODELS.items()}
     if not all(path.is_file() for path in paths.values()):
-        raise Unreadable("the models that read scans are missing, so Footnote must be installed again")
+        raise Hindered("the models that read scans are missing, so Footnote must be installed again")
     threads = os.environ.get("FOOTNOTE_THREADS", "")
     return rapidocr.RapidOCR(
         params={

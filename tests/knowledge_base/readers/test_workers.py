@@ -75,3 +75,9 @@ def test_workers_start_under_a_daemon_and_die_with_it():
         while worker.status() != psutil.STATUS_ZOMBIE:
             assert time.monotonic() < deadline
             time.sleep(0.02)
+
+
+def test_a_job_whose_worker_was_killed_once_is_done_by_another(workers):
+    first = workers.call(60, os.getpid)
+    psutil.Process(first).kill()
+    assert workers.call(60, os.getpid) != first

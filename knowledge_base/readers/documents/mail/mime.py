@@ -6,14 +6,18 @@ import mimetypes
 import re
 from contextlib import suppress
 from email.message import EmailMessage
+from email.parser import BytesHeaderParser
 from email.policy import default
 from email.utils import parsedate_to_datetime
 
 from knowledge_base.readers.documents.limits import Damaged
 from knowledge_base.readers.documents.mail import Body, Message
 from knowledge_base.readers.encoding import decode
+from knowledge_base.readers.exclusions import is_discarded_mail
 
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+_DELETED_IN_THUNDERBIRD = {"X-Mozilla-Status": 0x8, "X-Mozilla-Status2": 0x200000}
+_MOST_HEADER_BYTES = 100_000
 _FLOWED = re.compile(r"(?<!^--) \r?\n(?:>+ ?)?(?=[^\r\n>])", re.MULTILINE)
 
 
@@ -22,6 +26,21 @@ def read(data: bytes) -> Message:
     if not any(name in source for name in ("From", "To", "Subject", "Date", "Content-Type")):
         raise Damaged
     return _message(source)
+
+
+def is_discarded(data: bytes) -> bool:
+    """A mailbox keeps deleted mail and spam among the rest, marked by a header."""
+    headers = BytesHeaderParser(policy=default).parsebytes(data[:_MOST_HEADER_BYTES])
+    return (
+        any(map(is_discarded_mail, _header(headers, "X-Gmail-Labels").split(",")))
+        or any(_has_flag(_header(headers, name), flag) for name, flag in _DELETED_IN_THUNDERBIRD.items())
+        or "junk" in _header(headers, "X-Mozilla-Keys").lower().split()
+        or "D" in _header(headers, "X-Status")
+    )
+
+
+def _has_flag(hexadecimal: str, flag: int) -> bool:
+    return bool(re.fullmatch("[0-9a-fA-F]{1,8}", hexadecimal) and int(hexadecimal, 16) & flag)
 
 
 def _message(source: EmailMessage) -> Message:
