@@ -16,7 +16,6 @@ from models.errors import ModelError
 from models.native import quantize
 from models.scratch import scratch_folder, sweep
 
-_USE_GGUF = "Download a GGUF file of this model and give that to `footnote model add`."
 # SmolLM3 has Llama's tensors, but llama.cpp must know its name: every fourth layer has no rotary positions.
 _ARCHITECTURES = ("llama", "smollm3")
 _LLAMA_3_WORDS = (
@@ -43,7 +42,7 @@ def convert(
         name: t for file in sorted(checkpoint.glob("*.safetensors")) for name, t in list_tensors(file).items()
     }
     if not tensors:
-        raise ModelError(f"{checkpoint} holds no .safetensors file. {_USE_GGUF}")
+        raise _use_gguf(f"{checkpoint} holds no .safetensors file.")
     destination.parent.mkdir(parents=True, exist_ok=True)
     sweep(destination.parent)
     # A tuned tensor is widened to float32 before it is quantized.
@@ -63,8 +62,8 @@ def convert(
             _describe_tokenizer(writer, checkpoint, config["vocab_size"])
             _write_tensors(writer, config, tensors, widened, progress, adapter)
         except (KeyError, TypeError) as error:
-            raise ModelError(
-                f"{checkpoint} is not a complete checkpoint: it lacks {error}. {_USE_GGUF}"
+            raise _use_gguf(
+                f"{checkpoint} is not a complete checkpoint: it lacks {error}."
             ) from error
         finally:
             writer.close()
@@ -77,23 +76,23 @@ def _read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError) as error:
-        raise ModelError(
-            f"{path} is missing or damaged, so this is not a usable checkpoint. {_USE_GGUF}"
+        raise _use_gguf(
+            f"{path} is missing or damaged, so this is not a usable checkpoint."
         ) from error
 
 
 def _read_config(checkpoint: Path) -> dict[str, Any]:
     config = _read_json(checkpoint / "config.json")
     if config.get("model_type") not in _ARCHITECTURES:
-        raise ModelError(
-            f"Footnote converts only Llama and SmolLM3, not {config.get('model_type')}. {_USE_GGUF}"
+        raise _use_gguf(
+            f"Footnote converts only Llama and SmolLM3, not {config.get('model_type')}."
         )
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
-        raise ModelError(f"Footnote cannot convert a model with scaled rotary positions. {_USE_GGUF}")
+        raise _use_gguf("Footnote cannot convert a model with scaled rotary positions.")
     rotated = config.get("no_rope_layers") or []
     if any(bool(flag) != bool((layer + 1) % 4) for layer, flag in enumerate(rotated)):
-        raise ModelError(f"llama.cpp cannot run this pattern of layers without positions. {_USE_GGUF}")
+        raise _use_gguf("llama.cpp cannot run this pattern of layers without positions.")
     heads = config.get("num_attention_heads")
     return {"rope_theta": rope.get("rope_theta", 10000.0), "num_key_value_heads": heads, **config}
 
@@ -123,7 +122,7 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, size: int) ->
         for stage in splitter.get("pretokenizers", [splitter])
     )
     if stages not in _PRE_TOKENIZERS:
-        raise ModelError(f"Footnote cannot convert this checkpoint's kind of tokenizer. {_USE_GGUF}")
+        raise _use_gguf("Footnote cannot convert this checkpoint's kind of tokenizer.")
     entries = {token: (text, gguf.TokenType.NORMAL) for text, token in tokenizer["model"]["vocab"].items()}
     for added in tokenizer["added_tokens"]:
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
@@ -151,7 +150,7 @@ def _write_tensors(
     tensors = {name: tensor for name, tensor in tensors.items() if not name.endswith("inv_freq")}
     for name, tensor in tensors.items():
         if (gguf_name := names.get_name(name, try_suffixes=(".weight",))) is None:
-            raise ModelError(f"Footnote cannot convert the tensor {name}. {_USE_GGUF}")
+            raise _use_gguf(f"Footnote cannot convert the tensor {name}.")
         kind = gguf.GGMLQuantizationType["F32" if name in widened else tensor.dtype]
         size = int(np.prod(tensor.shape)) * gguf.GGML_QUANT_SIZES[kind][1]
         writer.add_tensor_info(gguf_name, tensor.shape, np.dtype(np.float32), size, raw_dtype=kind)
@@ -168,3 +167,7 @@ def _write_tensors(
             # llama.cpp rotates neighbouring pairs, where Transformers rotates the two halves of a head.
             values = values.reshape(count, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
         writer.write_tensor_data(values)
+
+
+def _use_gguf(cause: str) -> ModelError:
+    return ModelError(f"{cause} Download a GGUF file of this model, and add that.", "add_model")

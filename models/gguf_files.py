@@ -45,7 +45,7 @@ def check_gguf(path: Path) -> None:
         with part.open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise ModelError(
-                    f"{part} is not a GGUF model. Give a .gguf file, or run `footnote model list`."
+                    f"{part} is not a GGUF model. Give a .gguf file.", "choose_model"
                 )
 
 
@@ -65,7 +65,7 @@ def check_language_model(path: Path) -> None:
         kind = "an encoder model"
     else:
         return
-    raise ModelError(f"{path} is {kind}, which cannot answer questions. Choose a chat or instruct model.")
+    raise ModelError(f"{path} is {kind}, which cannot answer questions. Choose a chat or instruct model.", "choose_model")
 
 
 def _read_facts(path: Path) -> dict[str, Any]:

@@ -138,9 +138,9 @@ def _open(path: Path, params: Any) -> Any:
     remedy = (
         "Footnote's llama.cpp does not know this kind of model, so choose another"
         if "unknown" in "".join(_recent_errors)
-        else "Choose another, or fetch it again: `footnote model get NAME` does that for Footnote's own"
+        else "Choose another, or fetch it again"
     )
-    raise ModelError(f"Cannot load the model {path} ({last_error()}). {remedy}.")
+    raise ModelError(f"Cannot load the model {path} ({last_error()}). {remedy}.", "choose_model")
 
 
 def quantize(folder: Path, source: str, destination: str, quantization: str) -> None:

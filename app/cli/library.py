@@ -16,14 +16,15 @@ from app.cli.terminal import (
     print_json,
     print_table,
     progress_display,
+    why_unavailable,
     yes_option,
 )
-from app.errors import FootnoteError
+from app.errors import FootnoteError, explain
 from app.libraries import Estimate, ImportSummary, LibraryInfo
 from app.system.home import home
 from app.system.progress import Report, counted, format_size
 from knowledge_base.readers import NothingToRead
-from knowledge_base.storage.shelf import quoted
+from app.remedies import quoted
 
 _SKIPS_SHOWN = 50
 _ARTICLES_SHOWN = 1000
@@ -127,7 +128,7 @@ def list_(as_json: bool) -> None:
     _show_list(found, as_json)
     for library in found:
         if library.problem:
-            note(f"{library.name}: {library.problem}")
+            note(f"{library.name}: {why_unavailable(library)}")
 
 
 @library_command.command("documents")
@@ -216,7 +217,7 @@ def _offer_models(language: str, yes: bool, report: Report, thorough: bool = Fal
     try:
         return libraries.fetch_search_models(confirmer(yes), report, language or "en", thorough)
     except FootnoteError as error:
-        note(str(error))
+        note(str(explain(error)))
         return False
 
 

@@ -113,7 +113,7 @@ def use(name: str, as_json: bool) -> None:
             model = language_models.add_model(Path(found.path), name, report)
             _prepare(model, report)
     if not model:
-        raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
+        raise FootnoteError(f"The model {name} is not installed.", "choose_model")
     change_settings(model=name)
     _announce(model, as_json)
 

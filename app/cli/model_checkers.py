@@ -6,9 +6,10 @@ from app.cli.terminal import confirmer, note, progress_display
 from app.errors import FootnoteError
 from app.model_setup import small_models
 from app.model_setup.language_models import default_model, default_traits
+from app.remedies import Remedy
 from app.system.progress import Report, format_size
 from app.system.settings import load_settings
-from knowledge_base.neural.search_models import CHECKER, CHECKING_MODELS, READER, fetching_command
+from knowledge_base.neural.search_models import CHECKER, CHECKING_MODELS, READER, way_to_fetch
 from models.catalog import Traits
 
 _ABOUT = {
@@ -62,4 +63,4 @@ def rows() -> list[list[str]]:
 def _advise_on(names: list[str], thorough: bool) -> None:
     for role, name in CHECKING_MODELS.items():
         if name in names and (state := small_models.state_of(name, thorough=thorough)) != "installed":
-            note(f"The {role} is {state}. `{fetching_command(name)}` downloads it.")
+            note(f"The {role} is {state}. {Remedy(*way_to_fetch(name)).command}")

@@ -5,7 +5,7 @@ import click
 from app.cli.terminal import json_option, library_option, note, note_unavailable, plain, print_json
 from app.errors import FootnoteError
 from app.libraries import list_libraries, missing_search_models, open_collection
-from knowledge_base.storage.shelf import quoted
+from app.remedies import quoted
 
 
 @click.command("search")

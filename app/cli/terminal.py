@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.errors import Problem
+from app.remedies import Remedy
 from app.system.progress import Confirm, Progress, Report, format_size, time_left
 
 if TYPE_CHECKING:
@@ -155,4 +157,9 @@ class _Bar:
 def note_unavailable(libraries: "list[LibraryInfo]") -> None:
     for library in libraries:
         if not library.available:
-            note(f"Not searched: {library.name}. {library.problem}")
+            note(f"Not searched: {library.name}. {why_unavailable(library)}")
+
+
+def why_unavailable(library: "LibraryInfo") -> str:
+    remedy = Remedy(library.remedy, library.name) if library.remedy else None
+    return Problem(library.problem, remedy).with_command

@@ -15,6 +15,7 @@ from app.desktop.look import dialogs
 from app.desktop.look.widgets import Segments, button, label, named, notice, row, stack, tooltip
 from app.desktop.services import Services
 from app.desktop.worker import Call
+from app.errors import Problem
 from app.libraries import Contents, LibraryInfo
 from app.system.progress import counted
 from knowledge_base.storage import memory
@@ -73,9 +74,9 @@ class _Listing(QFrame):
             self.contents = contents
             self.loaded.emit()
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, problem: Problem) -> None:
         if isValid(self):
-            self._note.setText(message)
+            self._note.setText(problem.text)
 
 
 class LibraryContents(QFrame):

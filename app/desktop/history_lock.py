@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QLineEdit, QWidget
 from app.desktop.conversation.archive import Archive
 from app.desktop.look.widgets import button, label, named, picture, row, stack
 from app.desktop.worker import Call
+from app.errors import Problem
 from app.history import locking
 
 
@@ -96,7 +97,7 @@ class _PassphraseDialog(QDialog):
         if empty := [field for field in self._fields if not field.text()]:
             empty[0].setFocus()
         elif len({field.text() for field in self._fields}) > 1:
-            self._refuse("The two passphrases differ. Type them again.")
+            self._refuse(Problem("The two passphrases differ. Type them again."))
         else:
             self._set_busy(True)
             self._services.records.submit(
@@ -109,9 +110,9 @@ class _PassphraseDialog(QDialog):
         for widget in (*self._fields, self._cancel, self._go):
             widget.setEnabled(not is_busy)
 
-    def _refuse(self, problem: str) -> None:
+    def _refuse(self, problem: Problem) -> None:
         self._set_busy(False)
-        self._problem.setText(problem)
+        self._problem.setText(problem.text)
         self.resize(self.width(), self.heightForWidth(self.width()))
         for field in self._fields:
             field.clear()

@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from app.desktop.children import installed
 from app.desktop.children.installed import Order
 from app.desktop.worker import Call, Worker
+from app.errors import Problem
+from app.remedies import Remedy
 from app.system.progress import Progress, format_size, time_left
 
 _CRASH = "The job's process ended unexpectedly. Nothing is lost: it goes on where it stopped."
@@ -40,6 +42,7 @@ class Job(QObject):
         self.state: Literal["waiting", "running", "pausing", "paused", "failed", "done"] = "paused"
         self.progress = Progress("")
         self.note = ""  # a forecast, or why it failed
+        self.remedy: Remedy | None = None
         self._since = (0.0, 0)
         self._worker = Worker(_CRASH, self)
 
@@ -89,8 +92,8 @@ class Job(QObject):
         self._worker.release()
         self.finished.emit(message)
 
-    def _fail(self, message: str) -> None:
-        self.state, self.note = "failed", message
+    def _fail(self, problem: Problem) -> None:
+        self.state, self.note, self.remedy = "failed", problem.text, problem.remedy
         self._worker.release()
         self.changed.emit()
         self.rested.emit()

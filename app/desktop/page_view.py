@@ -12,6 +12,7 @@ from app.desktop.children.reading import Original
 from app.desktop.look.widgets import button, label, named, row, stack
 from app.desktop.services import Services
 from app.desktop.worker import Call
+from app.errors import Problem
 
 if TYPE_CHECKING:
     from knowledge_base.readers.documents.pdf.preview import PageImage
@@ -75,11 +76,11 @@ class PageView(QFrame):
         self._say("Drawing the page…")
         self._draw(QPixmap())
 
-    def _arrive(self, call: Call, quote: str, found: "PageImage | str") -> None:
+    def _arrive(self, call: Call, quote: str, found: "PageImage | Problem") -> None:
         if call is not self._call:
             return
-        if isinstance(found, str):
-            self._say(found)
+        if isinstance(found, Problem):
+            self._say(found.text)
             return
         self._number.setText(f"Page {self._page} of {found.pages:,}")
         self._next.setEnabled(self._page < found.pages)

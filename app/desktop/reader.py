@@ -35,6 +35,7 @@ from app.desktop.look.widgets import (
 from app.desktop.page_view import PageView
 from app.desktop.services import Services
 from app.desktop.worker import Call
+from app.errors import Problem
 from knowledge_base.articles import Hit
 
 _SNIPPET_LENGTH = 260
@@ -165,12 +166,12 @@ class Reader(QFrame):
         self._services.submit_reading(self._call)
         self._show(label("Searching…" if isinstance(visit.target, str) else "Opening…", "muted"))
 
-    def _arrive(self, visit: _Visit, found: Sheet | list[Hit] | str) -> None:
+    def _arrive(self, visit: _Visit, found: Sheet | list[Hit] | Problem) -> None:
         if not self._visits or visit is not self._visits[self._at]:
             return
         if isinstance(found, Sheet):
             self._show_sheet(found, visit)
-        elif isinstance(found, str):
+        elif isinstance(found, Problem):
             quote = visit.target.quote if isinstance(visit.target, Place) else ""
             quoted = [label(f"“{quote}”", "prose", selectable=True)] if quote else []
             self._show(self._services.advice(found, "warn"), *quoted)
@@ -260,7 +261,7 @@ class Reader(QFrame):
         path = self.article.sheet.original.path
         if not (path.is_file() and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):
             self._services.complain(
-                f"No program opened {path}. Check that it is there, and open it yourself."
+                Problem(f"No program opened {path}. Check that it is there, and open it yourself.")
             )
 
     def _list_contents(self, menu: QMenu) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import astuple, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,18 @@ from app.desktop.children.installed import Installed, Order
 from app.desktop.jobs import Jobs
 from app.desktop.look.widgets import button, notice
 from app.desktop.preferences import Preferences
-from app.desktop.remedies import advise
+from app.desktop.remedies import offer_for
 from app.desktop.watcher import Watcher
 from app.desktop.worker import Call, Worker
+from app.errors import Problem
+from app.remedies import Remedy
 from app.system.home import home
 from app.system.progress import ignore
 from knowledge_base.storage.memory import Image
 
 _MODEL_CRASH = (
     "The model's process ended unexpectedly, perhaps for lack of memory. The steps so far are kept. "
-    "Go on, or close other programs and choose a smaller model on the Models page."
+    "Go on, or close other programs and choose a smaller model."
 )
 
 
@@ -33,6 +34,7 @@ class Services(QObject):
     history_changed = Signal()
     preferences_changed = Signal()
     notified = Signal(str, str)  # the text, and its tone: info, good or bad
+    complained = Signal(object)  # a Problem
     page_wanted = Signal(str)
     reading_wanted = Signal(object)  # a Place
     asking_wanted = Signal(object)  # pairs of a library and a title
@@ -43,7 +45,7 @@ class Services(QObject):
         self.home = home()
         self.preferences = Preferences.load(self.home / "window.json")
         self.installed = Installed()
-        self.agent = Worker(_MODEL_CRASH, self)
+        self.agent = Worker(_MODEL_CRASH, self, Remedy("choose_model"))
         self.reader = Worker("The search process ended unexpectedly. Try again.", self)
         self.records = Worker("The process that keeps the history ended unexpectedly. Try again.", self)
         self.jobs = Jobs(self.preferences.jobs, self)
@@ -80,18 +82,23 @@ class Services(QObject):
             if worker.pid:
                 worker.submit(Call(reading.hold, (None,)))
 
-    def complain(self, message: str) -> None:
-        self.notified.emit(message, "bad")
+    def complain(self, problem: Problem) -> None:
+        self.complained.emit(problem)
 
-    def advice(self, message: str, tone: str, *buttons: QWidget) -> QFrame:
-        """A notice, with a button that leads to the page where its remedy lies."""
-        found = advise(message)
-        if found.page:
-            buttons = (
-                button(f"Open {found.page.title()}", partial(self.page_wanted.emit, found.page)),
-                *buttons,
-            )
-        return notice(found.text, tone, *buttons)
+    def advice(self, problem: Problem, tone: str, *buttons: QWidget) -> QFrame:
+        return notice(problem.text, tone, *self.remedy_buttons(problem.remedy), *buttons)
+
+    def remedy_buttons(self, remedy: Remedy | None) -> list[QWidget]:
+        """One that carries out the remedy or leads to its page, or none."""
+        if not (remedy and (offer := offer_for(remedy))):
+            return []
+
+        def apply() -> None:
+            if offer.job:
+                self.jobs.start(Order(offer.job, remedy.subject))
+            self.page_wanted.emit(offer.page)
+
+        return [button(offer.label, apply)]
 
     def refresh(self, _: object = None) -> None:
         self.submit(installed.list_installed, then=self._set_installed)

@@ -26,7 +26,7 @@ from app.desktop.pages.welcome import WelcomePage
 from app.desktop.reader import Reader
 from app.desktop.services import Services
 from app.desktop.sidebar import Sidebar
-from app.errors import explain
+from app.errors import Problem, explain
 from app.games.episodes import ENVIRONMENTS
 from app.model_setup import language_models
 from app.system.settings import load_settings
@@ -61,7 +61,8 @@ class Window(QMainWindow):
         self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
         self._notice_box.hide()
         self.moved_on.connect(add_menus(self, self))
-        self.services.notified.connect(self._notify)
+        self.services.notified.connect(lambda text, tone: self._notify(Problem(text), tone))
+        self.services.complained.connect(partial(self._notify, tone="bad"))
         self.services.page_wanted.connect(self.show_page)
         self.services.reading_wanted.connect(self._read)
         self.services.asking_wanted.connect(self._ask_about)
@@ -229,10 +230,10 @@ class Window(QMainWindow):
         page.show_conversation(conversation)
         self.show_page(name)
 
-    def _notify(self, text: str, tone: str) -> None:
+    def _notify(self, news: Problem, tone: str) -> None:
         clear(self._notices)
         dismiss = button("Dismiss", self._notice_box.hide, "icon", "close")
-        self._notices.addWidget(self.services.advice(text, tone, dismiss))
+        self._notices.addWidget(self.services.advice(news, tone, dismiss))
         self._notice_box.show()
         self._notice_timer.stop()
         if tone == "good":

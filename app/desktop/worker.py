@@ -12,6 +12,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.desktop.children.link import serve
+from app.errors import Problem
+from app.remedies import Remedy
 from app.system.progress import ignore
 
 # A call that does not heed a cancellation by then loses its process, which keeps Stop under a second.
@@ -26,7 +28,7 @@ class Call:
     function: Callable[..., object]
     arguments: tuple[object, ...] = ()
     done: Callable[[Any], object] = ignore
-    failed: Callable[[str], None] = ignore
+    failed: Callable[[Problem], None] = ignore
     stopped: Callable[[None], None] = ignore
     event: Callable[[Any], None] = ignore
 
@@ -77,9 +79,9 @@ class Worker(QObject):
 
     _received = Signal(object, str, object)
 
-    def __init__(self, crash_message: str, parent: QObject | None = None) -> None:
+    def __init__(self, crash_message: str, parent: QObject | None = None, remedy: Remedy | None = None) -> None:
         super().__init__(parent)
-        self._crash_message = crash_message
+        self._crash = Problem(crash_message, remedy)
         self._child: _Child | None = None
         self._ending: set[_Child] = set()
         self._calls: deque[Call] = deque()
@@ -160,7 +162,7 @@ class Worker(QObject):
             if is_current:
                 self._end_child()
             self._ending.discard(child)
-            kind, value = ("stopped", None) if self._grace.isActive() else ("failed", self._crash_message)
+            kind, value = ("stopped", None) if self._grace.isActive() else ("failed", self._crash)
         if is_current and self._calls:
             if kind == "event":
                 self._calls[0].event(value)

@@ -253,7 +253,7 @@ def group_branches(runs: Iterable[Run]) -> list[list[Run]]:
 
 
 def _unknown(id: str) -> FootnoteError:
-    return FootnoteError(f"There is no saved run {id!r}. `footnote history list` shows the IDs.")
+    return FootnoteError(f"There is no saved run {id!r}. It may have been deleted.", "list_history")
 
 
 def _folded(text: str) -> str:

@@ -14,8 +14,8 @@ _AGE_SIGNATURE = b"age-encryption.org/v1\n"
 
 
 class HistoryLocked(FootnoteError):
-    def __str__(self) -> str:
-        return "The history is locked. Unlock it in the window's sidebar, or with `footnote history unlock`."
+    def __init__(self, message: str = "The history is locked. Unlock it first.") -> None:
+        super().__init__(message, "unlock_history")
 
 
 def default_path() -> Path:

@@ -13,7 +13,7 @@ from knowledge_base.readers import Skipped, open_source
 from knowledge_base.storage import inventory
 from knowledge_base.storage.database import Facts, connect, part_sources
 from knowledge_base.storage.inventory import Document
-from knowledge_base.storage.shelf import describe, quoted
+from knowledge_base.storage.shelf import describe
 from knowledge_base.storage.store import Store
 
 # For each library that was found in step, what its files and its facts looked like then.
@@ -113,8 +113,7 @@ def forget_documents(name: str, paths: Sequence[Path] = ()) -> int:
                     ]
                 ):
                     raise FootnoteError(
-                        f"{folder.name} holds nothing from {path}. "
-                        f"`footnote library documents {quoted(folder.name)}` lists what it holds."
+                        f"{folder.name} holds nothing from {path}. Choose one of its documents.", "list_documents", folder.name
                     )
                 part_ids.update(found)
             forget_parts(store, sorted(part_ids))

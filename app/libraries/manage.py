@@ -57,7 +57,7 @@ def open_collection(names: Sequence[str] = ()) -> "Collection":
     usable = [folder for folder in wanted if infos[folder].available]
     if len(usable) < (len(wanted) if names else 1):
         broken = next(info for info in infos.values() if not info.available)
-        raise FootnoteError(f"The library {broken.name} is unavailable. {broken.problem}")
+        raise _unavailable(broken)
     if any(folder.name == SAMPLE for folder in usable):
         _sample(with_vectors=True)
     return Collection(usable, search_models())
@@ -70,7 +70,7 @@ def add_library(path: Path, name: str | None = None, report: Report = ignore) ->
     is_export = transfer.is_export(path)
     name = name or _name_for(zim or path, transfer.exported_name(path) if is_export else "")
     if name.casefold() == SAMPLE:
-        raise FootnoteError(f"The name {SAMPLE} belongs to the built-in sample. Choose another with --name.")
+        raise FootnoteError(f"The name {SAMPLE} belongs to the built-in sample. Rename the file or folder.", "name_library")
     with shelf().lock(name):
         if zim:
             return _add_zim(zim, name, report)
@@ -275,15 +275,19 @@ def folder_of(name: str) -> Path:
         return memory.FOLDER
     if folder := shelf().find(name):
         return folder
-    known = ", ".join(folder.name for folder in _own_folders())
-    remedy = f"Choose from: {known}." if known else "Add one in the window or with `footnote library add`."
-    raise FootnoteError(f"There is no library named {name!r}. {remedy}")
+    if known := ", ".join(folder.name for folder in _own_folders()):
+        raise FootnoteError(f"There is no library named {name!r}. Choose from: {known}.")
+    raise FootnoteError(f"There is no library named {name!r}. Add one first.", "add_library")
 
 
 def _available(folder: Path) -> Path:
     if not (info := describe(folder)).available:
-        raise FootnoteError(f"The library {info.name} is unavailable. {info.problem}")
+        raise _unavailable(info)
     return folder
+
+
+def _unavailable(info: LibraryInfo) -> FootnoteError:
+    return FootnoteError(f"The library {info.name} is unavailable. {info.problem}", info.remedy, info.name)
 
 
 def _own_folders() -> list[Path]:
@@ -295,7 +299,7 @@ def shelf() -> Shelf:
 
 
 def _taken(name: str) -> FootnoteError:
-    return FootnoteError(f"Another library is named {name}. Remove it, or in a terminal use --name.")
+    return FootnoteError(f"Another library is named {name}. Remove it, or give this one another name.", "name_library")
 
 
 def reporter(report: Report, label: str, unit: str) -> Callable[[int, int], None]:

@@ -171,8 +171,7 @@ def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
     damaged = _last_change(destination)
     if not confirm(f"The installed {name} is damaged. {question}" if installed else question):
         raise _Declined(
-            f"The model {name} is {state}. Add --yes to download it ({size}), "
-            "get it on the window's Models page, or bring your own with `footnote model add FILE`."
+            f"The model {name} is {state}. Download it ({size}), or add a model of your own.", "agree_to_model", name
         )
     with FileLock(destination.with_suffix(".lock")):
         if _last_change(destination) in (None, damaged):  # or another instance has just fetched it
@@ -187,7 +186,7 @@ def verify_model(model: InstalledModel) -> None:
     if not store().is_fetched(model.name):
         check_model(model.path)
         return
-    damaged = ModelError(f"{model.path} is damaged. Run `footnote model get {model.name}` to fetch it again.")
+    damaged = ModelError(f"{model.path} is damaged. Fetch it again.", "get_model", model.name)
     try:
         check_model(model.path)
     except ModelError as error:
@@ -233,7 +232,7 @@ def remove_model(name: str) -> None:
     sweep(store().folder)
     unfinished = _download_folder(name) if name in catalog() else None
     if not store().find(name) and not (unfinished and unfinished.exists()):
-        raise FootnoteError(f"The model {name} is not installed. `footnote model list` shows those that are.")
+        raise FootnoteError(f"The model {name} is not installed.", "choose_model")
     store().remove(name)
     for folder in filter(None, [unfinished, state_folder()]):
         shutil.rmtree(folder, ignore_errors=True)
@@ -321,6 +320,5 @@ def _last_change(path: Path) -> float | None:
 
 def _unknown(name: str) -> FootnoteError:
     return FootnoteError(
-        f"There is no model named {name}. Give a .gguf file, "
-        "or a name from `footnote model list` or `footnote model find`."
+        f"There is no model named {name}. Choose another, or give a .gguf file.", "choose_model"
     )

@@ -15,12 +15,9 @@ def exact_titles(collection: "Collection", typed: Sequence[str]) -> list[str]:
     titles = []
     for title in typed:
         if not (article := collection.read(title) or collection.read(PurePath(title).stem)):
-            similar = ", ".join(f"“{one}”" for one in collection.suggest(title))
-            remedy = (
-                f"Did you mean {similar}?"
-                if similar
-                else "`footnote library documents NAME` lists the titles."
-            )
-            raise FootnoteError(f"There is no document titled “{title}”. {remedy}")
+            missing = f"There is no document titled “{title}”."
+            if similar := ", ".join(f"“{one}”" for one in collection.suggest(title)):
+                raise FootnoteError(f"{missing} Did you mean {similar}?")
+            raise FootnoteError(missing, "list_documents", "NAME")
         titles.append(article.title)
     return titles

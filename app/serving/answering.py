@@ -52,9 +52,9 @@ class Answerer:
         if wanted in installed:
             return wanted
         if not (name := self._model or language_models.default_model()):
-            raise NoModel("No model is installed. Get one with `footnote model get`, or in the window.")
+            raise NoModel("No model is installed.", "get_model")
         if name not in installed and name in catalog():
-            raise NoModel(f"The model {name} is not installed. Get it with `footnote model get {name}`.")
+            raise NoModel(f"The model {name} is not installed.", "get_model", name)
         return language_models.resolve_model(name, lambda question: False, ignore, ignore).name
 
     @contextmanager

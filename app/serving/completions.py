@@ -46,9 +46,9 @@ class Completions:
             except Busy as error:
                 response: Response = refusal(str(error), "busy", 429, {"Retry-After": str(_RETRY_SECONDS)})
             except NoModel as error:
-                response = refusal(str(error), "no_model", 503)
+                response = refusal(str(explain(error)), "no_model", 503)
             except FootnoteError as error:
-                response = refusal(str(error), "invalid_request", 400)
+                response = refusal(str(explain(error)), "invalid_request", 400)
             else:
                 opening = {
                     "id": f"chatcmpl-{uuid.uuid4().hex}",

@@ -83,7 +83,7 @@ def download(download: Download, destination: Path, report: Report, label: str) 
     """Fetch a file unless it is there. It appears whole and checked or not at all; a next call resumes."""
     if destination.exists():
         return
-    _require_online()
+    require_online()
     destination.parent.mkdir(parents=True, exist_ok=True)
     with _only_instance(destination, report, label):
         if not destination.exists():
@@ -96,7 +96,7 @@ def download(download: Download, destination: Path, report: Report, label: str) 
 
 def fetch(url: str) -> bytes:
     """A small document, such as a catalog."""
-    _require_online()
+    require_online()
     body = bytearray()
     try:
         with _get(url, {}) as response:
@@ -239,7 +239,7 @@ class _Transfer:
             raise FootnoteError(
                 f"{self.label} needs {format_size(needed + SPARE_BYTES)} of disk space, and "
                 f"{self.partial.parent} has {format_size(free)} free. "
-                "Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
+                "Free some space, or move the data folder.", "move_data"
             )
 
     def _pause(self, seconds: float, label: str) -> None:
@@ -363,11 +363,10 @@ def _only_instance(destination: Path, report: Report, label: str) -> Iterator[No
         lock.release()
 
 
-def _require_online() -> None:
+def require_online() -> None:
     if load_settings().offline:
         raise FootnoteError(
-            "Downloads are switched off. Turn off the offline setting, in the window or in settings.json, "
-            "or bring the file on a drive."
+            "Downloads are switched off. Turn off the offline setting, or bring the file on a drive.", "go_online"
         )
 
 

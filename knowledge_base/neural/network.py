@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.search_models import fetching_command
+from knowledge_base.neural.search_models import way_to_fetch
 
 Floats = NDArray[np.float32]
 
@@ -96,6 +96,6 @@ class Network:
             raise
         except Exception as error:  # both libraries raise plain Exception
             raise KnowledgeBaseError(
-                f"The model in {self._folder} is damaged. "
-                f"Delete that folder, then run `{fetching_command(self._folder.name)}`."
+                f"The model in {self._folder} is damaged. Delete that folder, then download it again.",
+                *way_to_fetch(self._folder.name),
             ) from error

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from knowledge_base.errors import LibraryRemedy
+
 if TYPE_CHECKING:
     from knowledge_base.neural.bert import Bert
     from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
@@ -25,9 +27,10 @@ def embedder_for(language: str) -> str:
     return ENGLISH_EMBEDDER if language == "en" else MULTILINGUAL_EMBEDDER
 
 
-def fetching_command(name: str) -> str:
+def way_to_fetch(name: str) -> tuple[LibraryRemedy, str]:
+    """The remedy where a model is missing or damaged, and its subject."""
     roles = {model: role for role, model in CHECKING_MODELS.items()}
-    return f"footnote model get {roles[name]}" if name in roles else "footnote library index"
+    return ("get_checker", roles[name]) if name in roles else ("get_search_models", "")
 
 
 class SearchModels:

@@ -19,7 +19,7 @@ class VectorSearch:
         embedder = models.embedder(self.embedder_name)
         if embedder is None:
             raise KnowledgeBaseError(
-                "A search model is gone. Run `footnote library index` to fetch it again."
+                "A search model is gone. Download it again.", "get_search_models"
             )
         if isinstance(embedder, StaticEmbedder):
             embedder.restore(self._vectors.embedder_fit())

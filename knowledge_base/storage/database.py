@@ -101,7 +101,7 @@ def connect(folder: Path, *, create: bool = False) -> sqlite3.Connection:
     """Open a library's database in the current format. Transactions are explicit."""
     path = folder / DATABASE
     damaged = KnowledgeBaseError(
-        f"The library {folder.name} is damaged. Remove it with `footnote library remove`, then add it again."
+        f"The library {folder.name} is damaged. Remove it, then add it again.", "remove_library", folder.name
     )
     if held := memory.held(folder):
         return held.connect()

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.errors import KnowledgeBaseError, LibraryRemedy
 from knowledge_base.storage.database import Facts, change_facts, connect, read_facts
 from knowledge_base.storage.zim_files import zim_problem
 
@@ -27,7 +27,8 @@ class LibraryInfo:
     licence: str = ""
     disk_bytes: int = 0  # of what Footnote stores, which leaves out a ZIM that is read in place
     available: bool = False
-    problem: str = ""  # why it is not available, with the remedy
+    problem: str = ""  # why it is not available, with what to do
+    remedy: LibraryRemedy | None = None
     complete: bool = False  # False while the import of its text is running or interrupted
     indexed: float = 0.0  # the share that has vectors
     embedder: str = ""
@@ -111,11 +112,6 @@ class Shelf:
         return hidden
 
 
-def quoted(argument: str) -> str:
-    """For a suggested command. Double quotes work in every system's shell."""
-    return f'"{argument}"' if " " in argument else argument
-
-
 def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
         raise KnowledgeBaseError(
@@ -142,7 +138,7 @@ def describe(folder: Path) -> LibraryInfo:
                 "SELECT (SELECT count(*) FROM skipped), (SELECT count(*) FROM parts WHERE is_unreachable)"
             ).fetchone()
     except (KnowledgeBaseError, sqlite3.Error) as error:
-        return LibraryInfo(folder.name, disk_bytes=size, problem=str(error))
+        return LibraryInfo(folder.name, disk_bytes=size, problem=str(error), remedy=getattr(error, "remedy", None))
     source, is_zim = source_of(folder, facts), facts.kind == "zim"
     problem = zim_problem(source, facts.zim_uuid) if is_zim else ""
     share = min(facts.vectors / (facts.passages or 1), 1.0)

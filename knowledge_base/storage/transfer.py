@@ -73,8 +73,7 @@ def unpack(path: Path, folder: Path, advance: Callable[[int, int], None]) -> Non
         size = sum(member.file_size for member in members)
         if size > shutil.disk_usage(folder).free:
             raise KnowledgeBaseError(
-                f"{path.name} needs {size / 1e9:.1f} GB. "
-                "Free some space, or move the data folder (Settings, or FOOTNOTE_HOME)."
+                f"{path.name} needs {size / 1e9:.1f} GB. Free some space, or move the data folder.", "move_data"
             )
         copy = _Copier(size, advance)
         try:

@@ -20,7 +20,6 @@ from knowledge_base.neural.network import Floats
 from knowledge_base.neural.search_models import STATIC
 from knowledge_base.storage import memory
 from knowledge_base.storage.database import change_facts
-from knowledge_base.storage.shelf import quoted
 from knowledge_base.storage.store import Store
 
 Ids = NDArray[np.int64]
@@ -159,9 +158,9 @@ class Vectors:
             # An import in another process may just have replaced a shard.
             if may_retry:
                 return self._shards(may_retry=False)
-            name = quoted(self._store.folder.name)
+            name = self._store.folder.name
             raise KnowledgeBaseError(
-                f"The vector index of {name} is damaged. Run `footnote library index {name}` to rebuild it."
+                f"The vector index of {name} is damaged. Have it rebuilt.", "index_library", name
             ) from error
         return list(self._open.values())
 

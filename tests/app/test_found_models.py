@@ -127,7 +127,7 @@ def test_a_link_in_the_hubs_cache_keeps_its_name_and_its_parts(home, tensors_a_p
 def test_the_first_question_offers_one_that_fits_and_takes_it_only_on_consent(home, monkeypatch):
     pull_with_ollama(home / ".ollama/models", "phi", "latest")
     notices = []
-    with pytest.raises(FootnoteError, match="--yes"):
+    with pytest.raises(FootnoteError, match="Download it"):
         language_models.resolve_model("", lambda question: False, ignore, notices.append)
     assert "model use phi" in notices[0] and not language_models.store().names()
     with monkeypatch.context() as patch:

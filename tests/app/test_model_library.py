@@ -65,7 +65,7 @@ def test_a_ready_made_file_is_taken_where_it_can_be_had(monkeypatch):
 
 
 def test_nothing_is_downloaded_without_consent_or_when_offline():
-    with pytest.raises(FootnoteError, match=r"--yes.*\d+ MB"):
+    with pytest.raises(FootnoteError, match=r"Download it \(\d+ MB"):
         language_models.resolve_model("smollm2-135m", lambda question: False, ignore, ignore)
     change_settings(offline=True)
     with pytest.raises(FootnoteError, match=r"(?i)offline"):
@@ -113,7 +113,7 @@ def test_a_damaged_model_is_not_called_ready_and_is_fetched_again(monkeypatch, d
     model.path.write_bytes(damage(whole))
     with pytest.raises(ModelError, match="model get qwen3-4b"):
         language_models.verify_model(model)
-    with pytest.raises(FootnoteError, match=r"is damaged.*--yes"):
+    with pytest.raises(FootnoteError, match=r"is damaged. Download it"):
         language_models.get_model("qwen3-4b", lambda question: False, ignore)
     assert language_models.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole
 

@@ -15,6 +15,7 @@ from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiw
 from app.model_setup import language_models
 from app.model_setup.language_models import ModelInfo
 from app.model_setup.small_models import fetch_checking_models
+from app.system.downloads import require_online
 from app.system.home import home
 from app.system.progress import Confirm, Progress, Report, counted, ignore
 from app.system.settings import Settings, change_settings, load_settings
@@ -26,7 +27,6 @@ from models.store import InstalledModel
 
 _REPORT_SECONDS = 0.1
 _SKIPS_NAMED = 5
-_OFFLINE = "Downloads are switched off. Turn off the offline setting, and try again."
 
 
 @dataclass(frozen=True)
@@ -201,13 +201,13 @@ def _export_library(order: Order, report: Report) -> str:
 
 def _get_search_models(order: Order, report: Report) -> str:
     if not libraries.fetch_search_models(lambda question: True, report, order.subject):
-        raise FootnoteError(_OFFLINE)
+        require_online()
     return "The search models are ready."
 
 
 def _get_checker(order: Order, report: Report) -> str:
     if not fetch_checking_models(lambda question: True, report, language_models.default_traits()):
-        raise FootnoteError(_OFFLINE)
+        require_online()
     return "The checker is ready."
 
 

@@ -9,8 +9,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from app.desktop.remedies import advise
-from app.errors import explain
+from app.errors import Problem, problem_of
 from models.errors import Cancelled
 
 
@@ -64,10 +63,10 @@ def _outcome(function: Callable[..., object], arguments: tuple[object, ...]) -> 
     except Cancelled:
         return "stopped", None
     except Exception as error:
-        if (message := explain(error)) is None:
+        if (problem := problem_of(error)) is None:
             traceback.print_exc()
-            message = f"Footnote met a fault of its own ({type(error).__name__}: {error}). Try again."
-        return "failed", advise(message).text
+            problem = Problem(f"Footnote met a fault of its own ({type(error).__name__}: {error}). Try again.")
+        return "failed", problem
 
 
 def _listen(pipe: Any, calls: SimpleQueue[_Call | None]) -> None:

@@ -103,7 +103,7 @@ class AnswerCard(QFrame):
     def _add_warnings(self, body: QVBoxLayout) -> None:
         result = self._run.result
         for warning in wording.warnings(result):
-            body.addWidget(self._services.advice(warning, "warn"))
+            body.addWidget(notice(warning, "warn"))
         if result.unconfirmed:
             body.addWidget(notice("\n• ".join([f"{wording.UNCONFIRMED}:", *result.unconfirmed]), "warn"))
         if result.needs_report:

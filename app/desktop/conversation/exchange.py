@@ -14,6 +14,7 @@ from app.desktop.children.research import Asking
 from app.desktop.conversation.narration import doing
 from app.desktop.services import Services
 from app.desktop.worker import Call
+from app.errors import Problem
 from app.games.episodes import START
 from app.tools import ToolCall
 from app.tools.registered import Consent
@@ -67,7 +68,7 @@ class Exchange(QObject):
         self.branches = branches
         self.shown = len(branches) - 1
         self.live: Live | None = None
-        self.problem = ""  # why the last run failed
+        self.problem: Problem | None = None  # why the last run failed
         self._is_held = False
         self._services = conversation.services
 
@@ -119,7 +120,7 @@ class Exchange(QObject):
 
     def show_branch(self, number: int) -> None:
         if not self.live and 0 <= number < len(self.branches):
-            self.shown, self.problem = number, ""
+            self.shown, self.problem = number, None
             self.changed.emit()
             self.switched.emit()
 
@@ -179,7 +180,7 @@ class Exchange(QObject):
         arguments = (argument,) if plan is None else (argument, plan)
         call = Call(function, arguments, self._end, self._end, self._end, self._hear)
         self.live = Live(call, argument if isinstance(argument, Edit) else None, plan=plan or "")
-        self.problem, self._is_held = "", False
+        self.problem, self._is_held = None, False
         if not self.branches or run is not self.run:
             self.live.previous = self.shown if self.branches else None
             self.branches.append(run)
@@ -241,8 +242,8 @@ class Exchange(QObject):
         kept = live.edit.index if live.edit else 0
         return live.previous is None or len(self.run.steps) > kept or self.run.result.outcome != "stopped"
 
-    def _end(self, problem: str | None) -> None:
-        live, self.live, self.problem = self.live, None, problem or ""
+    def _end(self, problem: Problem | None) -> None:
+        live, self.live, self.problem = self.live, None, problem
         assert live
         is_dropped = not self._is_worth_keeping(live) and not live.then
         if is_dropped and live.previous is not None:
@@ -252,12 +253,12 @@ class Exchange(QObject):
             self.conversation.keep(self.run)
         edit = live.edit if is_dropped and live.edit and (live.edit.thought or live.edit.action) else None
         if (edit or live.plan) and problem:
-            self.problem = ""
+            self.problem = None
         self.changed.emit()
         self.conversation.announce_activity()
         if edit and problem:
-            self.refused.emit(edit, problem)
+            self.refused.emit(edit, problem.text)
         elif live.then:
             live.then()
         elif live.plan and problem:
-            self.plan_refused.emit(live.plan, problem)
+            self.plan_refused.emit(live.plan, problem.text)

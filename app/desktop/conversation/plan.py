@@ -127,7 +127,7 @@ class PlanEditor(Form):
         try:
             parse_plan(plan := self._field.toPlainText())
         except FootnoteError as error:
-            self._complain(str(error).partition(" One part a line")[0])  # the forms stand below already
+            self._complain(str(error))
         else:
             self.submitted.emit(plan)
 

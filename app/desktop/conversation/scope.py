@@ -13,6 +13,7 @@ from app.desktop.look.widgets import Handler, Line, button, clear, label, litera
 from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
 from app.history import locking
+from app.errors import Problem
 from app.libraries.attachments import Attached
 from app.system.progress import counted
 
@@ -92,8 +93,8 @@ class ScopeBar(QFrame):
             if attached.documents:
                 self.attached.emit()
 
-    def _fail(self, message: str) -> None:
-        self._arrive(Attached(problems=[message]))
+    def _fail(self, problem: Problem) -> None:
+        self._arrive(Attached(problems=[problem.text]))
 
     def _stop_reading(self) -> None:
         self._waiting, self._reading = [], []

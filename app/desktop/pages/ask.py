@@ -32,7 +32,7 @@ from app.desktop.look.widgets import (
 from app.desktop.pages.conversation_page import ConversationPage
 from app.desktop.reader import Reader
 from app.desktop.worker import Call
-from app.errors import FootnoteError
+from app.errors import FootnoteError, Problem
 
 # The sample library can answer these.
 _EXAMPLES = (
@@ -173,7 +173,7 @@ class AskPage(ConversationPage):
         try:
             check_request(request)
         except FootnoteError as error:
-            self._services.complain(str(error))
+            self._services.complain(Problem(str(error)))
             return
         if self._services.knows_installed and not request.model:
             self._search(request.text)

@@ -29,7 +29,8 @@ class JobStrip(QFrame):
         self._error.setProperty("tone", "bad")
         self._pause = button("Pause", job.pause, "quiet", "pause")
         self._resume = button("Resume", job.resume, "quiet", "play")
-        line = row(self._pause, self._resume, button("Cancel", self._cancel, "quiet", "close"), gap=2)
+        self._remedy = row()
+        line = row(self._remedy, self._pause, self._resume, button("Cancel", self._cancel, "quiet", "close"), gap=2)
         line.insertWidget(0, self._status, 1)
         self.setLayout(stack(5, self._error, self._bar, line, self._note, gap=4))
         job.changed.connect(self._sync)
@@ -45,6 +46,9 @@ class JobStrip(QFrame):
         for line, is_wanted in ((self._error, has_failed), (self._note, not has_failed)):
             line.setText(job.note)
             line.setVisible(is_wanted and bool(job.note))
+        clear(self._remedy)
+        for remedy in self._services.remedy_buttons(job.remedy if has_failed else None):
+            self._remedy.addWidget(remedy)
         shown, hidden = (self._pause, self._resume) if is_running else (self._resume, self._pause)
         shown.show()
         if hidden.hasFocus():

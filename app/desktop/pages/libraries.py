@@ -12,7 +12,6 @@ from app.desktop.documents import LibraryContents
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import attach_menu, button, label, menu_item
 from app.desktop.pages.cards import CardsPage
-from app.desktop.remedies import advise
 from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
 from app.libraries import LibraryInfo, kiwix
@@ -89,7 +88,7 @@ class LibrariesPage(CardsPage):
         if library.name == libraries.SAMPLE:
             text = "A few short articles to try Footnote on. It steps aside as soon as you add a library."
             return self.card("library", library.name, text, facts=facts, badge="Built in")
-        order, text = Order("index_library", library.name), advise(library.problem).text
+        order, text = Order("index_library", library.name), library.problem
         buttons = [
             attach_menu(
                 button(f"More for {library.name}", role="icon", glyph="more"),
@@ -171,7 +170,7 @@ class LibrariesPage(CardsPage):
                 lambda found: self._show_editions(
                     found, "" if found else "Kiwix has no edition in that language."
                 ),
-                lambda problem: self._show_editions(kiwix.SUGGESTED, problem),
+                lambda problem: self._show_editions(kiwix.SUGGESTED, problem.text),
             )
         )
 

@@ -13,6 +13,8 @@ from app.desktop.conversation.composer import step_switch
 from app.desktop.look import dialogs
 from app.desktop.look.widgets import Foot, Segments, button, empty_state, frame, label, named, row, stack
 from app.desktop.pages.conversation_page import ConversationPage
+from app.errors import Problem
+from app.remedies import Remedy
 from app.games.episodes import ENVIRONMENTS, episode_request
 from app.system.progress import ignore
 
@@ -82,9 +84,9 @@ class PlayPage(ConversationPage):
     def _play(self) -> None:
         task, path = self._task.current, self._path.text().strip()
         if not path:
-            self._services.complain(f"Choose the folder with {ENVIRONMENTS[task]}'s data first.")
+            self._services.complain(Problem(f"Choose the folder with {ENVIRONMENTS[task]}'s data first."))
         elif self._services.knows_installed and not self._services.installed.default_model:
-            self._services.complain("An episode needs a model. Get one on the Models page.")
+            self._services.complain(Problem("An episode needs a model.", Remedy("get_model")))
         else:
             self._services.prefer(episode_paths=self._services.preferences.episode_paths | {task: path})
             self._services.submit(episode_request, task, Path(path), self._seed.value(), then=self._begin)

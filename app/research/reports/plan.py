@@ -53,7 +53,7 @@ def parse_plan(text: str) -> list[Part]:
     lines = [line for line in map(one_line, re.split(r"\n| \|\| ", text)) if line and line[0] != "#"]
     parts = list(dict.fromkeys(part for line in lines for part in _parts(line)))
     if not 0 < len(parts) <= _MOST_PARTS:
-        raise FootnoteError(f"A plan needs from 1 to {_MOST_PARTS} parts. {HELP}")
+        raise FootnoteError(f"A plan needs from 1 to {_MOST_PARTS} parts.")
     return parts
 
 

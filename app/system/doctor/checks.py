@@ -15,6 +15,7 @@ from app.history import History, locking
 from app.history.file import default_path
 from app.model_setup import gpu_choice, language_models
 from app.model_setup.found_models import MEMORY_BESIDES_THE_MODEL
+from app.remedies import Remedy, quoted
 from app.system.doctor import finding, small_models
 from app.system.doctor.finding import Check, guarded
 from app.system.home import home
@@ -22,7 +23,6 @@ from app.system.processor import check_processor, processor_name
 from app.system.progress import counted, format_size
 from app.system.settings import load_settings
 from knowledge_base.storage.database import DATABASE
-from knowledge_base.storage.shelf import quoted
 from models.gguf_files import size_of
 from models.prefix_store import is_whole
 
@@ -159,12 +159,12 @@ def _library(info: libraries.LibraryInfo) -> list[Check]:
     from knowledge_base.storage.vectors import Vectors
 
     name, folder = f"Library {info.name}", home() / "libraries" / info.name
-    index = f"Run `footnote library index {quoted(info.name)}`."
+    index = Remedy("index_library", info.name).command
     if not info.available:
-        raise FootnoteError(info.problem)
+        raise FootnoteError(info.problem, info.remedy, info.name)
     if not _is_sound(folder / DATABASE):
         raise FootnoteError(
-            "Its database is damaged. Remove it with `footnote library remove`, then add it again."
+            "Its database is damaged. Remove it, then add it again.", "remove_library", info.name
         )
     libraries.open_collection([info.name]).close()
     with closing(Store(folder)) as store:

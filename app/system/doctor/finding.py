@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from app.errors import FootnoteError, explain
+from app.errors import FootnoteError, problem_of
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,12 @@ def guarded(name: str, checks: Callable[..., list[Check]], *arguments: object) -
     try:
         return checks(*arguments)
     except Exception as error:
-        if (message := explain(error)) is None:
+        if (problem := problem_of(error)) is None:
             raise
-        cause, stop, remedy = message.rpartition(". ")
-        return [Check(name, "problem", f"{cause}.", remedy) if stop else Check(name, "problem", message)]
+        if problem.remedy:
+            return [Check(name, "problem", problem.text, problem.remedy.command)]
+        cause, stop, advice = problem.text.rpartition(". ")  # a message ends with what to do
+        return [Check(name, "problem", f"{cause}.", advice) if stop else Check(name, "problem", advice)]
 
 
 def apart(checks: Callable[..., list[Check]], *arguments: object) -> list[Check]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from app.errors import FootnoteError
 from app.model_setup import language_models
 from app.model_setup.small_models import checking_models, search_models, state_of
+from app.remedies import Remedy
 from app.system.doctor import finding
 from app.system.doctor.finding import Check, guarded
 from app.system.home import home
@@ -17,7 +18,7 @@ from knowledge_base.neural.search_models import (
     READER,
     RERANKER,
     STATIC,
-    fetching_command,
+    way_to_fetch,
 )
 
 _QUESTION = "When do the ships leave?"
@@ -38,8 +39,12 @@ def for_checking() -> list[Check]:
             checks += _installed(role.title(), name)
         elif name == CHECKER or name in _needed():
             detail = f"Not installed, so {_WITHOUT[name]}"
-            checks.append(Check(role.title(), "warning", detail, f"Run `{fetching_command(name)}`."))
+            checks.append(Check(role.title(), "warning", detail, _fetching(name)))
     return checks
+
+
+def _fetching(name: str) -> str:
+    return Remedy(*way_to_fetch(name)).command
 
 
 def _needed() -> list[str]:
@@ -50,9 +55,8 @@ def _needed() -> list[str]:
 
 
 def _installed(title: str, name: str) -> list[Check]:
-    folder, command = search_models().find(name), fetching_command(name)
     if state_of(name, thorough=True) == "damaged":
-        return [Check(title, "problem", f"{folder} is damaged.", f"Run `{command}` to fetch it again.")]
+        return [Check(title, "problem", f"{search_models().find(name)} is damaged.", _fetching(name))]
     return guarded(title, finding.apart, _tried, title, name)
 
 
@@ -66,7 +70,7 @@ def _tried(title: str, name: str) -> list[Check]:
         pass
     folder = search_models().find(name)
     remedy = (
-        f"Delete that folder, then run `{fetching_command(name)}` to fetch it again."
+        f"Delete that folder, then fetch it again. {_fetching(name)}"
         if folder and folder.is_relative_to(home())
         else "Install Footnote again."
     )

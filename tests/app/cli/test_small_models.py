@@ -61,7 +61,7 @@ def test_damage_is_found_and_mended(footnote_home, monkeypatch, built, name, con
 def test_the_list_shows_a_cut_checker(footnote_home):
     follow("`footnote model get checker`")
     (footnote_home / "search-models" / CHECKER / "model.onnx").write_bytes(b"cut")
-    assert "The checker is damaged. `footnote model get checker`" in invoke("model", "list").stderr
+    assert "The checker is damaged. Run `footnote model get checker`" in invoke("model", "list").stderr
 
 
 def test_it_is_fetched_only_with_consent_and_can_be_removed(footnote_home, built):

@@ -1,91 +1,20 @@
-import errno
-import sqlite3
-
-import pytest
-
-from app import libraries
-from app.desktop.remedies import Advice, advise
-from app.errors import FootnoteError, explain
-from app.model_setup import language_models
-from app.research.check.review import NO_CHECKER
-from app.system.downloads import fetch
+from app.desktop.children.installed import Order
 from app.system.settings import change_settings
-from knowledge_base.errors import KnowledgeBaseError
-from knowledge_base.neural.network import Network
-from knowledge_base.neural.search_models import CHECKER, RERANKER
 from tests.knowledge_base.shelves import add_articles, install_toy_embedder
 
 NOTES = {"Wombat": "The wombat digs at dusk."}
 
 
-def advice_on(function, *arguments):
-    with pytest.raises((FootnoteError, KnowledgeBaseError)) as refusal:
-        function(*arguments)
-    return advise(explain(refusal.value))
+def test_a_failed_job_has_its_remedys_button(launch):
+    change_settings(first_run_done=True, offline=True)
+    user = launch()
+    user.click("Models page")
+    user.window.services.jobs.start(Order("get_model", "smollm2-135m"))
+    user.click("Open Settings")
+    assert user.window.page_name == "settings"
 
 
-@pytest.mark.parametrize(
-    ("message", "text", "page"),
-    [
-        (
-            "m.gguf is damaged. Run `footnote model get m` to fetch it again.",
-            "m.gguf is damaged. Get it on the Models page. If it is listed there, remove it first.",
-            "models",
-        ),
-        (
-            "The name sample belongs to the built-in sample. Choose another with --name.",
-            "The name sample belongs to the built-in sample. "
-            "Rename the file or folder, or remove the other library on the Libraries page.",
-            "libraries",
-        ),
-        (
-            "The history is locked. Unlock it in the window's sidebar, or with `footnote history unlock`.",
-            "The history is locked. Unlock it in the window's sidebar.",
-            "",
-        ),
-        (
-            "kiwix.test sent something other than Kiwix's catalog. Sign in if the network asks for that, "
-            "or download a ZIM file in a browser and use `footnote library add`.",
-            "kiwix.test sent something other than Kiwix's catalog. Sign in if the network asks for that, "
-            "or download a ZIM file in a browser and use “Add files…” on the Libraries page.",
-            "libraries",
-        ),
-        (
-            "The text is too long for the model's context. Shorten it, or raise that setting.",
-            "The text is too long for the model's context. "
-            "Shorten it, or raise “Context” on the Settings page.",
-            "settings",
-        ),
-        ("Cannot read my--name.txt. Check the path.", "Cannot read my--name.txt. Check the path.", ""),
-    ],
-)
-def test_a_command_gives_way_to_a_button_and_the_cause_stays(message, text, page):
-    assert advise(message) == advise(text) == Advice(text, page)
-
-
-def test_the_products_own_messages_lose_their_commands():
-    change_settings(offline=True)
-    advices = [
-        advise(NO_CHECKER),
-        advise(explain(OSError(errno.ENOSPC, "full"))),
-        advice_on(language_models.resolve_model, "nonesuch", lambda _: False, print, print),
-        advice_on(language_models.resolve_model, "smollm2-135m", lambda _: False, print, print),
-        advice_on(libraries.library_info, "nonesuch"),
-        advice_on(fetch, "refused before it is looked at"),
-    ]
-    assert " ".join(one.page for one in advices) == "models settings models models libraries settings"
-    advices += [advise(explain(error)) for error in (OSError(errno.EMFILE, ""), sqlite3.DatabaseError("x"))]
-    for advice in advices:
-        assert not any(part in advice.text for part in ("`", " -", "FOOTNOTE_", ".json")), advice.text
-
-
-@pytest.mark.parametrize(("name", "page"), [(CHECKER, "models"), (RERANKER, "libraries")])
-def test_a_damaged_small_model_is_deleted_first_since_only_then_is_it_offered(tmp_path, name, page):
-    advice = advice_on(Network, tmp_path / name)
-    assert advice.page == page and "Delete that folder, then download" in advice.text
-
-
-def test_a_damaged_index_is_mended_by_the_command_that_the_message_names(launch, footnote_home, tmp_path):
+def test_a_damaged_index_is_mended_by_the_button_beside_the_message(launch, footnote_home, tmp_path):
     change_settings(first_run_done=True)
     install_toy_embedder(tmp_path)
     add_articles(tmp_path, "notes", NOTES)
@@ -94,9 +23,8 @@ def test_a_damaged_index_is_mended_by_the_command_that_the_message_names(launch,
     user = launch()
     user.click("Read page")
     user.enter("Search the libraries", "wombat")
-    user.see("Choose “Mend its index”")
-    user.click("Open Libraries")
-    user.choose("More for notes", "Mend its index")
+    user.see("The vector index of notes is damaged")
+    user.click("Mend the index")
     user.see("notes is indexed")
     user.click("Read page")
     user.enter("Search the libraries", "dusk")
