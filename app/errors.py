@@ -67,12 +67,16 @@ def problem_of(error: BaseException) -> Problem | None:
         if error.errno in (errno.EMFILE, errno.ENFILE):
             return Problem("Too many files are open. Search fewer libraries at once, or raise the limit.")
         subject = error.filename or "a file"
-        return Problem(f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions.")
+        return Problem(
+            f"Cannot use {subject}: {error.strerror or error}. Check the path and its permissions."
+        )
     # Misuse of SQL has other, more specific classes.
     if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
         if sqlite_code(error) == sqlite3.SQLITE_FULL:
             return _DISK_FULL
         if sqlite_code(error) == sqlite3.SQLITE_READONLY:
             return _READ_ONLY
-        return Problem(f"A database cannot be used ({error}). Check the free disk space.", Remedy("run_doctor"))
+        return Problem(
+            f"A database cannot be used ({error}). Check the free disk space.", Remedy("run_doctor")
+        )
     return None

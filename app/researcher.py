@@ -218,7 +218,7 @@ class Researcher:
     def _collection(self, names: tuple[str, ...]) -> "Collection":
         if names not in self._collections:
             began = time.perf_counter()
-            self._collections[names] = open_collection(names)
+            self._collections[names] = open_collection(names, self._aids)
             self._seconds -= time.perf_counter() - began
         return self._collections[names]
 

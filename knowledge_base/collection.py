@@ -113,6 +113,10 @@ class Collection:
         self.close()
 
     def _available(self) -> list[Library]:
+        for at, library in enumerate(self._open):
+            if library.is_replaced:
+                self._open[at] = _open_library(self._folders[at], self._models)
+                library.close()
         return [library for library in self._open if library.refresh()]
 
 

@@ -62,9 +62,7 @@ def convert(
             _describe_tokenizer(writer, checkpoint, config["vocab_size"])
             _write_tensors(writer, config, tensors, widened, progress, adapter)
         except (KeyError, TypeError) as error:
-            raise _use_gguf(
-                f"{checkpoint} is not a complete checkpoint: it lacks {error}."
-            ) from error
+            raise _use_gguf(f"{checkpoint} is not a complete checkpoint: it lacks {error}.") from error
         finally:
             writer.close()
         quantize(scratch, whole.name, quantized.name, quantization)
@@ -76,17 +74,13 @@ def _read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError) as error:
-        raise _use_gguf(
-            f"{path} is missing or damaged, so this is not a usable checkpoint."
-        ) from error
+        raise _use_gguf(f"{path} is missing or damaged, so this is not a usable checkpoint.") from error
 
 
 def _read_config(checkpoint: Path) -> dict[str, Any]:
     config = _read_json(checkpoint / "config.json")
     if config.get("model_type") not in _ARCHITECTURES:
-        raise _use_gguf(
-            f"Footnote converts only Llama and SmolLM3, not {config.get('model_type')}."
-        )
+        raise _use_gguf(f"Footnote converts only Llama and SmolLM3, not {config.get('model_type')}.")
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise _use_gguf("Footnote cannot convert a model with scaled rotary positions.")

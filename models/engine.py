@@ -123,7 +123,8 @@ class Engine:
         """
         if len(tokens) > self.context_size:
             raise ModelError(
-                f"The text needs more than the {self.context_size} tokens of context. Raise that setting.", "change_context"
+                f"The text needs more than the {self.context_size} tokens of context. Raise that setting.",
+                "change_context",
             )
         if not guess and len(tokens) < len(self._tokens) and (known := self._known(tokens)) is not None:
             self._rewind(len(tokens))  # a fork must not see a guess
@@ -232,7 +233,8 @@ class Engine:
         if not self._context:
             llama_cpp.llama_model_free(self._model)
             raise ModelError(
-                f"Cannot start {path.name} ({last_error()}). Lower the context or choose a smaller model.", "change_context"
+                f"Cannot start {path.name} ({last_error()}). Lower the context or choose a smaller model.",
+                "change_context",
             )
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[int] = []
@@ -302,7 +304,8 @@ class Engine:
             raise ModelError(f"The GPU failed ({self.gpu_failure}). Ask again, and the processor takes over.")
         if status:
             raise ModelError(
-                f"The model failed ({last_error()}). Raise the context, or choose another model.", "change_context"
+                f"The model failed ({last_error()}). Raise the context, or choose another model.",
+                "change_context",
             )
         self.meter.tokens += len(entries)
         shape = (self.tokenizer.vocabulary.size,)

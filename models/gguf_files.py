@@ -44,9 +44,7 @@ def check_gguf(path: Path) -> None:
             raise ModelError(f"The model file {part} is missing. Check the path, or plug in its drive.")
         with part.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise ModelError(
-                    f"{part} is not a GGUF model. Give a .gguf file.", "choose_model"
-                )
+                raise ModelError(f"{part} is not a GGUF model. Give a .gguf file.", "choose_model")
 
 
 def check_language_model(path: Path) -> None:
@@ -65,7 +63,9 @@ def check_language_model(path: Path) -> None:
         kind = "an encoder model"
     else:
         return
-    raise ModelError(f"{path} is {kind}, which cannot answer questions. Choose a chat or instruct model.", "choose_model")
+    raise ModelError(
+        f"{path} is {kind}, which cannot answer questions. Choose a chat or instruct model.", "choose_model"
+    )
 
 
 def _read_facts(path: Path) -> dict[str, Any]:

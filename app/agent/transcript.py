@@ -62,7 +62,8 @@ class Transcript:
         room = self._context_size - len(prefix) - task.step_budget - len(self._user(task.goal, task.reminder))
         if room < _MIN_ROOM + len(self.tokenize(task.reminder)):
             raise FootnoteError(
-                "The text is too long for the model's context. Shorten it, or raise that setting.", "change_context"
+                "The text is too long for the model's context. Shorten it, or raise that setting.",
+                "change_context",
             )
         tokens: list[int] = []
         turns: list[list[int]] = []

@@ -116,7 +116,10 @@ def show_results(results: Results, records: Sequence[Record], as_json: bool) -> 
     summary = summarize(records)
     path = results.path
     report = path.with_suffix(".html") if path.suffix == ".jsonl" else path.with_name(f"{path.name}.html")
-    write_atomically(report, html_report(results.setup, records))
+    page = html_report(results.setup, records)
+    while report.exists() and not report.read_bytes().startswith(page.partition("<title>")[0].encode()):
+        report = report.with_stem(f"{report.stem}-report")  # that name belongs to a page of the user's
+    write_atomically(report, page.encode())
     if mixed := [name for name, value in results.setup.conditions.items() if value == MIXED]:
         note(f"These results mix different conditions: {', '.join(mixed)}.")
     if as_json:

@@ -10,6 +10,7 @@ import click
 
 from app.agent.run_json import run_to_json
 from app.agent.runs import Edit, Run
+from app.cli.destination import check_output
 from app.cli.run_view import print_run
 from app.cli.session import Session
 from app.cli.terminal import confirmer, json_option, note, plain, print_json, print_table, yes_option
@@ -76,8 +77,9 @@ def show(id: str, as_json: bool) -> None:
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output."
 )
+@yes_option
 @json_option
-def export_(id: str, format: str | None, output: Path | None, as_json: bool) -> None:
+def export_(id: str, format: str | None, output: Path | None, yes: bool, as_json: bool) -> None:
     """Export a run's whole conversation, with its sources as footnotes."""
     suffix = output.suffix.lower().removeprefix(".") if output else ""
     format = format or (suffix if suffix in FILE_FORMATS else "json" if as_json else "md")
@@ -86,6 +88,7 @@ def export_(id: str, format: str | None, output: Path | None, as_json: bool) -> 
     with History() as history:
         runs, title = history.runs(id), history.conversation(id).title
     if output:
+        check_output(output, yes, format)
         save_export(runs, output, title, format)
         _done(as_json, f"Wrote {output}.", path=str(output), format=format)
         return

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from app import libraries
+from app.cli.destination import ask_to_replace
 from app.cli.terminal import (
     confirmer,
     json_option,
@@ -21,10 +22,11 @@ from app.cli.terminal import (
 )
 from app.errors import FootnoteError, explain
 from app.libraries import Estimate, ImportSummary, LibraryInfo
+from app.remedies import quoted
 from app.system.home import home
 from app.system.progress import Report, counted, format_size
 from knowledge_base.readers import NothingToRead
-from app.remedies import quoted
+from knowledge_base.storage.transfer import is_export
 
 _SKIPS_SHOWN = 50
 _ARTICLES_SHOWN = 1000
@@ -194,9 +196,12 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
 @library_command.command("export")
 @click.argument("name")
 @click.argument("file", type=click.Path(path_type=Path))
+@yes_option
 @json_option
-def export(name: str, file: Path, as_json: bool) -> None:
+def export(name: str, file: Path, yes: bool, as_json: bool) -> None:
     """Write a library, with its index, to one file that `library add` opens elsewhere."""
+    if is_export(file):  # no other file is ever replaced
+        ask_to_replace(file, yes)
     with progress_display() as report:
         libraries.export_library(name, file, report)
     if as_json:

@@ -7,11 +7,12 @@ import click
 
 from app.agent.events import Finished
 from app.agent.runs import Request, Run
+from app.cli.destination import check_output
 from app.cli.report_view import ReportPrinter
 from app.cli.session import Session, document_option, private_option, run_options
 from app.cli.terminal import library_option, note
 from app.errors import FootnoteError
-from app.export import check_destination, save_export
+from app.export import save_export
 from app.research.reports.plan import HELP, parse_plan
 from knowledge_base.text import storable
 
@@ -56,7 +57,7 @@ def report_command(
             "Give either a request, as in `footnote report Summarise the lease`, or --resume ID."
         )
     if output:
-        check_destination(output)
+        check_output(output, yes)
     plan, saved = storable("\n".join(parts)), _saved(resume) if resume else None
     with Session(as_json=as_json, yes=yes, private=private) as session:
         researcher, printer = session.researcher, ReportPrinter()

@@ -5,17 +5,20 @@ import os
 import re
 import secrets
 from contextlib import closing, suppress
+from ipaddress import IPv4Address
 
 import click
 
 from app.cli.terminal import json_option, library_option, note, stacked
 from app.errors import FootnoteError
 
+LOOPBACK = "127.0.0.1"
+
 _KEY = re.compile(r"[!-~]+")
+_HOST = re.compile(r"[a-z0-9_.-]+", re.IGNORECASE)
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*\s]*")
 
 server_options = stacked(
-    library_option,
     click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file."),
     click.option("--private", is_flag=True, help="Save nothing in the history."),
     click.option(
@@ -32,7 +35,22 @@ server_options = stacked(
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8411, metavar="N", help="Default: 8411. 0: any."
 )
+@library_option
 @server_options
+@click.option(
+    "--allow-host",
+    "hosts",
+    multiple=True,
+    metavar="NAME",
+    help="Admit a client that calls this machine NAME, such as host.docker.internal; repeatable.",
+)
+@click.option(
+    "--listen",
+    "address",
+    default=LOOPBACK,
+    metavar="ADDRESS",
+    help=f"Listen on this IPv4 address, such as Docker's bridge. Default: {LOOPBACK}.",
+)
 @click.option(
     "--allow-origin",
     "origins",
@@ -47,6 +65,8 @@ def serve_command(
     model: str,
     private: bool,
     queue: int,
+    hosts: tuple[str, ...],
+    address: str,
     origins: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -66,10 +86,16 @@ def serve_command(
     )
     if wrong := [origin for origin in origins if not _ORIGIN.fullmatch(origin)]:
         raise FootnoteError(f"{wrong[0]!r} is not an origin. Write it like http://localhost:3000.")
+    if wrong := [host for host in hosts if not _HOST.fullmatch(host)]:
+        raise FootnoteError(f"{wrong[0]!r} is not a host's name. Write it like host.docker.internal.")
+    try:
+        is_local = IPv4Address(address).is_loopback
+    except ValueError:
+        raise FootnoteError(f"{address!r} is not an IPv4 address. Write it like 172.17.0.1.") from None
     with closing(Answerer(Exposed(libraries), model, private, queue)) as answerer:
         model, names = answerer.model(), [info.name for info in answerer.exposed.infos()]
-        with listen(port) as listener:
-            url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        with listen(port, address) as listener:
+            url = f"http://{address}:{listener.getsockname()[1]}/v1"
             if as_json:
                 click.echo(
                     json.dumps(
@@ -79,5 +105,9 @@ def serve_command(
             else:
                 click.echo(f"Address: {url}\nKey: {'the value of FOOTNOTE_API_KEY' if given else key}")
                 note(f"Answering with {model}, from: {', '.join(names)}. Ctrl-C stops the server.")
+            if not is_local:
+                note(f"Whoever can reach {address} and has the key is served, and nothing is encrypted.")
             with suppress(KeyboardInterrupt):
-                http_server(chat_app(answerer, key, origins), answerer.stop).run([listener])
+                http_server(chat_app(answerer, key, origins, [address, *hosts]), answerer.stop).run(
+                    [listener]
+                )

@@ -143,7 +143,11 @@ class Session:
 
     def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter) -> Run:
         """Show a run's steps as they come, and save it as it grows."""
+        from app.history.locking import is_locked_now
+
         self.researcher.tools = registered_tools()  # only here, so that evaluations and tuning get none
+        if not self._private and is_locked_now():  # it may be unlocked before the first step is saved
+            self._go_private()
         for event in self.stoppable(events):
             printer.show(event)
             if isinstance(event, Started | Observed | Advanced | Finished):
@@ -220,13 +224,16 @@ class Session:
             with History() as history:
                 self._conversation = history.save(run, self._conversation)
         except HistoryLocked:
-            self._private = True  # for the rest of a chat too, whose later turns repeat this one
-            note("The history is locked, so nothing is saved. `footnote history unlock` opens it.")
+            self._go_private()
         except Exception as error:
             if problem := explain(error):
                 return problem
             raise
         return None
+
+    def _go_private(self) -> None:
+        self._private = True  # for the rest of a chat too, whose later turns repeat this one
+        note("The history is locked, so nothing is saved. `footnote history unlock` opens it.")
 
     def _print_json(self, run: Run) -> None:
         if self._chat:

@@ -21,7 +21,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone on standard output.")
 yes_option = click.option(
-    "--yes", "-y", is_flag=True, help="Agree to downloads and deletions without asking."
+    "--yes", "-y", is_flag=True, help="Agree to downloads, deletions and replacing a file."
 )
 library_option = click.option(
     "--library",

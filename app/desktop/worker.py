@@ -79,7 +79,9 @@ class Worker(QObject):
 
     _received = Signal(object, str, object)
 
-    def __init__(self, crash_message: str, parent: QObject | None = None, remedy: Remedy | None = None) -> None:
+    def __init__(
+        self, crash_message: str, parent: QObject | None = None, remedy: Remedy | None = None
+    ) -> None:
         super().__init__(parent)
         self._crash = Problem(crash_message, remedy)
         self._child: _Child | None = None

@@ -21,7 +21,7 @@ __all__ = [
     "UNCONFIRMED",
     "about",
     "asides",
-    "check_destination",
+    "check_writable",
     "export",
     "headline",
     "html_page",
@@ -40,7 +40,7 @@ def export(runs: Sequence[Run], format: str, title: str = "") -> str:
     return FORMATS[format](runs, title or runs[0].request.text)
 
 
-def check_destination(path: Path, format: str = "") -> None:
+def check_writable(path: Path, format: str = "") -> None:
     """Refuse a file that cannot be written, before any time is spent on its content."""
     if (format or path.suffix.lower()[1:]) not in FILE_FORMATS:
         raise FootnoteError(f"{path.name} names no format. End it in one of: .{', .'.join(FILE_FORMATS)}")
@@ -49,8 +49,11 @@ def check_destination(path: Path, format: str = "") -> None:
 
 
 def save_export(runs: Sequence[Run], path: Path, title: str = "", format: str = "") -> None:
-    """In one of FILE_FORMATS: by default, the one that the file's suffix names."""
-    check_destination(path, format)
+    """In one of FILE_FORMATS: by default, the one that the file's suffix names.
+
+    It replaces a file of that name, so the caller has asked the user first.
+    """
+    check_writable(path, format)
     title = title or runs[0].request.text
     match format or path.suffix.lower()[1:]:
         case "pdf":

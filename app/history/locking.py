@@ -7,12 +7,13 @@ import os
 import sqlite3
 import time
 import unicodedata
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from app.errors import FootnoteError
 from app.history.database import History
 from app.history.file import HistoryLocked, connect, default_path, only_opener, replacement_of
+from knowledge_base.storage.renaming import rename
 
 _PATIENCE = 10  # seconds to wait for others to close the history
 
@@ -22,6 +23,13 @@ def is_locked() -> bool:
         History().close()
     except HistoryLocked:
         return True
+    return False
+
+
+def is_locked_now() -> bool:
+    """For the moment of asking. It makes no history, and leaves a damaged one for saving to report."""
+    with suppress(FootnoteError, OSError, sqlite3.Error):
+        return default_path().exists() and is_locked()
     return False
 
 
@@ -84,7 +92,7 @@ def _replace(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        replacement.replace(path.resolve())  # through a link, or its plain target would stay
+        rename(replacement, path.resolve())  # through a link, or its plain target would stay
     finally:
         replacement.unlink(missing_ok=True)
 

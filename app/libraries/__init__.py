@@ -21,6 +21,7 @@ from app.libraries.manage import (
     open_collection,
     remove_library,
 )
+from app.libraries.origins import is_public, library_reading
 from app.model_setup.small_models import ensure_search_models, fetch_search_models, missing_search_models
 from knowledge_base.storage.shelf import LibraryInfo
 
@@ -40,8 +41,10 @@ __all__ = [
     "forget_documents",
     "get_library",
     "index_library",
+    "is_public",
     "library_contents",
     "library_info",
+    "library_reading",
     "list_libraries",
     "missing_search_models",
     "needs_refresh",

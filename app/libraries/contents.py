@@ -113,7 +113,9 @@ def forget_documents(name: str, paths: Sequence[Path] = ()) -> int:
                     ]
                 ):
                     raise FootnoteError(
-                        f"{folder.name} holds nothing from {path}. Choose one of its documents.", "list_documents", folder.name
+                        f"{folder.name} holds nothing from {path}. Choose one of its documents.",
+                        "list_documents",
+                        folder.name,
                     )
                 part_ids.update(found)
             forget_parts(store, sorted(part_ids))

@@ -141,7 +141,8 @@ def _published_checksum(url: str) -> str | None:
 def _xml(url: str, root_name: str) -> ElementTree.Element:
     unreadable = FootnoteError(
         f"{urlsplit(url).hostname} sent something other than Kiwix's catalog. Sign in if the network asks "
-        "for that, or download a ZIM file in a browser and add that.", "add_library"
+        "for that, or download a ZIM file in a browser and add that.",
+        "add_library",
     )
     try:
         root = ElementTree.fromstring(_BARE_AMPERSAND.sub(b"&amp;", fetch(url).strip()))

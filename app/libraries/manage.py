@@ -14,9 +14,10 @@ from app.libraries.estimates import estimate_index
 from app.model_setup.small_models import search_models
 from app.system.home import home
 from app.system.progress import Progress, Report, ignore
-from knowledge_base.neural.search_models import ENGLISH_EMBEDDER
+from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, SearchModels
 from knowledge_base.storage import inventory, memory, transfer
 from knowledge_base.storage.database import change_facts, connect, part_sources
+from knowledge_base.storage.renaming import rename
 from knowledge_base.storage.shelf import LibraryInfo, Shelf, describe, facts_of, source_of
 from knowledge_base.storage.zim_files import find_zim
 
@@ -48,8 +49,8 @@ def library_info(name: str) -> LibraryInfo:
     return describe(folder_of(name))
 
 
-def open_collection(names: Sequence[str] = ()) -> "Collection":
-    """The named libraries, or all that are available. The caller closes it."""
+def open_collection(names: Sequence[str] = (), models: SearchModels | None = None) -> "Collection":
+    """The named libraries, or all that are available. The caller closes it, and may keep `models` loaded."""
     from knowledge_base.collection import Collection
 
     wanted = list(dict.fromkeys(map(folder_of, names))) or _own_folders() or [_sample(with_vectors=False)]
@@ -60,7 +61,7 @@ def open_collection(names: Sequence[str] = ()) -> "Collection":
         raise _unavailable(broken)
     if any(folder.name == SAMPLE for folder in usable):
         _sample(with_vectors=True)
-    return Collection(usable, search_models())
+    return Collection(usable, models or search_models())
 
 
 def add_library(path: Path, name: str | None = None, report: Report = ignore) -> ImportSummary:
@@ -70,7 +71,9 @@ def add_library(path: Path, name: str | None = None, report: Report = ignore) ->
     is_export = transfer.is_export(path)
     name = name or _name_for(zim or path, transfer.exported_name(path) if is_export else "")
     if name.casefold() == SAMPLE:
-        raise FootnoteError(f"The name {SAMPLE} belongs to the built-in sample. Rename the file or folder.", "name_library")
+        raise FootnoteError(
+            f"The name {SAMPLE} belongs to the built-in sample. Rename the file or folder.", "name_library"
+        )
     with shelf().lock(name):
         if zim:
             return _add_zim(zim, name, report)
@@ -99,10 +102,22 @@ def get_library(edition: "Edition", name: str | None = None, report: Report = ig
             raise _taken(name)
         if folder is None:
             archive = download_edition(edition, home() / "downloads", report)
-            with shelf().staging(name) as staged, closing(connect(staged, create=True)) as connection:
-                change_facts(connection, **_zim_facts(archive) | {"source": archive.name})
-                archive.replace(staged / archive.name)
-        return _index_if_small(folder_of(name), report)
+            folder = shelf().create(name, **_zim_facts(archive) | {"source": archive.name})
+        _take_in_download(folder)
+        return _index_if_small(folder, report)
+
+
+def _take_in_download(folder: Path) -> None:
+    """Last, and into the finished folder, so that no clean-up after a failure or a crash can reach it."""
+    file = facts_of(folder).source
+    if (download := home() / "downloads" / file).is_file() and not (folder / file).exists():
+        try:
+            rename(download, folder / file)
+        except PermissionError as error:
+            raise FootnoteError(
+                f"{download} cannot be moved into its library, perhaps as a virus scanner has it open. "
+                "The download is kept, so try again in a while."
+            ) from error
 
 
 def export_library(name: str, destination: Path, report: Report = ignore) -> None:
@@ -299,7 +314,9 @@ def shelf() -> Shelf:
 
 
 def _taken(name: str) -> FootnoteError:
-    return FootnoteError(f"Another library is named {name}. Remove it, or give this one another name.", "name_library")
+    return FootnoteError(
+        f"Another library is named {name}. Remove it, or give this one another name.", "name_library"
+    )
 
 
 def reporter(report: Report, label: str, unit: str) -> Callable[[int, int], None]:

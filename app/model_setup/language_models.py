@@ -171,7 +171,9 @@ def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
     damaged = _last_change(destination)
     if not confirm(f"The installed {name} is damaged. {question}" if installed else question):
         raise _Declined(
-            f"The model {name} is {state}. Download it ({size}), or add a model of your own.", "agree_to_model", name
+            f"The model {name} is {state}. Download it ({size}), or add a model of your own.",
+            "agree_to_model",
+            name,
         )
     with FileLock(destination.with_suffix(".lock")):
         if _last_change(destination) in (None, damaged):  # or another instance has just fetched it

@@ -21,6 +21,7 @@ from knowledge_base.neural.search_models import (
     SearchModels,
     embedder_for,
 )
+from knowledge_base.storage.renaming import rename
 from models.catalog import Traits
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "search-models"
@@ -180,9 +181,8 @@ def _install(name: str, report: Report) -> None:
         shutil.rmtree(converted, ignore_errors=True)
         _convert(name, work / _FILES[0], work / _FILES[1], converted, report)
         note_checksums(converted)
-        (work / _FILES[0]).unlink()  # first, as nothing looks in `work` again once the model is there
         shutil.rmtree(_folder() / name, ignore_errors=True)
-        converted.rename(_folder() / name)
+        rename(converted, _folder() / name)
         shutil.rmtree(work)
 
 

@@ -12,6 +12,8 @@ from app.agent.events import Event, Finished, Proposed, Status
 from app.agent.registry import check_request
 from app.agent.runs import Request, Run
 from app.errors import FootnoteError, explain
+from app.history import History, HistoryLocked
+from app.history.locking import is_locked_now
 from app.model_setup import language_models
 from app.serving.exposed import Exposed
 from app.system.progress import ignore
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 
 # A draft, and an ending's argument, have not been checked yet. So only these steps are reported.
 _REPORTED = ("Search", "Lookup", "Read", "Calculate")
-_LOCKED = "The history is locked, so nothing is saved."
+LOCKED = "The history is locked, so nothing is saved."
+WAS_LOCKED = "The history was locked earlier in this conversation, so nothing is saved."
 
 
 class Busy(FootnoteError):
@@ -42,7 +45,6 @@ class Answerer:
         self._admitted = 0
         self._thread = ThreadPoolExecutor(1)
         self._researcher: Researcher | None = None
-        self._shelf: object = None
         self._stop = threading.Event()  # of the request that is running
         self._is_closing = False
 
@@ -74,8 +76,14 @@ class Answerer:
         request: Request,
         progress: Callable[[str], Awaitable[object]] | None = None,
         conversation: str | None = None,
+        was_locked: bool = False,
     ) -> Run:
-        """Cancelling this takes the request out of the queue, or stops its computation."""
+        """Cancelling this takes the request out of the queue, or stops its computation.
+
+        `was_locked` tells that an earlier turn met a locked history. This one repeats it, so it is not saved.
+        """
+        # What counts is the moment of asking: the history may be unlocked before the answer is there.
+        unsaved = LOCKED if not self._private and is_locked_now() else WAS_LOCKED * was_locked
         loop, stop = asyncio.get_running_loop(), threading.Event()
         lines: asyncio.Queue[str | None] = asyncio.Queue()
 
@@ -83,13 +91,16 @@ class Answerer:
             if not stop.is_set():
                 loop.call_soon_threadsafe(lines.put_nowait, line)
 
-        running = loop.run_in_executor(self._thread, self._run, request, stop, report, conversation)
+        running = loop.run_in_executor(self._thread, self._run, request, stop, report)
         running.add_done_callback(lambda _: lines.put_nowait(None))
         try:
             while (line := await lines.get()) is not None:
                 if progress:
                     await progress(line)
-            return running.result()
+            run = running.result()
+            if note := unsaved or await asyncio.to_thread(self._save, run, conversation):
+                return replace(run, result=replace(run.result, notes=(*run.result.notes, note)))
+            return run
         finally:
             stop.set()
             running.cancel()
@@ -103,19 +114,18 @@ class Answerer:
         self._thread.submit(self._unload)
         self._thread.shutdown()
 
-    def _run(
-        self, request: Request, stop: threading.Event, report: Callable[[str], None], conversation: str | None
-    ) -> Run:
-        self._stop, run = stop, Run(request)
-        for event in () if self._is_stopping() else self._ready().run(request):
-            if line := _progress(event):
-                report(line)
-            if isinstance(event, Finished):
-                run = event.run
+    def _run(self, request: Request, stop: threading.Event, report: Callable[[str], None]) -> Run:
+        self._stop, run, researcher = stop, Run(request), self._ready()
+        try:
+            for event in () if self._is_stopping() else researcher.run(request):
+                if line := _progress(event):
+                    report(line)
+                if isinstance(event, Finished):
+                    run = event.run
+        finally:
+            researcher.forget_libraries()  # so that they can be removed, and the next request sees that
         if run.result.outcome == "stopped":
             raise FootnoteError("The server was stopped before it had the answer. Start it, and ask again.")
-        if problem := self._save(run, conversation):
-            return replace(run, result=replace(run.result, notes=(*run.result.notes, problem)))
         return run
 
     def _unload(self) -> None:
@@ -130,21 +140,16 @@ class Answerer:
 
         # It gets no tools: nobody is there to agree to a call.
         self._researcher = self._researcher or Researcher(cancelled=self._is_stopping)
-        if (now := self.exposed.state()) != self._shelf:
-            self._researcher.forget_libraries()
-            self._shelf = now
         return self._researcher
 
     def _save(self, run: Run, conversation: str | None) -> str:
         """What kept it from being saved, if anything."""
-        from app.history import History, HistoryLocked
-
         try:
             if not self._private:
                 with History() as history:  # one that is kept open could not be locked
                     history.save(run, conversation)
         except HistoryLocked:
-            return _LOCKED
+            return LOCKED
         except Exception as error:
             if problem := explain(error):
                 return f"The run was not saved. {problem}"

@@ -1,5 +1,6 @@
 """The chat completions server: its routes, its guards and its socket."""
 
+import errno
 import socket
 from collections.abc import Callable, Sequence
 
@@ -25,7 +26,9 @@ DEFAULT_MODEL = "footnote"  # the name under which a client gets the server's ow
 _ROUTES = "This server has POST /v1/chat/completions and GET /v1/models."
 
 
-def chat_app(answerer: Answerer, key: str, origins: Sequence[str] = ()) -> Starlette:
+def chat_app(
+    answerer: Answerer, key: str, origins: Sequence[str] = (), hosts: Sequence[str] = ()
+) -> Starlette:
     def described() -> dict[str, dict[str, object]]:
         names = [DEFAULT_MODEL, *language_models.store().names()]
         return {name: {"id": name, "object": "model", "created": 0, "owned_by": "footnote"} for name in names}
@@ -45,7 +48,7 @@ def chat_app(answerer: Answerer, key: str, origins: Sequence[str] = ()) -> Starl
             Route("/v1/models/{name}", model),
         ],
         middleware=[
-            Middleware(LocalOnly, origins),
+            Middleware(LocalOnly, origins, hosts),
             Middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]),
             Middleware(KeyRequired, key),
             Middleware(RequestBodyLimitMiddleware, LARGEST_REQUEST),
@@ -54,12 +57,16 @@ def chat_app(answerer: Answerer, key: str, origins: Sequence[str] = ()) -> Starl
     )
 
 
-def listen(port: int) -> socket.socket:
-    """On loopback alone. Port 0 takes any that is free."""
+def listen(port: int, address: str = "127.0.0.1") -> socket.socket:
+    """Port 0 takes any that is free."""
     try:
-        return socket.create_server(("127.0.0.1", port))
+        return socket.create_server((address, port))
     except OSError as error:
-        reason = (error.strerror or "").partition(" (")[0]
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise FootnoteError(
+                f"This machine has no address {address}. Give --listen one of its own."
+            ) from error
+        reason = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise FootnoteError(f"Cannot listen on port {port}: {reason}. Choose another with --port.") from error
 
 

@@ -66,12 +66,12 @@ class Completions:
         request = Request(
             chat.question,
             model=self._answerer.model(chat.model),
-            libraries=self._answerer.exposed.names,
+            libraries=self._answerer.exposed.chosen(),
             earlier=tuple(exchange.turn for exchange in earlier),
         )
 
         async def solve(progress: _Progress | None) -> tuple[Run, str]:
-            run = await self._answerer.answer(request, progress, conversation)
+            run = await self._answerer.answer(request, progress, conversation, chat.was_locked)
             text = inert_markdown(reply_text(run))
             self._conversations.remember(chat, text, run, conversation)
             return run, text

@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
+_PORT = re.compile(r":\d+$")
 
 
 def error_body(message: str, code: str, status: int) -> dict[str, object]:
@@ -25,14 +25,16 @@ def refusal(message: str, code: str, status: int, headers: dict[str, str] | None
 class LocalOnly:
     """A page whose own name was pointed at loopback shows in Host, and any other page in Origin."""
 
-    def __init__(self, app: ASGIApp, origins: Sequence[str]) -> None:
+    def __init__(self, app: ASGIApp, origins: Sequence[str], hosts: Sequence[str]) -> None:
         self._app, self._origins = app, origins
+        self._hosts = {"127.0.0.1", "localhost", *map(str.lower, hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, app = Headers(scope=scope), self._app
         host = headers.get("host", "")
-        if not _LOOPBACK.fullmatch(host):
-            app = refusal("Address this server as 127.0.0.1 or localhost.", "foreign_host", 403)
+        if _PORT.sub("", host).lower() not in self._hosts:
+            message = "Address this server as localhost. `footnote serve --allow-host` admits another name."
+            app = refusal(message, "foreign_host", 403)
         elif any(origin not in (f"http://{host}", *self._origins) for origin in headers.getlist("origin")):
             message = "Requests from that origin are refused. `footnote serve --allow-origin` admits one."
             app = refusal(message, "foreign_origin", 403)

@@ -1,11 +1,16 @@
-"""Searching and reading for a client. They need no language model, and never wait for one."""
+"""Searching and reading for a client. They need no language model, and never wait for one.
+
+A library is open only during a request, so that it can be removed while a server runs, on Windows too.
+"""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
+from app.agent.runs import Run
 from app.errors import FootnoteError
 from app.libraries import open_collection
+from app.model_setup.small_models import search_models
 from app.serving.exposed import Exposed
 
 if TYPE_CHECKING:
@@ -18,8 +23,7 @@ class Lookups:
     def __init__(self, exposed: Exposed) -> None:
         self._exposed = exposed
         self._thread = ThreadPoolExecutor(1)  # a collection serves one thread
-        self._collections: dict[tuple[str, ...], Collection] = {}
-        self._shelf: object = None
+        self._models = search_models()
 
     async def search(self, query: str, limit: int, library: str) -> list[dict[str, str]]:
         return await asyncio.wrap_future(self._thread.submit(self._search, query, limit, library))
@@ -27,22 +31,26 @@ class Lookups:
     async def read(self, title: str, library: str, offset: int) -> dict[str, Any]:
         return await asyncio.wrap_future(self._thread.submit(self._read, title, library, offset))
 
+    async def has_sources(self, run: Run) -> bool:
+        """Whether all the documents that a run quotes are still served."""
+        return await asyncio.wrap_future(self._thread.submit(self._has_sources, run))
+
     def close(self) -> None:
-        self._thread.submit(self._close_collections)
         self._thread.shutdown()
 
     def _search(self, query: str, limit: int, library: str) -> list[dict[str, str]]:
         if not query.strip():
             raise FootnoteError("The query is empty. Give a question, some keywords or a title.")
-        hits = self._collection(library).search(query, limit)
+        with self._open(library) as collection:
+            hits = collection.search(query, limit)
         return [{"title": hit.title, "text": hit.text, "library": hit.library} for hit in hits]
 
     def _read(self, title: str, library: str, offset: int) -> dict[str, Any]:
-        collection = self._collection(library)
-        if (article := collection.read(title)) is None:
-            near = collection.meanings(title) or collection.suggest(title)
-            remedy = f"Did you mean: {'; '.join(near)}?" if near else "Look for it with `search`."
-            raise FootnoteError(f"No article is titled {title[:200]!r}. {remedy}")
+        with self._open(library) as collection:
+            if (article := collection.read(title)) is None:
+                near = collection.meanings(title) or collection.suggest(title)
+                remedy = f"Did you mean: {'; '.join(near)}?" if near else "Look for it with `search`."
+                raise FootnoteError(f"No article is titled {title[:200]!r}. {remedy}")
         text, end = article.text, offset + PART
         if offset and offset >= len(text):
             raise FootnoteError(f"The article has only {len(text)} characters. Give a smaller offset.")
@@ -58,14 +66,10 @@ class Lookups:
             "next_offset": end if end < len(text) else None,
         }
 
-    def _collection(self, library: str) -> "Collection":
-        if (now := self._exposed.state()) != self._shelf:
-            self._close_collections()
-            self._shelf = now
-        if (names := self._exposed.chosen(library)) not in self._collections:
-            self._collections[names] = open_collection(names)
-        return self._collections[names]
+    def _has_sources(self, run: Run) -> bool:
+        quoted = [one for one in (*run.result.citations, *run.result.closest) if one.library]
+        with self._open("") as collection:
+            return all(collection.read(one.title, one.library) for one in quoted)
 
-    def _close_collections(self) -> None:
-        while self._collections:
-            self._collections.popitem()[1].close()
+    def _open(self, library: str) -> "Collection":
+        return open_collection(self._exposed.chosen(library), self._models)

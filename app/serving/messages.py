@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from app.agent.registry import MAX_TEXT_LENGTH
 from app.agent.runs import TURNS_REMEMBERED, Run, Turn
 from app.errors import FootnoteError
+from app.serving.answering import LOCKED, WAS_LOCKED
 from app.serving.replies import without_sources
 from knowledge_base.text import storable
 
@@ -58,6 +59,12 @@ class Chat(BaseModel):
     @property
     def question(self) -> str:
         return self.spoken[-1].text
+
+    @property
+    def was_locked(self) -> bool:
+        """The client sends our own notes back, so this holds even after the server was started again."""
+        replies = (message.text for message in self.messages if message.role == "assistant")
+        return any(LOCKED in reply or WAS_LOCKED in reply for reply in replies)
 
 
 def parse_chat(body: bytes) -> Chat:

@@ -1,10 +1,10 @@
 """A run's result for another program: as text with its sources, and as data."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-from app.agent.runs import Run
+from app.agent.runs import Citation, Run
 from app.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, warnings
 
 SOURCES = "Sources"
@@ -32,7 +32,19 @@ def without_sources(text: str) -> str:
 
 def reply_data(run: Run) -> dict[str, Any]:
     """The keys of `ask --json`, without the steps, whose drafts are unchecked."""
-    return {"id": run.id, "model": run.request.model, **asdict(run.result)}
+    result = run.result
+    shared = replace(
+        result, citations=_without_paths(result.citations), closest=_without_paths(result.closest)
+    )
+    return {"id": run.id, "model": run.request.model, **asdict(shared)}
+
+
+def _without_paths(citations: tuple[Citation, ...]) -> tuple[Citation, ...]:
+    """Where a file lies tells the user's name and folders."""
+    return tuple(
+        one if one.url.lower().startswith(("http://", "https://")) else replace(one, url="")
+        for one in citations
+    )
 
 
 def inert_markdown(text: str) -> str:

@@ -18,6 +18,7 @@ from app.errors import NO_ROOM, FootnoteError
 from app.system.home import write_atomically
 from app.system.progress import Progress, Report, format_size
 from app.system.settings import load_settings
+from knowledge_base.storage.renaming import rename
 
 if TYPE_CHECKING:
     from requests import Response
@@ -90,7 +91,7 @@ def download(download: Download, destination: Path, report: Report, label: str) 
             transfer = _Transfer(download, destination, report, label)
             transfer.complete()
             transfer.verify()
-            transfer.partial.replace(destination)
+            rename(transfer.partial, destination)
             transfer.note.unlink(missing_ok=True)
 
 
@@ -239,7 +240,8 @@ class _Transfer:
             raise FootnoteError(
                 f"{self.label} needs {format_size(needed + SPARE_BYTES)} of disk space, and "
                 f"{self.partial.parent} has {format_size(free)} free. "
-                "Free some space, or move the data folder.", "move_data"
+                "Free some space, or move the data folder.",
+                "move_data",
             )
 
     def _pause(self, seconds: float, label: str) -> None:
@@ -366,7 +368,8 @@ def _only_instance(destination: Path, report: Report, label: str) -> Iterator[No
 def require_online() -> None:
     if load_settings().offline:
         raise FootnoteError(
-            "Downloads are switched off. Turn off the offline setting, or bring the file on a drive.", "go_online"
+            "Downloads are switched off. Turn off the offline setting, or bring the file on a drive.",
+            "go_online",
         )
 
 

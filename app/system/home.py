@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from app.errors import FootnoteError
+from knowledge_base.storage.renaming import rename
 
 PORTABLE_FOLDER = "footnote-data"
 
@@ -57,7 +58,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             partial.write_bytes(content)
         else:
             partial.write_text(content, encoding="utf-8")
-        partial.replace(path)
+        rename(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 

@@ -10,6 +10,7 @@ from knowledge_base.articles import Article
 from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.keyword_index import KeywordIndex
 from knowledge_base.storage import memory
+from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.store import Name, Store
 from knowledge_base.text.passages import Passage
 from knowledge_base.text.terms import title_key
@@ -29,6 +30,12 @@ class Library:
         self._vector_search: VectorSearch | None = None
         self._frequency = lru_cache(20_000)(self._keywords.frequency)
         self.facts = self._store.facts
+        self._file = _identity(folder)
+
+    @property
+    def is_replaced(self) -> bool:
+        """It was removed, and another of its name added. An open database outlives its file's deletion."""
+        return _identity(self._store.folder) not in (self._file, None)
 
     def refresh(self) -> bool:
         """Take in what an import has committed since. False if the library cannot be searched now."""
@@ -126,4 +133,11 @@ class Library:
             if not found:
                 return None
             current = next((other for other in found if other.title == target), found[0])
+        return None
+
+
+def _identity(folder: Path) -> int | None:
+    try:
+        return (folder / DATABASE).stat().st_ino
+    except OSError:
         return None

@@ -18,9 +18,7 @@ class VectorSearch:
         self.embedder_name = store.facts.embedder
         embedder = models.embedder(self.embedder_name)
         if embedder is None:
-            raise KnowledgeBaseError(
-                "A search model is gone. Download it again.", "get_search_models"
-            )
+            raise KnowledgeBaseError("A search model is gone. Download it again.", "get_search_models")
         if isinstance(embedder, StaticEmbedder):
             embedder.restore(self._vectors.embedder_fit())
         self._embedder = embedder

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from knowledge_base.errors import KnowledgeBaseError, LibraryRemedy
 from knowledge_base.storage.database import Facts, change_facts, connect, read_facts
+from knowledge_base.storage.renaming import rename
 from knowledge_base.storage.zim_files import zim_problem
 
 _NAME = re.compile(r"\w(?:[\w .+-]{0,78}[\w+])?")
@@ -89,7 +90,7 @@ class Shelf:
         """A hidden folder that becomes the library, whole, if the block succeeds."""
         with self.scratch(name) as hidden:
             yield hidden
-            hidden.rename(self._folder / name)
+            rename(hidden, self._folder / name)
 
     def sweep(self) -> None:
         """Delete the hidden folders of processes that were killed."""
@@ -104,7 +105,14 @@ class Shelf:
 
     def delete(self, name: str) -> None:
         # Renamed first, so that a crash leaves no half of a library in view.
-        shutil.rmtree((self._folder / name).rename(self._hidden(name)))
+        try:
+            hidden = rename(self._folder / name, self._hidden(name))
+        except PermissionError as error:
+            raise KnowledgeBaseError(
+                f"The library {name} was not removed: another program has it open, or it may not be changed. "
+                "Close other Footnotes, or wait until they have answered, and try again."
+            ) from error
+        shutil.rmtree(hidden)
 
     def _hidden(self, name: str) -> Path:
         hidden = self._folder / f".{name}.partial"
@@ -138,7 +146,9 @@ def describe(folder: Path) -> LibraryInfo:
                 "SELECT (SELECT count(*) FROM skipped), (SELECT count(*) FROM parts WHERE is_unreachable)"
             ).fetchone()
     except (KnowledgeBaseError, sqlite3.Error) as error:
-        return LibraryInfo(folder.name, disk_bytes=size, problem=str(error), remedy=getattr(error, "remedy", None))
+        return LibraryInfo(
+            folder.name, disk_bytes=size, problem=str(error), remedy=getattr(error, "remedy", None)
+        )
     source, is_zim = source_of(folder, facts), facts.kind == "zim"
     problem = zim_problem(source, facts.zim_uuid) if is_zim else ""
     share = min(facts.vectors / (facts.passages or 1), 1.0)

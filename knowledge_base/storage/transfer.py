@@ -11,6 +11,7 @@ from typing import IO
 
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.storage.database import DATABASE, change_facts, connect, erase_stale_words, read_facts
+from knowledge_base.storage.renaming import rename
 from knowledge_base.storage.shelf import Shelf, source_of
 from knowledge_base.storage.zim_files import zim_parts
 
@@ -62,7 +63,7 @@ def export(folder: Path, destination: Path, advance: Callable[[int, int], None])
                         for path in paths:
                             with path.open("rb") as file:
                                 copy(file, member)
-            partial.replace(destination)
+            rename(partial, destination)
         finally:
             partial.unlink(missing_ok=True)
 
@@ -73,7 +74,8 @@ def unpack(path: Path, folder: Path, advance: Callable[[int, int], None]) -> Non
         size = sum(member.file_size for member in members)
         if size > shutil.disk_usage(folder).free:
             raise KnowledgeBaseError(
-                f"{path.name} needs {size / 1e9:.1f} GB. Free some space, or move the data folder.", "move_data"
+                f"{path.name} needs {size / 1e9:.1f} GB. Free some space, or move the data folder.",
+                "move_data",
             )
         copy = _Copier(size, advance)
         try:

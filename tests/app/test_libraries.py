@@ -1,5 +1,7 @@
 import os
 import zipfile
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from app.system.home import home
 from app.system.progress import ignore
 from app.system.settings import change_settings
 from knowledge_base.errors import KnowledgeBaseError
+from knowledge_base.storage import renaming
 from tests.app.loopback import Server
 from tests.knowledge_base.shelves import (
     HARBOUR,
@@ -157,6 +160,60 @@ def test_a_downloaded_edition_belongs_to_its_library(tmp_path, server, footnote_
     assert titles("sea") == ["Tide"]
     libraries.remove_library(edition.name)
     assert not list(footnote_home.rglob("*.zim"))
+
+
+@pytest.mark.parametrize("refusals", [1, 99])
+@pytest.mark.parametrize("ending", [".partial", ".zim"])
+def test_a_refused_rename_loses_no_download(tmp_path, server, monkeypatch, ending, refusals):
+    archive = write_zim(tmp_path / "made.zim", {"Tide": "<p>The sea rises.</p>"})
+    server.files["/wikipedia_en_tiny_2026-06.zim"] = archive.read_bytes()
+    edition = kiwix.Edition("wikipedia_en_tiny", "", "", 1, url=f"{server.url}/wikipedia_en_tiny_2026-06.zim")
+    left = iter(range(refusals))
+
+    def scanned(source, destination, real=Path.replace):
+        if source.suffix == ending and next(left, None) is not None:
+            raise PermissionError(13, "Access is denied", str(source))
+        return real(source, destination)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(renaming, "PAUSES", (0, 0))
+        patch.setattr(Path, "replace", scanned)
+        with pytest.raises((FootnoteError, PermissionError)) if refusals > 2 else nullcontext():
+            libraries.get_library(edition)
+    server.files.clear()
+    libraries.get_library(edition)
+    assert titles("sea") == ["Tide"]
+
+
+def test_an_open_collection_follows_a_library_that_is_removed_and_added_again(tmp_path):
+    add_articles(tmp_path, "notes", {"Payroll": "The code is zqxj."})
+    with libraries.open_collection() as collection:
+        assert collection.read("Payroll")
+        try:
+            libraries.remove_library("notes")
+        except KnowledgeBaseError:
+            pytest.skip("this system removes no folder that is in use")
+        add_articles(tmp_path, "notes", {"Ships": "They leave at noon."})
+        assert collection.read("Ships") and not collection.read("Payroll")
+
+
+@pytest.mark.parametrize(
+    ("site", "has_more", "is_public"),
+    [
+        ("en.wikipedia.org", False, True),
+        ("en.wikipedia.org", True, False),
+        ("wiki.firm.invalid", False, False),
+    ],
+)
+def test_a_dump_is_public_if_it_is_wikimedias_and_alone_in_its_library(tmp_path, site, has_more, is_public):
+    (tmp_path / "wiki").mkdir()
+    (tmp_path / "wiki" / "dump.xml").write_text(
+        f'<mediawiki xml:lang="en"><siteinfo><base>https://{site}/wiki/Main</base></siteinfo><page>'
+        "<title>Tide</title><ns>0</ns><revision><text>The sea rises.</text></revision></page></mediawiki>"
+    )
+    if has_more:
+        (tmp_path / "wiki" / "diary.txt").write_text("A secret.")
+    assert libraries.is_public(libraries.add_library(tmp_path / "wiki").library) == is_public
 
 
 def test_missing_search_models_are_no_error(server, monkeypatch):

@@ -65,7 +65,9 @@ def _outcome(function: Callable[..., object], arguments: tuple[object, ...]) -> 
     except Exception as error:
         if (problem := problem_of(error)) is None:
             traceback.print_exc()
-            problem = Problem(f"Footnote met a fault of its own ({type(error).__name__}: {error}). Try again.")
+            problem = Problem(
+                f"Footnote met a fault of its own ({type(error).__name__}: {error}). Try again."
+            )
         return "failed", problem
 
 

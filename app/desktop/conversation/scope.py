@@ -12,8 +12,8 @@ from app.desktop.conversation.archive import Conversation
 from app.desktop.look.widgets import Handler, Line, button, clear, label, literal, row, tooltip
 from app.desktop.services import Services
 from app.desktop.worker import Call, Worker
-from app.history import locking
 from app.errors import Problem
+from app.history import locking
 from app.libraries.attachments import Attached
 from app.system.progress import counted
 

@@ -30,7 +30,9 @@ class JobStrip(QFrame):
         self._pause = button("Pause", job.pause, "quiet", "pause")
         self._resume = button("Resume", job.resume, "quiet", "play")
         self._remedy = row()
-        line = row(self._remedy, self._pause, self._resume, button("Cancel", self._cancel, "quiet", "close"), gap=2)
+        line = row(
+            self._remedy, self._pause, self._resume, button("Cancel", self._cancel, "quiet", "close"), gap=2
+        )
         line.insertWidget(0, self._status, 1)
         self.setLayout(stack(5, self._error, self._bar, line, self._note, gap=4))
         job.changed.connect(self._sync)

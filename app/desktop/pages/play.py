@@ -14,8 +14,8 @@ from app.desktop.look import dialogs
 from app.desktop.look.widgets import Foot, Segments, button, empty_state, frame, label, named, row, stack
 from app.desktop.pages.conversation_page import ConversationPage
 from app.errors import Problem
-from app.remedies import Remedy
 from app.games.episodes import ENVIRONMENTS, episode_request
+from app.remedies import Remedy
 from app.system.progress import ignore
 
 _PLACEHOLDERS = {

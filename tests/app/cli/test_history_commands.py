@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from app import libraries
 from app.history import History
 from tests.app.cli.scripted import invoke, invoke_json, requests  # noqa: F401
 from tests.app.sample_runs import answered
@@ -49,6 +50,26 @@ def test_export_takes_its_format_from_the_file_name(follow_up, tmp_path):
         "folder that exists"
         in invoke("history", "export", follow_up, "-o", tmp_path / "no/x", status=1).stderr
     )
+
+
+def test_an_export_replaces_a_file_only_with_leave_and_a_document_not_for_yes_alone(follow_up, tmp_path):
+    lease, export = tmp_path / "lease.md", ("history", "export", follow_up, "-o")
+    lease.write_text("The lease runs to May.")
+    assert "add --yes to replace it" in invoke(*export, lease, status=1).stderr
+    libraries.add_library(lease)
+    for command in (export, ("report", "Summarise the lease", "-o")):
+        assert "a document of the library lease" in invoke(*command, lease, "--yes", status=1).stderr
+    assert lease.read_text() == "The lease runs to May."
+    libraries.remove_library("lease")
+    invoke(*export, lease, "--yes")
+    assert "Ada Lovelace" in lease.read_text(encoding="utf-8")
+
+
+def test_a_librarys_export_replaces_an_earlier_one_only_with_leave(tmp_path):
+    command = ("library", "export", "sample", tmp_path / "stick")
+    invoke(*command)
+    assert "left as it is" in invoke(*command, status=1).stderr
+    invoke(*command, "--yes")
 
 
 def test_delete_needs_consent(follow_up):

@@ -13,10 +13,16 @@ from app.model_setup import language_models
 from grammars.syntax import Move
 from models.store import InstalledModel
 
-_QUOTE = Citation("Keeper", "Ilse keeps it. ![x](http://example.invalid/x) <img src=x>", "island")
+_QUOTE = Citation(
+    "Keeper",
+    "Ilse keeps it. ![x](http://example.invalid/x) <img src=x>",
+    "island",
+    url="file:///ilse/Keeper.txt",
+)
+_PUBLISHED = Citation("Tide", "The sea rises.", "island", url="https://example.invalid/Tide")
 _RESULTS = {
     "doubt": Result("not_found", unconfirmed=("Ilse is 40.",), closest=(_QUOTE,)),
-    "": Result("answered", "Ilse", "Ilse keeps it. [1]", (_QUOTE,), checked=True),
+    "": Result("answered", "Ilse", "Ilse keeps it. [1]", (_QUOTE, _PUBLISHED), checked=True),
 }
 
 
@@ -60,4 +66,6 @@ def two_libraries(tmp_path):
     for name, text in texts.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / f"{name} notes.txt").write_text(text)
+        for title in ("Keeper", "Tide") if name == "island" else ():
+            (tmp_path / name / f"{title}.txt").write_text(f"{title} of Varn.")
         libraries.add_library(tmp_path / name)

@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 
 from app.export import UNCONFIRMED
 from app.history import History, locking
+from app.serving import answering
 from app.serving.answering import Answerer
 from app.serving.chat_server import LARGEST_REQUEST, chat_app, http_server, listen
 from app.serving.exposed import Exposed
@@ -33,7 +34,7 @@ def answerer(model):
 def port(answerer):
     with listen(0) as listener:
         assert listener.getsockname()[0] == "127.0.0.1"
-        server = http_server(chat_app(answerer, KEY, [FRIEND]), answerer.stop)
+        server = http_server(chat_app(answerer, KEY, [FRIEND], ["Container.invalid"]), answerer.stop)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         yield listener.getsockname()[1]
@@ -124,6 +125,23 @@ def test_the_history_can_be_locked_under_a_server_which_then_says_so(client):
     assert "nothing is saved" in ask(client, "Who?").choices[0].message.content
 
 
+def test_what_was_asked_of_a_locked_history_is_never_saved(client, model, monkeypatch):
+    monkeypatch.setattr(answering, "is_locked_now", lambda: not model.began.is_set())
+    texts = []
+    for question in ("A secret?", "Who?", "When?", "Where?"):
+        texts += [question, ask(client, *texts[-2:], question).choices[0].message.content]
+        assert "nothing is saved" in texts[-1]
+    ask(client, "Another matter?")
+    with History() as history:
+        assert [one.title for one in history.conversations()] == ["Another matter?"]
+
+
+def test_a_client_is_not_told_where_a_file_lies(client):
+    reply = ask(client, "Who keeps it?").footnote
+    assert [one["url"] for one in reply["citations"]] == ["", "https://example.invalid/Tide"]
+    assert "file:" not in str(ask(client, "In doubt?").footnote)
+
+
 @pytest.mark.parametrize(
     ("headers", "status"),
     [
@@ -134,6 +152,9 @@ def test_the_history_can_be_locked_under_a_server_which_then_says_so(client):
         ({"Origin": "http://localhost:3001"}, 403),
         ({"Origin": "null"}, 403),
         ({"Origin": FRIEND, "Host": "localhost"}, 200),
+        ({"Origin": FRIEND, "Host": "container.invalid:8411"}, 200),
+        ({"Authorization": "", "Host": "container.invalid"}, 401),
+        ({"Host": "container.invalid.example.invalid"}, 403),
     ],
 )
 def test_strangers_are_refused(port, model, headers, status):
@@ -206,4 +227,6 @@ def test_what_keeps_it_from_starting_is_said(port):
     assert "Choose another with --port" in invoke("serve", "--port", port, status=1).stderr
     assert "no library named" in invoke("serve", "--library", "lost", status=1).stderr
     assert "not an origin" in invoke("serve", "--allow-origin", "*", status=1).stderr
+    assert "not a host's name" in invoke("serve", "--allow-host", "http://a", status=1).stderr
+    assert "not an IPv4 address" in invoke("serve", "--listen", "docker", status=1).stderr
     assert "footnote model get" in invoke("serve", "--model", "smollm2-135m", status=1).stderr
