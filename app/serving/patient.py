@@ -69,7 +69,8 @@ async def _follow(work: _Work, progress: _Progress) -> None:
     try:
         while not (work.task.done() and lines.empty()):
             try:
-                line = await asyncio.wait_for(lines.get(), HEARTBEAT_SECONDS)
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    line = await lines.get()
             except TimeoutError:
                 line = "Still working."
             if line:
