@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from app.errors import FootnoteError
+from app.errors import FootnoteError, explain
 from app.model_setup import language_models
 from app.system.downloads import DownloadRefused
 from app.system.progress import ignore
@@ -111,8 +111,9 @@ def test_a_damaged_model_is_not_called_ready_and_is_fetched_again(monkeypatch, d
     assert language_models.get_model("qwen3-4b", lambda question: False, ignore) == model
     whole = model.path.read_bytes()
     model.path.write_bytes(damage(whole))
-    with pytest.raises(ModelError, match="model get qwen3-4b"):
+    with pytest.raises(ModelError, match="is damaged") as refusal:
         language_models.verify_model(model)
+    assert "model get qwen3-4b" in explain(refusal.value)
     with pytest.raises(FootnoteError, match=r"is damaged. Download it"):
         language_models.get_model("qwen3-4b", lambda question: False, ignore)
     assert language_models.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole

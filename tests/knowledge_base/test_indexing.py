@@ -139,8 +139,9 @@ def test_a_damaged_shard_is_named_and_rebuilt(tmp_path, footnote_home, keep):
     add_articles(tmp_path, "big", random_articles(600, 5))
     (shard,) = (footnote_home / "libraries" / "big").glob("*.faiss")
     shard.unlink() if keep is None else os.truncate(shard, keep)
-    with pytest.raises(KnowledgeBaseError, match="library index big"):
+    with pytest.raises(KnowledgeBaseError, match="index of big is damaged") as refusal:
         titles("mark1")
+    assert (refusal.value.remedy, refusal.value.subject) == ("index_library", "big")
     libraries.index_library("big")
     assert_consistent("big")
 

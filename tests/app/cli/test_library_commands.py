@@ -106,7 +106,7 @@ def test_retrieval_succeeds_only_with_every_supporting_article(tmp_path):
     questions.write_text(json.dumps([rows[0] | {"supporting_facts": hugging_face}, rows[1]], indent=1))
     assert json.loads(run(questions, "--json", command=retrieval).stdout)["recall"] == 75
     change_settings(offline=True)
-    like_the_others = run(questions, "--model", "any", "--method", "act", "--yes", command=retrieval)
+    like_the_others = run(questions, "--yes", command=retrieval)
     assert like_the_others.exit_code == 0 and "titles and keywords alone" in like_the_others.stderr
     with pytest.raises(FootnoteError, match="entry 1, has no question"):
         run(tmp_path / "harbour.jsonl", command=retrieval)
