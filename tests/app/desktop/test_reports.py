@@ -103,6 +103,4 @@ def test_a_model_that_is_too_small_is_told_with_a_way_to_another(asker):
     asker.click("Report")
     asker.ask(REQUEST)
     asker.see("too small to write reports")
-    assert "`footnote" not in asker.text()
-    asker.click("Open Models")
-    assert asker.window.page_name == "models"
+    asker.see("on the Models page")

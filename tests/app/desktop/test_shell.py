@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 from app.desktop.preferences import Preferences
 from app.desktop.sidebar import PAGES
 from app.desktop.window import Window
+from app.errors import Problem
 from app.system.settings import change_settings, load_settings
 from tests.app.sample_runs import answered, reported
 
@@ -164,7 +165,7 @@ def test_escape_leaves_a_form_and_does_nothing_else(user, save, run, opener, fie
     save(user, run).open_saved(run.request.text)
     if not user.named(opener):
         user.click("Reasoning")
-    user.window.services.complain("Something to dismiss.")
+    user.window.services.complain(Problem("Something to dismiss."))
     user.click(opener)
     user.until(user.find(field).hasFocus)
     user.press("Esc")
