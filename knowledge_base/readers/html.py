@@ -107,6 +107,7 @@ class _Walker:
         self._emit: Callable[[str], None] = self._line
         self._is_in_cell = False
         self._marks: dict[int, str] = {}
+        self._clauses: dict[int, str] = {}
         self._mark = ""  # of a list item whose first line is yet to come
 
     def read(self, root: LexborNode) -> None:
@@ -188,9 +189,13 @@ class _Walker:
         number = _integer(node.attrs.get("start"), 1 if step > 0 else len(items))
         named = _LIST_STYLE.search(node.attrs.get("style") or "")
         style = _LIST_STYLES[named[0]] if named else node.attrs.get("type") or "1"
+        # A clause is cited by its whole number, as 1.6, unless its list has letters to tell it apart.
+        outer = self._clauses.get(node.parent.mem_id, "") if node.parent and style == "1" else ""
         for item in items:
             number = _integer(item.attrs.get("value"), number)
-            self._marks[item.mem_id] = f"{numeral(number, style)}." if node.tag == "ol" else BULLET
+            self._marks[item.mem_id] = f"{outer}{numeral(number, style)}." if node.tag == "ol" else BULLET
+            if node.tag == "ol" and style == "1":
+                self._clauses[item.mem_id] = self._marks[item.mem_id]
             number += step
         self._children(node, depth)
 

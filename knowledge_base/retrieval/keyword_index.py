@@ -27,6 +27,9 @@ class KeywordIndex:
         first = self._db.execute("SELECT min(id) FROM passages").fetchone()[0]
         return int(count * self._store.facts.passages / max(last - first + 1, count)) or count
 
+    def has_phrase(self, terms: Sequence[str]) -> bool:
+        return bool(self._first(_phrase(" ".join(terms)), 1))
+
     def search(self, frequencies: dict[str, int], limit: int) -> list[int]:
         """The best passages for the rare terms, and those that hold the most of all terms."""
         present = sorted((term for term, count in frequencies.items() if count), key=frequencies.__getitem__)

@@ -71,6 +71,10 @@ class Library:
         """How many texts hold each term, given with the word that it came from."""
         return {term: self._frequency(term) for term in spellings}
 
+    def has_phrase(self, terms: list[str]) -> bool:
+        """Whether a stored passage has these terms side by side."""
+        return self._keywords.has_phrase(terms)
+
     def rarity(self, term: str) -> float:
         """From 0 for a term in every tenth text to 1 for one in every ten thousandth."""
         count = self.frequencies({term: term})[term]

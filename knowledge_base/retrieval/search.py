@@ -9,6 +9,7 @@ from knowledge_base.articles import Hit
 from knowledge_base.neural.reranker import Reranker
 from knowledge_base.retrieval import ranking
 from knowledge_base.retrieval.candidates import Candidate
+from knowledge_base.retrieval.identifiers import respaced
 from knowledge_base.retrieval.library import Library
 from knowledge_base.retrieval.names import correction, mentions
 from knowledge_base.retrieval.query import Query
@@ -38,7 +39,7 @@ class Search:
         self, text: str, libraries: Sequence[Library], exclude: frozenset[str] = frozenset()
     ) -> None:
         self._libraries, self._exclude = libraries, exclude
-        self._query = Query(text[:_LONGEST_QUERY], libraries)
+        self._query = Query(respaced(text[:_LONGEST_QUERY], libraries), libraries)
         self._pool: dict[tuple[Library, str, str], Candidate] = {}
         self._named: dict[str, str] = {}
         self._by_meaning: list[Candidate] = []

@@ -11,6 +11,7 @@ from pathlib import Path
 from knowledge_base.articles import Article, Redirect
 from knowledge_base.readers.base import Item, Skipped
 from knowledge_base.readers.documents import (
+    calendars,
     delimited,
     epub,
     images,
@@ -56,8 +57,9 @@ _TEXT_READERS: dict[str, Callable[[bytes], Article | Message]] = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), webpage.read),
     **dict.fromkeys((".csv", ".tsv"), delimited.read),
     ".org": org.read,
+    **dict.fromkeys((".ics", ".ical"), calendars.read),
 }
-_MAIL_READERS = {".eml": mime.read, ".msg": outlook.read}
+_MAIL_READERS = {".eml": mime.read, ".emlx": mime.read_emlx, ".msg": outlook.read}
 _READERS: dict[str, Callable[[bytes], Article | Message]] = {
     **_TEXT_READERS,
     **_MAIL_READERS,

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from knowledge_base.articles import Article, Section
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
 
 # Any other word in angle brackets is a placeholder, or a tag that the prose is talking about.
 _SINGLE_TAGS = frozenset(("br", "hr", "img", "wbr", "col", "source"))
@@ -39,6 +41,7 @@ _TASK = re.compile(r"(<li>\s*(?:<p>)?)\[([ xX])\] ")
 _CALLOUT = re.compile(r"(<blockquote>\s*<p>)\[!(\w+)\][-+]?")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=\w)([^=\n]{1,500})(?<!\s)==(?![\w=])")
 _COMMENT = re.compile(r"%%(?!%)(?:[^%]|%(?!%)){1,2000}+%%")
+_CLAUSE = re.compile(r"\d{1,3}(?:\.\d{1,3})+(?:\.? [A-Z(“\"]|\.? $|\. )|\((?:[a-z]|[ivx]{2,4})\) ")
 _DATE_KEYS = ("date", "created", "published")
 
 
@@ -48,7 +51,10 @@ def read(data: bytes) -> Article:
     title = named.get("title", "")
     closed = {(tag[1] or "!--").lower() for tag in _CLOSING_TAG.finditer(text)}
     links: list[str] = []
-    html = _parser().render(text, {"closed": closed, "links": links})
+    environment = {"closed": closed, "links": links}
+    tokens = _parser().parse(text, environment)
+    _number_clauses(tokens)
+    html = _parser().renderer.render(tokens, _parser().options, environment)
     html = _TASK.sub(lambda task: f"{task[1]}{TICKS[task[2] != ' ']} ", html)
     html = _CALLOUT.sub(lambda callout: f"{callout[1]}{callout[2].capitalize()}:", html)
     article = article_from_html(f"<body>{bounded(html)}", title)
@@ -83,6 +89,23 @@ def _parser() -> "MarkdownIt":
     parser.inline.ruler.at("html_inline", _html_inline)
     parser.inline.ruler.before("link", "additions", _additions)
     return parser
+
+
+def _number_clauses(tokens: "list[Token]") -> None:
+    """Markdown renumbers a list and knows no "1.2", but a contract is cited by the numbers that it has."""
+    lists: list[int] = []  # the last number written in each open list
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            lists.append(-1)
+        elif token.type == "ordered_list_close":
+            lists.pop()
+        elif token.type == "list_item_open" and token.info:
+            # "1." on every line leaves the counting to the program.
+            lists[-1] = max(int(token.info), lists[-1] + 1)
+            token.attrSet("value", lists[-1])
+        for before, after in pairwise(token.children or ()):
+            if before.type == "softbreak" and _CLAUSE.match(after.content):
+                before.type = "hardbreak"
 
 
 def _is_markup(tag: re.Match[str], closed: set[str]) -> bool:

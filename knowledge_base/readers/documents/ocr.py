@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,6 +17,7 @@ from knowledge_base.readers.documents.limits import Hindered
 MAX_PAGES = 1_000
 NO_TEXT = "no text was found in the picture"
 ILLEGIBLE = "text in the picture could not be made out: it may be blurred, handwritten or in another alphabet"
+PARTLY_ILLEGIBLE = "some text in the picture could not be made out, and is marked with \ufffd"
 
 _MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
@@ -24,9 +26,15 @@ _MODELS = {
 }
 _FINDING_PIXELS = 1280 * 1280  # lines are found in a small copy, and then read from the original
 _LEAST_CONFIDENCE = 0.8
+_LEAST_IN_A_WORD = 0.6
 _SURE = 0.93
 _EM = 0.75  # of the height of a line's outline
 _GREEK = re.compile("[\u0370-\u03ff]")
+# The model knows only some of the letters of Vietnamese. It drops the others, and leaves no sign of doubt.
+_VIETNAMESE = re.compile(r"[ơưồẠ]|đ\w*[âêôăàáãèéìíòóùú]|\b[^\W\d]*(?:[iy]ê[nmu]|uy?ên|[ôăâê]n[gh])\b", re.I)
+_UNREAD = "\ufffd"
+_FRAME = 8  # pixels of a line that is 48 high, for each of which the model gives a character or none
+_WIDEST_LETTER = 8  # frames
 _DIVIDER = re.compile(r"[\W_]{5,}")
 _DEGREES = re.compile("°?[℃℉]")
 Outline = list[complex]  # a line's corners, clockwise from the top of its first letter
@@ -55,19 +63,30 @@ def read(picture: Any) -> Reading:
         return Reading(Box(0, 0, *picture.size))
     outlines = _upright(picture, outlines)
     read = [(outline, *_recognise(picture, outline)) for outline in outlines]
-    legible = [(outline, text) for outline, text, score in read if _is_legible(outline, text, score)]
-    # Specks and logos are short, so only long lines count as text that was missed.
     # A row of stars or dashes on a receipt is read with confidence, and is no loss.
-    outlines = [o for o, text, score in read if not (score > _SURE and _DIVIDER.fullmatch(text))]
-    missed = sum(map(_length, filter(_is_long, outlines))) - sum(
-        _length(o) for o, _ in legible if _is_long(o)
-    )
-    share = missed / (sum(map(_length, outlines)) or 1)
-    if share > 0.6:  # the rest is then mostly chance
-        legible = []
-    reading = _straightened(picture.size, legible)
-    reading.problem = ILLEGIBLE if share > 0.1 else ""
+    read = [(outline, text, score) for outline, text, score in read if not _is_divider(text, score)]
+    lines, missed = [], 0.0
+    for outline, text, score in read:
+        if _is_legible(outline, text, score):
+            lines.append((outline, f"{text} {_UNREAD}" if _VIETNAMESE.search(text) else text))
+        # Specks and logos are short and have no figures.
+        elif _is_long(outline) or sum(map(str.isdigit, text)) > 1:
+            lines.append((outline, _UNREAD))
+            missed += _length(outline)
+    share = missed / (sum(_length(outline) for outline, _, _ in read) or 1)
+    reading = _straightened(picture.size, [] if share > 0.6 else lines)  # the rest is then mostly chance
+    is_partial = any(_UNREAD in span.text for span in reading.spans)
+    reading.problem = ILLEGIBLE if share > 0.6 else PARTLY_ILLEGIBLE if is_partial else ""
     return reading
+
+
+def read_word(picture: Any) -> str:
+    """Of a picture that holds nothing else."""
+    from PIL import ImageOps
+
+    framed = ImageOps.expand(picture, (picture.height // 4, 0), picture.getpixel((0, 0)))
+    width, height = framed.size
+    return _recognise(framed, [0, width, complex(width, height), complex(0, height)])[0]
 
 
 def _outlines(picture: Any) -> list[Outline]:
@@ -100,10 +119,50 @@ def _recognise(picture: Any, outline: Outline) -> tuple[str, float]:
     size = (round(_length(outline)), round(_height(outline)))
     line = picture.transform(size, Image.Transform.QUAD, corners, Image.Resampling.BICUBIC, fillcolor="white")
     line = line.resize((min(max(round(48 * size[0] / size[1]), 16), 6000), 48))
-    found = _engine()(line, use_det=False, use_cls=False, use_rec=True)
+    found = _engine()(line, use_det=False, use_cls=False, use_rec=True, return_word_box=True)
     if not getattr(found, "txts", None):
         return "", 0
-    return _DEGREES.sub(lambda unit: "°C" if "℃" in unit[0] else "°F", found.txts[0].strip()), found.scores[0]
+    text, words = found.txts[0], found.word_results[0]
+    if text.strip():
+        text = _with_gaps_marked(_with_guesses_marked(text, words.confs), words, line)
+    text = re.sub(f"{_UNREAD}[{_UNREAD} ]*{_UNREAD}", _UNREAD, text.strip())
+    return _DEGREES.sub(lambda unit: "°C" if "℃" in unit[0] else "°F", text), found.scores[0]
+
+
+def _with_guesses_marked(text: str, confidences: list[float]) -> str:
+    """A sure line may hide one word that is a guess."""
+
+    def marked(word: re.Match[str]) -> str:
+        is_guess = median(confidences[word.start() : word.end()] or [1]) < _LEAST_IN_A_WORD
+        return _UNREAD * len(word[0]) if is_guess else word[0]
+
+    return re.sub(r"\S{2,}", marked, text)
+
+
+def _with_gaps_marked(text: str, words: Any, line: Any) -> str:
+    """The model passes over a word in an alphabet that it does not know, which leaves ink unaccounted for."""
+    frames = [-2, *(frame for word in words.word_cols for frame in word), line.width // _FRAME + 2]
+    places = [*(at for at, character in enumerate(text) if not character.isspace()), len(text)]
+    for at, (before, after) in reversed(list(zip(places, pairwise(frames), strict=False))):
+        if after - before > _WIDEST_LETTER and _holds_letters(
+            line, (before + 3) * _FRAME, (after - 2) * _FRAME
+        ):
+            text = f"{text[:at].rstrip()} {_UNREAD} {text[at:]}".strip()
+    return text
+
+
+def _holds_letters(line: Any, left: int, right: int) -> bool:
+    """Dots and rules have no height, and the edge of a cell has no width."""
+    import numpy as np
+
+    grey = np.asarray(line.convert("L"), float)
+    paper = np.median(grey)
+    ink = abs(grey - paper) > 0.5 * abs(grey - paper).max()
+    return bool((ink[12:36, left:right].sum(axis=0) > 7).sum() > 8)
+
+
+def _is_divider(text: str, score: float) -> bool:
+    return score > _SURE and bool(_DIVIDER.fullmatch(text))
 
 
 def _is_legible(outline: Outline, text: str, score: float) -> bool:
@@ -117,16 +176,21 @@ def _is_legible(outline: Outline, text: str, score: float) -> bool:
 
 
 def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Reading:
-    heading = sum((outline[1] - outline[0]) * _length(outline) for outline, _ in lines) or 1
-    turn = cmath.rect(1, -cmath.phase(heading))
+    from knowledge_base.readers.documents import perspective
+
+    turn = cmath.rect(1, -perspective.heading([outline for outline, _ in lines]))
+    turned = [[corner * turn for corner in outline] for outline, _ in lines]
+    flat = perspective.flattening(turned)
+    flattened = [list(map(flat, outline)) for outline in turned]
     corners = [complex(x, y) * turn for x in (0, size[0]) for y in (0, size[1])]
+    corners += [corner for outline in flattened for corner in outline]
     xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
     reading = Reading(Box(min(xs), min(ys), max(xs), max(ys)), is_turned=turn.real < 0.9)
-    usual = median(_height(outline) for outline, _ in lines) if lines else 0
+    usual = median(map(_height, flattened)) if lines else 0
     # A picture does not say what is bold, but a line of capitals among others stands out as much.
     are_capitals_rare = sum(text.isupper() for _, text in lines) * 3 < len(lines)
-    for outline, text in lines:
-        centre, height = sum(outline) / 4 * turn, _height(outline)
+    for (in_picture, text), outline in zip(lines, flattened, strict=True):
+        centre, height = sum(outline) / 4, _height(outline)
         # An outline's height varies with the letters in it, so small differences mean nothing.
         em = _EM * (usual if 0.65 < height / usual < 1.35 else height)
         reach = max(_length(outline) / 2 - 0.2 * height, 1)
@@ -134,7 +198,7 @@ def _straightened(size: tuple[int, int], lines: list[tuple[Outline, str]]) -> Re
         span = Span(text, centre.real - reach, centre.real + reach, baseline, em, is_spaced=True)
         span.order, span.is_bold = round(baseline), text.isupper() and len(text) > 5 and are_capitals_rare
         reading.spans.append(span)
-        reading.outlines.append(outline)
+        reading.outlines.append(in_picture)
     return reading
 
 

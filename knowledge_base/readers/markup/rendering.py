@@ -28,15 +28,28 @@ def show_as_rendered(page: LexborHTMLParser) -> None:
     for field in reversed(page.css("input, select, textarea")):
         if value := _value(field):
             field.insert_before(f" {value} ")
+    for box in page.css('.checkbox-on, .checkbox-off, [role="checkbox"][aria-checked]'):
+        is_ticked = "checkbox-on" in (box.attrs.get("class") or "") or box.attrs.get("aria-checked") == "true"
+        box.insert_before(f" {TICKS[is_ticked]} ")
+        if not box.text(strip=True):  # as a block, it would part the tick from its label
+            box.attrs["hidden"] = ""
+    # Tags and badges are boxes of their own, with no space between them in the text.
+    for node in page.css('[style*="inline-block"], [style*="inline-flex"]'):
+        if (
+            (before := node.prev)
+            and before.tag == node.tag
+            and before.attrs.get("class") == node.attrs.get("class")
+        ):
+            node.insert_before(", " if len(node.text(strip=True)) > 1 else "")
 
 
 def apply_style_sheet(page: LexborHTMLParser, sheet: str) -> None:
-    """Only classes that strike, raise or lower text. What a class hides, a click often shows."""
+    """Only classes that strike, raise, lower or box text. What a class hides, a click often shows."""
     rules = (rule.rpartition("{")[::2] for rule in sheet.split("}"))
     wanted = [
         (selector, effect[0])
         for selectors, body in rules
-        if (effect := _SHIFTED.search(body) or re.search("line-through", body))
+        if (effect := _SHIFTED.search(body) or re.search("line-through|inline-block|inline-flex", body))
         for selector in map(str.strip, selectors.rpartition("*/")[2].split(","))
         if _CLASS.fullmatch(selector)
     ]

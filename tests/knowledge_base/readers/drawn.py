@@ -10,6 +10,7 @@ from knowledge_base.readers.documents import pdf
 HEIGHT = 842
 # What the glyphs a to j of the font "Arabic" stand for. The first is the ligature lam-alef.
 ARABIC = dict(zip("abcdefghij", ["لا", "س", "م", "ع", "ا", "ل", "ق", "ب", "ة", "ن"], strict=True))
+NAMES = ARABIC | {"k": "-", "q": "\0"}  # the font "Misnamed" draws these two as the ligatures fi and fl
 
 
 def text(x, y, words, size=10, font="Plain", before=""):
@@ -66,7 +67,7 @@ def annotation(x, y, width, height, entries):
 
 def document(*pages, annotations=(), rotate=0, has_form=True):
     """Each page is its content stream. The annotations go on the first."""
-    mapping = " ".join(f"<{ord(code):02x}> <{of.encode('utf-16-be').hex()}>" for code, of in ARABIC.items())
+    mapping = " ".join(f"<{ord(code):02x}> <{of.encode('utf-16-be').hex()}>" for code, of in NAMES.items())
     first_page = 4 + len(annotations)
     kids = " ".join(f"{first_page + 2 * number} 0 R" for number in range(len(pages)))
     marks = " ".join(f"{4 + number} 0 R" for number in range(len(annotations)))
@@ -77,12 +78,13 @@ def document(*pages, annotations=(), rotate=0, has_form=True):
         + font("Symbol", "Symbol", "")
         + font("Dingbats", "ZapfDingbats", "")
         + font("Arabic", "Helvetica", "/ToUnicode 3 0 R")
+        + font("Misnamed", "Times-Roman", "/Encoding<</Differences[107/fi 113/fl]>>/ToUnicode 3 0 R")
     )
     form = f"/AcroForm<</Fields[{marks}]>>" if annotations and has_form else ""
     objects = [
         f"<</Type/Catalog/Pages 2 0 R{form}>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]/Resources<</Font<<{fonts}>>>>>>",
-        _stream(f"begincmap {len(ARABIC)} beginbfchar {mapping} endbfchar endcmap"),
+        _stream(f"begincmap {len(NAMES)} beginbfchar {mapping} endbfchar endcmap"),
         *annotations,
     ]
     for number, content in enumerate(pages):

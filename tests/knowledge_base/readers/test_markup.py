@@ -158,3 +158,31 @@ def test_epub_notes_page_breaks_and_self_closed_media(tmp_path):
         "In 1990 it had 4 boats. [Note: Or so.]",
         "The end.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (
+            "1. Rent\n   1. Due\n   6. Late\n      1. Fee\n2. End",
+            "1. Rent|1.1. Due|1.6. Late|1.6.1. Fee|2. End",
+        ),
+        ("1. Rent\n1. Keys\n   - Two\n1. End", "1. Rent|2. Keys|• Two|3. End"),
+        (
+            "1. Rent\n   1.1 It is due.\n   1.2 It rises by\n   1.5 percent.",
+            "1. Rent|1.1 It is due.|1.2 It rises by 1.5 percent.",
+        ),
+    ],
+)
+def test_a_clause_keeps_its_whole_number(tmp_path, text, lines):
+    assert lines_of(tmp_path, "a.md", text) == lines.split("|")
+
+
+def test_tags_stay_apart_and_drawn_tick_boxes_are_read(tmp_path):
+    page = (
+        "<style>.tag{display:inline-block}</style>"
+        "<p><span class=tag>shed</span><span class=tag>loft</span></p>"
+        "<ul><li><div class='checkbox checkbox-on'></div>Oil"
+        "<li><div class='checkbox checkbox-off'></div>Sharpen"
+    )
+    assert lines_of(tmp_path, "a.html", page) == ["shed, loft", "☒ Oil", "☐ Sharpen"]

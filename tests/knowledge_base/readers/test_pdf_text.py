@@ -269,3 +269,26 @@ def test_a_damaged_file_is_read_or_refused():
         with contextlib.suppress(Unreadable):
             outcomes.add(pdf.read_file(io.BytesIO(data), most_scans=0).text)
     assert len(outcomes) > 20
+
+
+@pytest.mark.parametrize(
+    ("title", "first"),
+    [("Invoice INV-{}", 4471), ("Annual statement for the year {}", 2020), ("Hours worked in week {}", 1)],
+)
+def test_a_title_that_counts_along_with_the_pages_is_no_page_number(title, first):
+    pages = [
+        text(50, 60, title.format(first + n))
+        + text(50, 200, f"Amount: {n}.00")
+        + text(280, 800, f"Page {n + 1}")
+        for n in range(6)
+    ]
+    texts = [section.text for section in read(*pages).sections]
+    assert texts == [f"{title.format(first + n)}\nAmount: {n}.00" for n in range(6)]
+
+
+def test_a_head_that_comes_back_is_kept_again():
+    names = ["Ann", "Ann", "Bo", "Bo", "Ann", "Ann"]
+    pages = [
+        text(50, 60, f"Payslip of {name}") + text(50, 200, f"Net: {n}.00") for n, name in enumerate(names)
+    ]
+    assert [section.page for section in read(*pages).sections if "Payslip" in section.text] == [1, 3, 5]

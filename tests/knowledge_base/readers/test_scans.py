@@ -2,7 +2,7 @@ import io
 import socket
 
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers.documents import images, ocr, pdf
@@ -126,3 +126,45 @@ def test_a_quote_is_marked_on_a_turned_page(tmp_path):
 def test_a_quote_is_marked_on_a_scan(tmp_path):
     shown = render_page(saved(tmp_path / "note.png", picture(RENT, KEYS)), 1, KEYS, width=480)
     assert marked(shown, (100, 66), (100, 30)) == [True, False]
+
+
+PRICES = [("Mooring line", "42.00"), ("Brass shackle", "6.80"), ("Deck varnish", "27.35")]
+PRICES += [("Bilge sponge", "3.10"), ("Signal flag", "15.60"), ("Anchor chain", "33.45")]
+
+
+@pytest.mark.parametrize(
+    "view",
+    [(0.8, 0, 0, -0.1, 0.8, 10, -0.0004, 0), (1, -0.25, 0, 0, 0.9, 0, 0, -0.0006)],
+    ids=["from the side", "from below"],
+)
+def test_a_photograph_taken_at_an_angle_keeps_its_rows(tmp_path, view):
+    rows = [(item, "", "", price) for item, price in [("", ""), *PRICES]]
+    seen = picture(*rows, size=(700, 320)).transform(
+        (700, 360), Image.Transform.PERSPECTIVE, view, Image.Resampling.BICUBIC, fillcolor="white"
+    )
+    lines = images.read(saved(tmp_path / "photo.png", seen)).text.splitlines()
+    assert [line.replace(":", ";") for line in lines] == ["; ".join(row) for row in PRICES]
+
+
+def test_a_line_that_cannot_be_read_is_marked_and_reported(tmp_path):
+    page = picture(RENT, KEYS, "Pay 45 by Friday noon", RENT, size=(400, 160))
+    page.paste(
+        page.crop((0, 80, 400, 114))
+        .transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        .filter(ImageFilter.GaussianBlur(1)),
+        (0, 80),
+    )
+    article = images.read(saved(tmp_path / "smudged.png", page))
+    assert "\ufffd" in article.text and KEYS in article.text
+    assert article.unread == ((1, ocr.PARTLY_ILLEGIBLE),)
+
+
+def test_vietnamese_is_marked_as_incomplete(monkeypatch):
+    monkeypatch.setattr(ocr, "_recognise", lambda *_: ("Tin thuê nhà là 5 triu đồng", 0.99))
+    reading = ocr.read(picture(RENT, size=(380, 64)))
+    assert reading.spans[0].text.endswith("\ufffd") and reading.problem == ocr.PARTLY_ILLEGIBLE
+
+
+def test_a_ligature_that_is_wrongly_named_is_read_by_its_shape():
+    [section] = read(text(50, 100, "Two krms won, or not-so qows.", 12, "Misnamed")).sections
+    assert (section.text, section.is_ocr) == ("Two firms won, or not-so flows.", False)

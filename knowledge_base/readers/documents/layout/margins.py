@@ -1,4 +1,4 @@
-"""Running heads, feet and page numbers. The first of each is kept, outside the flow of the text."""
+"""Running heads, feet and page numbers. Each is kept where it changes, outside the text's flow."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,11 @@ _PAGE_NUMBER = re.compile(
 )
 _NOTE_MARKS = tuple("¹²³⁴⁵⁶⁷⁸⁹*†")
 _ANY_PAGE = 10**6  # in place of an offset, where pages were left out and their numbers jump
+_SAYS_PAGE = re.compile(
+    r"(?:page|seite|página|pagina|sida|side|strona|p\.)#|#(?:of|von|sur|de|/)\d", re.IGNORECASE
+)
+_SET_OFF = re.compile(r"[–|·•]#$|^#[–|·•]")
+_MOST_UNNUMBERED = 40  # pages before the first that has a number
 Key = tuple[str, int | None]
 
 
@@ -36,7 +41,7 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
         for candidate in top + bottom:
             for key in candidate.keys:
                 places[key].add(page.number)
-    seen: set[Key] = set()
+    last_seen: dict[Key, int] = {}
     for page, (top, bottom) in zip(pages, edges, strict=True):
         gone = set()
         for candidates, is_top in ((top, True), (bottom, False)):
@@ -46,12 +51,16 @@ def remove_running_text(pages: list[Page], body_size: float) -> None:
                 if candidate.row[0] in gone or not (keys or _is_own_number(candidate)):
                     break
                 gone.update(candidate.row)
-                if seen.isdisjoint(keys):
+                # Left and right pages take turns, so a head that was away for longer begins something new.
+                known = [key for key in keys if key in last_seen and page.number - last_seen[key] <= 2]
+                if any(_is_label(candidate, key) for key in keys):
+                    kept.append([" ".join(span.text for span in candidate.row)])
+                elif not known:
                     is_counted = not keys or any(len(places[key]) > 1 for key in keys)
                     kept.append(
                         [s.text for s in candidate.row if not (is_counted and _is_page_label(s.text))]
                     )
-                seen.update(keys)
+                last_seen |= dict.fromkeys(keys, page.number)
             lines = ["; ".join(texts) for texts in kept if texts]
             if is_top:
                 page.heads += lines
@@ -94,7 +103,8 @@ def _beside_number(row: Row, body_size: float) -> str:
     words = [span for span in row if not _is_page_label(span.text)]
     if len(words) == len(row) - 1 and any(span.size < 0.97 * body_size for span in words):
         text = "".join(span.text for span in words)
-        return text if len(text) >= 20 else ""
+        is_short = all(len(span.text) < 4 or not span.text.isdigit() for span in row)
+        return text if len(text) >= 20 and is_short else ""
     return ""
 
 
@@ -124,6 +134,15 @@ def _runs(candidate: _Candidate, key: Key, pages: set[int], page: Page, count: i
         return True
     is_near = any(page.number + step in pages for step in (-2, -1, 1, 2))
     return candidate.is_apart and is_near and not candidate.is_prominent
+
+
+def _is_label(candidate: _Candidate, key: Key) -> bool:
+    """Whether the number that counts along with the pages may name what is on each, as an invoice's does."""
+    text, offset = key
+    if offset is None or offset == _ANY_PAGE or _SAYS_PAGE.search(text) or not re.search(r"[^\W\d]", text):
+        return False
+    stands_alone = _SET_OFF.search(text) or any(_is_page_label(span.text) for span in candidate.row)
+    return not (stands_alone and abs(offset) <= _MOST_UNNUMBERED)
 
 
 def _is_own_number(candidate: _Candidate) -> bool:

@@ -14,7 +14,11 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi|-bd|cmbx|sfbx", re.IGNORECASE)
 _SYMBOLS = re.compile(r"symbol|wingdings|webdings", re.IGNORECASE)
 _UNNAMED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _PRIVATE = re.compile("[\uf020-\uf0ff]+")
-_SPELLING = str.maketrans({"\x02": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# Each as one character. Those for which Unicode has none borrow from its last private plane.
+LIGATURES = {"ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "ffi": "ﬃ", "ffl": "ﬄ"} | {
+    letters: chr(0x10FF00 + at) for at, letters in enumerate(("ft", "fj", "ti", "tt", "tti", "tf", "Th"))
+}
+_SPELLING = str.maketrans({"\x02": "-"} | {glyph: letters for letters, glyph in LIGATURES.items()})
 # TeX draws an accent, and then the letter beneath it.
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
 _ACCENTED = re.compile("([¨ˆ˜ˇ˚]|´(?=[aeiouıAEIOU]))([A-Za-zı])")

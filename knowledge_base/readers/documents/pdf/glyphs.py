@@ -47,14 +47,13 @@ class TextLayer:
         self._fonts: dict[bytes, Font] = {}
         self._marks: list[Span] = []
         self._struck: dict[Span, Rule] = {}
-        self._characters = characters(text)
         self.pieces: list[Span] = []
         self.slanted: list[tuple[str, Box]] = []  # lines that run in another direction than the page
         self.recognised = 0  # characters that a scanner laid invisibly over its picture
         self.is_garbled = False  # some of the text can be read only from its shapes
 
-    def read(self) -> None:
-        text = with_ligatures(self._characters, lambda index: not self._style(index).font.name)
+    def read(self, characters: str) -> None:
+        text = with_ligatures(characters, lambda index: not self._style(index).font.name)
         text = _LEADER.sub(lambda leader: " " * len(leader[0]), text)
         for line in _LINE.finditer(text):
             if rtl.LETTER.search(line[0]):

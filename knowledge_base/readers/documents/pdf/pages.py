@@ -17,7 +17,8 @@ from knowledge_base.readers.documents.limits import MAX_PAGES, Unreadable
 from knowledge_base.readers.documents.pdf import fields
 from knowledge_base.readers.documents.pdf.drawings import Drawings, read_drawings
 from knowledge_base.readers.documents.pdf.frame import Frame, frame_of
-from knowledge_base.readers.documents.pdf.glyphs import TextLayer
+from knowledge_base.readers.documents.pdf.glyphs import TextLayer, characters
+from knowledge_base.readers.documents.pdf.ligatures import Ligatures
 from knowledge_base.readers.workers import still_working
 
 _LITTLE_TEXT = 300  # characters: a stamp, a caption or a running head
@@ -45,12 +46,12 @@ def opened(file: IO[bytes]) -> Iterator[Any]:
 def read_pages(file: IO[bytes], most_scans: int) -> Generator[tuple[int, Page | None, str], None, None]:
     """Each page's number, what was read of it, and the reason if that is not all."""
     with opened(file) as document:
-        scans = 0
+        scans, ligatures = 0, Ligatures()
         for number in range(1, len(document) + 1):
             still_working()
             try:
                 with closing(document[number - 1]) as source:
-                    page, frame, is_scan = _typed(source, number)
+                    page, frame, is_scan = _typed(source, number, ligatures)
                     scans += is_scan
                     problem = ""
                     if is_scan and scans > most_scans:
@@ -64,7 +65,7 @@ def read_pages(file: IO[bytes], most_scans: int) -> Generator[tuple[int, Page | 
                 yield number, None, str(error)
 
 
-def _typed(source: Any, number: int) -> tuple[Page, Frame, bool]:
+def _typed(source: Any, number: int, ligatures: Ligatures) -> tuple[Page, Frame, bool]:
     """The page's text layer, and whether more of its text may be in a picture."""
     with closing(source.get_textpage()) as text:
         if text.count_chars() > _MOST_CHARACTERS:
@@ -74,7 +75,7 @@ def _typed(source: Any, number: int) -> tuple[Page, Frame, bool]:
         drawings, additions = read_drawings(source, frame), fields.read_additions(source, frame)
         struck = replace(drawings, across=sorted(drawings.across + additions.strikes))
         layer = TextLayer(text, frame, box, struck)
-        layer.read()
+        layer.read(ligatures.restore(characters(text), source, text))
     pieces = layer.pieces
     typed = sum(len(piece.text) for piece in pieces)
     lines.level_scripts(pieces)
