@@ -1,7 +1,13 @@
 """What readers produce and searches return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
+
+from knowledge_base.tables.model import Table
+
+if TYPE_CHECKING:
+    from knowledge_base.readers.tables import Draft
 
 SECTION_BREAK = "\n\n"
 
@@ -12,6 +18,8 @@ class Section:
     heading: str = ""  # empty for the opening
     page: int | None = None
     is_ocr: bool = False  # read from a picture, so single characters may be wrong
+    # Until they become the article's tables: the lines that are rows, each with its draft and its row there.
+    rows: "tuple[tuple[int, Draft, int], ...]" = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class Article:
     unread: tuple[tuple[int, str], ...] = ()  # the pages that could not be read, each with its reason
     folder: str = ""  # where its file lies inside the added folder, such as "Clients/Birchwell"
     revision: int = 0  # of a wiki page; where a dump repeats the page, the highest is kept
+    # On their way into a library. `Collection.tables` reads them back, as few callers want them.
+    tables: tuple[Table, ...] = field(default=(), repr=False, compare=False)
 
     @cached_property
     def text(self) -> str:

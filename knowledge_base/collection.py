@@ -10,6 +10,7 @@ from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.library import Library
 from knowledge_base.storage.open_files import allow_many_open_files
 from knowledge_base.storage.shelf import LibraryInfo, describe
+from knowledge_base.tables.model import Table
 from knowledge_base.text import storable
 from knowledge_base.text.terms import title_key
 
@@ -50,17 +51,18 @@ class Collection:
 
     def read(self, title: str, library: str = "") -> Article | None:
         """Follows redirects. Forgives case, accents, and a left-out "(qualifier)" if only one fits."""
-        title = _clean(title)
-        libraries = [one for one in self._available() if library in ("", one.name)]
-        found = [(name, one) for one in libraries for name in one.namesakes(title)]
-        full = [pair for pair in found if not pair[0].is_bare]
-        if not full and len({name.title for name, _ in found}) > 1:
-            return None
-        ordered = sorted(full or found, key=lambda pair: (title != pair[0].title, title != pair[0].alias))
-        for name, holder in ordered:
-            if article := holder.article(name.title):
+        for exact, holder in self._holders(title, library):
+            if article := holder.article(exact):
                 return replace(article, library=holder.name)
         return None
+
+    def locate(self, title: str) -> tuple[str, str] | None:
+        """The title and the library of what `read` would give, without the cost of its text."""
+        return next(((exact, holder.name) for exact, holder in self._holders(title, "")), None)
+
+    def tables(self, title: str, library: str) -> tuple[Table, ...]:
+        """Those of an article that `read` or `search` gave. One stored in an earlier format has none."""
+        return next((one.tables(title) for one in self._available() if one.name == library), ())
 
     def only_title(self) -> str | None:
         """The title of the one article in these libraries, if there is just one."""
@@ -111,6 +113,16 @@ class Collection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _holders(self, title: str, library: str) -> list[tuple[str, Library]]:
+        title = _clean(title)
+        libraries = [one for one in self._available() if library in ("", one.name)]
+        found = [(name, one) for one in libraries for name in one.namesakes(title)]
+        full = [pair for pair in found if not pair[0].is_bare]
+        if not full and len({name.title for name, _ in found}) > 1:
+            return []
+        ordered = sorted(full or found, key=lambda pair: (title != pair[0].title, title != pair[0].alias))
+        return [(name.title, holder) for name, holder in ordered]
 
     def _available(self) -> list[Library]:
         for at, library in enumerate(self._open):

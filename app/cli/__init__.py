@@ -18,6 +18,7 @@ _COMMANDS = {
     "report": "report",
     "search": "search",
     "read": "search",
+    "table": "table",
     "library": "library",
     "model": "model",
     "history": "history",

@@ -69,10 +69,13 @@ class Shelf:
         return self._sentences[title, library]
 
     def table_of(self, sentence: Sentence) -> Table | None:
-        if sentence in self.operands or not sentence.is_row:
+        if sentence in self.operands or sentence.article not in self.articles:
             return None
         if sentence.article not in self._tables:
-            self._tables[sentence.article] = tables_of(self.sentences(*sentence.article))
+            stored = self.collection.tables(*sentence.article)
+            self._tables[sentence.article] = tables_of(
+                stored, self.sentences(*sentence.article) if stored else ()
+            )
         return next((table for table in self._tables[sentence.article] if table.holds(sentence)), None)
 
     def unread_rows(self, table: Table) -> int:

@@ -4,6 +4,7 @@ import re
 
 from knowledge_base.articles import Article, Section
 from knowledge_base.readers.notes import place_notes
+from knowledge_base.readers.tables import reworded, section_of
 from knowledge_base.readers.text import tidy
 
 INFOBOX = "Infobox"
@@ -64,8 +65,8 @@ class ArticleBuilder:
             self._sections.append((": ".join(names), []))
 
     def line(self, text: str) -> None:
-        if not self._is_dropping and (text := self._clean(text)):
-            self._sections[-1][1].append(text)
+        if not self._is_dropping and (clean := self._clean(text)):
+            self._sections[-1][1].append(reworded(text, clean))
 
     def table(self, rows: list[str]) -> None:
         # Many wikis lay out their infoboxes as ordinary tables above the opening.
@@ -84,7 +85,7 @@ class ArticleBuilder:
         self._links += titles
 
     def article(self, title: str, url: str = "", is_disambiguation: bool = False) -> Article:
-        sections = [Section("\n".join(lines), heading) for heading, lines in self._kept_sections()]
+        sections = [section_of(lines, heading) for heading, lines in self._kept_sections()]
         if self._facts:
             sections.insert(1, Section("\n".join(dict.fromkeys(self._facts)), INFOBOX))
         opening = sections[0].text.partition("\n")[0] if sections else ""

@@ -14,7 +14,7 @@ from knowledge_base.readers.encoding import decode
 from knowledge_base.readers.errors import cut_short
 from knowledge_base.readers.headings import unmarked_table_lines
 from knowledge_base.readers.streams import Block, blocks
-from knowledge_base.readers.tables import Cell
+from knowledge_base.readers.tables import Cell, section_of
 from knowledge_base.readers.text import tidy, tidy_lines
 
 Record = dict[str, Any]
@@ -67,22 +67,29 @@ def _items(record: Record, name: str) -> list[Item]:
         return [Skipped(name, 'it has no "title"')]
     if not isinstance(text, str) or not (text := tidy_lines(text)):
         return [Skipped(f"{name} ({title})", 'it has no "text"')]
-    if "-|" in text or "- |" in text:
-        text = _TABLE.sub(_labelled_rows, text)
     return [Article(title, _sections(text), url=tidy(url) if isinstance(url, str) else "")]
-
-
-def _labelled_rows(table: re.Match[str]) -> str:
-    """Of a table in Markdown. Converters leave the further rows of a header below its rule."""
-    lines = (table[1] + table[2]).split("\n")
-    rows = [[Cell(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:-1])] for line in lines]
-    return "\n".join(unmarked_table_lines(rows, is_data=True))
 
 
 def _sections(text: str) -> tuple[Section, ...]:
     """A line such as "## History" starts a section."""
     pieces = ["", *_HEADING.split(text)] if "## " in text else ["", text]
     pairs = zip(pieces[::2], pieces[1::2], strict=True)
-    return tuple(Section(body.strip(), heading) for heading, body in pairs if body.strip()) or (
+    return tuple(_section(body.strip(), heading) for heading, body in pairs if body.strip()) or (
         Section(text),
     )
+
+
+def _section(text: str, heading: str) -> Section:
+    if "-|" not in text and "- |" not in text:
+        return Section(text, heading)
+    before, *pieces = _TABLE.split(text)
+    lines = before.split("\n")
+    for header, body, after in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        lines += [*_labelled_rows(header + body), *after.split("\n")]
+    return section_of(list(filter(None, lines)), heading)
+
+
+def _labelled_rows(table: str) -> list[str]:
+    """Of a table in Markdown. Converters leave the further rows of a header below its rule."""
+    rows = [[Cell(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:-1])] for line in table.split("\n")]
+    return unmarked_table_lines(rows, is_data=True)

@@ -14,6 +14,7 @@ from knowledge_base.readers.streams import Block, blocks, head
 from knowledge_base.readers.text import tidy
 from knowledge_base.readers.wikitext import Site, article_from_wikitext
 from knowledge_base.readers.workers import WorkerFailed, Workers, in_order
+from knowledge_base.tables.building import with_tables
 
 MAX_PAGE_CHARACTERS = 5_000_000  # MediaWiki itself stops at 2 MB
 BLOCK_SECONDS = 60
@@ -103,7 +104,7 @@ def _item(page: ElementTree.Element, site: Site) -> Item | None:
         return Skipped(title, f"it is longer than {MAX_PAGE_CHARACTERS:,} characters")
     url = site.address and site.address + quote(title.replace(" ", "_"), safe="/:(),")
     article = article_from_wikitext(title, text, site, url)
-    return article if article.sections else Skipped(title, "it has no text outside templates")
+    return with_tables(article) if article.sections else Skipped(title, "it has no text outside templates")
 
 
 def _name(page: bytes) -> str:

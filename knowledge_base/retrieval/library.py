@@ -11,7 +11,9 @@ from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.keyword_index import KeywordIndex
 from knowledge_base.storage import memory
 from knowledge_base.storage.database import DATABASE
+from knowledge_base.storage.cells import stored_tables
 from knowledge_base.storage.store import Name, Store
+from knowledge_base.tables.model import Table
 from knowledge_base.text.passages import Passage
 from knowledge_base.text.terms import title_key
 
@@ -121,6 +123,10 @@ class Library:
         """By its exact title."""
         article_id = self._article_id(title)
         return None if article_id is None else self._store.article(article_id)
+
+    def tables(self, title: str) -> tuple[Table, ...]:
+        article_id = self._article_id(title)
+        return () if article_id is None else stored_tables(self._store.connection, article_id)
 
     def _article_id(self, title: str) -> int | None:
         names = self._store.names([title_key(title)])

@@ -14,6 +14,8 @@ from knowledge_base.retrieval.library import Library
 from knowledge_base.storage.shelf import source_of
 from knowledge_base.storage.store import Name
 from knowledge_base.storage.zim import Zim
+from knowledge_base.tables.building import with_tables
+from knowledge_base.tables.model import Table
 from knowledge_base.text import keywords
 from knowledge_base.text.passages import Passage, split_passages
 from knowledge_base.text.terms import bare_title, terms, title_key
@@ -122,7 +124,11 @@ class ZimLibrary(Library):
     def article(self, title: str) -> Article | None:
         with self._reading():
             page = self._zim.find(title)
-            return self._whole(page) if page else super().article(title)  # a PDF is stored whole
+            return with_tables(self._whole(page)) if page else super().article(title)  # a PDF is stored whole
+
+    def tables(self, title: str) -> tuple[Table, ...]:
+        article = self.article(title)
+        return (article and article.tables) or super().tables(title)
 
     def _is_in_pages(self, word: str) -> bool:
         return not (self._has_pdfs and self._zim.has_text_index) or self._count(word) > 0

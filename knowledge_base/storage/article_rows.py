@@ -6,6 +6,8 @@ A dump has millions, so these alone are written as prepared statements and not t
 import sqlite3
 
 from knowledge_base.articles import Article
+from knowledge_base.storage.cells import packed
+from knowledge_base.tables.building import with_tables
 from knowledge_base.text import storable
 from knowledge_base.text.passages import split_passages
 from knowledge_base.text.terms import bare_title, terms, title_key
@@ -21,6 +23,7 @@ class ArticleRows:
 
     def add(self, part_id: int, article: Article, labels: str = "") -> int:
         """Its title must be free. Labels are words that find the article without standing in its text."""
+        article = with_tables(article)
         pieces = [
             (number, storable(section.heading), section.page, storable(text), section.is_ocr)
             for number, section in enumerate(article.sections)
@@ -40,6 +43,8 @@ class ArticleRows:
             "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
             [(id_, article_id, *piece) for id_, piece in enumerate(pieces, first)],
         )
+        for table in article.tables:
+            self._db.execute("INSERT INTO tables VALUES (?, ?)", [article_id, packed(table)])
         self._index(article_id)
         self.articles += 1
         self.passages += len(pieces)
@@ -62,6 +67,7 @@ class ArticleRows:
         self._unindex(article_id)
         *_, first, last = self._row(article_id)
         self._db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", [first, last])
+        self._db.execute("DELETE FROM tables WHERE article = ?", [article_id])
         self._db.execute("DELETE FROM articles WHERE id = ?", [article_id])
         self.articles -= 1
         self.passages -= last - first + 1

@@ -73,6 +73,11 @@ _MIGRATIONS = (
     CREATE INDEX documents_text_hash ON documents (text_hash);
     CREATE INDEX documents_file_hash ON documents (file_hash);
     """,
+    """
+    -- Each table's columns as compressed JSON. An article from before has none until it is read again.
+    CREATE TABLE tables (article INTEGER NOT NULL, cells BLOB NOT NULL);
+    CREATE INDEX tables_article ON tables (article);
+    """,
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 

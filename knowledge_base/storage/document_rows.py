@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from knowledge_base.articles import Article
 from knowledge_base.storage.article_rows import ArticleRows
+from knowledge_base.storage.cells import packed
 from knowledge_base.storage.labels import date_in, labels
 from knowledge_base.storage.titles import Titles
 from knowledge_base.text import storable
@@ -38,14 +39,16 @@ class DocumentRows:
         for number, read in enumerate(articles):
             date = storable(read.date) or date_in(key)
             article = replace(read, title=storable(read.title), folder=key.rpartition("/")[0], date=date)
-            reading_hash, file_hash = _hash(replace(article, url="")), _hash(origin, number)
+            # The same text may show other values, and an earlier format kept none.
+            cells = [_hash(packed(table)) for table in article.tables]
+            reading_hash, file_hash = _hash(replace(article, url=""), *cells), _hash(origin, number)
             update = f"UPDATE documents SET file_hash = ? WHERE reading_hash = ? AND {_IS_DOUBTED}"
             if not self._db.execute(update, [file_hash, reading_hash, part_id]).rowcount:
                 # Its earlier version makes way, or the title would be taken.
                 self._remove(
                     self._ids(f"key = ? AND {_IS_DOUBTED} LIMIT 1", title_key(article.title), part_id)
                 )
-                self._add(part_id, article, reading_hash, file_hash)
+                self._add(part_id, article, cells, reading_hash, file_hash)
 
     def drop_doubted(self, part_id: int) -> None:
         self._remove(self._ids(_IS_DOUBTED, part_id))
@@ -59,14 +62,16 @@ class DocumentRows:
     def _ids(self, where: str, *values: int | str) -> list[int]:
         return [id_ for (id_,) in self._db.execute(f"SELECT id FROM documents WHERE {where}", values)]
 
-    def _add(self, part_id: int, article: Article, reading_hash: bytes, file_hash: bytes) -> None:
+    def _add(
+        self, part_id: int, article: Article, cells: list[bytes], reading_hash: bytes, file_hash: bytes
+    ) -> None:
         # Equal text alone makes no copy: "Ann" and "Bo" may both say only "On leave".
-        text_hash = _hash(title_key(article.title.partition(" (")[0]), article.sections)
+        text_hash = _hash(title_key(article.title.partition(" (")[0]), article.sections, *cells)
         query = "SELECT article FROM documents WHERE {} = ? LIMIT 1"
         original = self._db.execute(query.format("text_hash"), [text_hash]).fetchone()
         if not original and (twin := self._db.execute(query.format("file_hash"), [file_hash]).fetchone()):
             # The twin may still hold what an earlier reader made of the same bytes.
-            original = twin if self._holds(twin[0], article) else None
+            original = twin if self._holds(twin[0], article, cells) else None
         if original:
             article_id = original[0]
         else:
@@ -91,7 +96,10 @@ class DocumentRows:
         if original:
             self._relabel(article_id)
 
-    def _holds(self, article_id: int, article: Article) -> bool:
+    def _holds(self, article_id: int, article: Article, cells: list[bytes]) -> bool:
+        query = "SELECT cells FROM tables WHERE article = ? ORDER BY rowid"
+        if cells != [_hash(table) for (table,) in self._db.execute(query, [article_id])]:
+            return False
         query = """SELECT p.text FROM articles a JOIN passages p
             ON p.id BETWEEN a.first_passage AND a.last_passage WHERE a.id = ? ORDER BY p.id"""
         stored = "".join(text for (text,) in self._db.execute(query, [article_id]))

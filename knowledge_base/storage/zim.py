@@ -140,7 +140,7 @@ class Zim:
         if heading and not article.text.strip():
             article = self.article(page)
         sections = [section for section in article.sections if section.text.strip()][:1]
-        first = tuple(replace(section, text=split_passages(section.text)[0]) for section in sections)
+        first = tuple(replace(section, text=split_passages(section.text)[0], rows=()) for section in sections)
         return replace(article, title=entry.title, sections=first)
 
     def count(self, word: str) -> int:

@@ -119,6 +119,6 @@ def _is_its_column(item: Statement, holder: Sentence, shelf: Shelf) -> bool:
     if not holder.is_row:
         return True
     table, said = shelf.table_of(holder), stems(f"{item.lead_in} {item.text}")
-    cells = next((row.cells for row in table.rows if holder in row.sentences), {}) if table else {}
+    cells = table.texts(holder) if table else {}
     named = [text for name, text in cells.items() if stems(name) and stems(name) <= said]
     return bool(named) and not missing_quantities(item.text, " ".join([holder.place, *named]))

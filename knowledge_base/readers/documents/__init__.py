@@ -35,6 +35,7 @@ from knowledge_base.readers.documents.limits import (
 from knowledge_base.readers.documents.mail import MailReader, Message, mime, outlook
 from knowledge_base.readers.documents.secrets import refuse_secrets
 from knowledge_base.readers.text import tidy
+from knowledge_base.tables.building import with_tables
 
 MAILBOX = ".mbox"  # read message by message, in readers/mailbox.py
 
@@ -115,7 +116,7 @@ def _article(
     if guards_secrets:
         refuse_secrets(article)
     pages = [Skipped(f"{key}, page {page}", reason) for page, reason in article.unread]
-    return article, pages + mail.skipped
+    return with_tables(article), pages + mail.skipped
 
 
 def _read_path(path: Path) -> Article | Message:

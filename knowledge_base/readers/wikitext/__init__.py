@@ -40,10 +40,10 @@ def article_from_wikitext(title: str, wikitext: str, site: Site, url: str = "") 
             continue
         line = line.replace("==", "").lstrip("=") if line.startswith("==") else line.lstrip(_LIST_MARKS)
         if line.startswith("{|"):
-            builder.table([html.unescape(row) for row in read_table(lines)])
+            builder.table(read_table(lines))
         # Rows without a table belong to one that a template opened.
         elif line.startswith(("|", "!")):
-            builder.table([html.unescape(row) for row in read_table(iter([line]))])
+            builder.table(read_table(iter([line])))
         elif line:
             builder.line(html.unescape(line))
     builder.line(html.unescape(" ".join(paragraph)))
@@ -59,6 +59,6 @@ def _value(wikitext: str, site: Site, links: list[str]) -> str:
     kept = []
     for line in lines:
         line = line.lstrip(_LIST_MARKS)
-        kept += read_table(lines) if line.startswith("{|") else line.split(SOFT_BREAK)
-    value = one_line(map(html.unescape, kept))
+        kept += read_table(lines) if line.startswith("{|") else html.unescape(line).split(SOFT_BREAK)
+    value = one_line(kept)
     return value if any(map(str.isalnum, value)) else ""

@@ -1,5 +1,6 @@
 """Wikitext's table syntax, once links and templates are out of the way."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -35,13 +36,14 @@ def read_table(lines: Iterator[str], depth: int = 0) -> list[str]:
         elif line.startswith("|-"):
             rows.append([])
         elif line.startswith("|+"):
-            caption = one_line(_draft(line[2:], False)[2])
+            caption = html.unescape(one_line(_draft(line[2:], False)[2]))
         elif line.startswith("|"):
             rows[-1] += [_draft(cell, False) for cell in line[1:].split("||")]
         elif line.startswith("!"):
             rows[-1] += [_draft(cell, True) for cell in _HEADER_BREAK.split(line[1:])]
         elif line:
-            content += line.lstrip("*#:; ").strip("=").split(SOFT_BREAK)
+            line = line.lstrip("*#:; ").strip("=")
+            content += (line if rows[-1] else html.unescape(line)).split(SOFT_BREAK)
     return table_lines([[_cell(*draft) for draft in row] for row in rows], caption) + loose
 
 
@@ -55,4 +57,4 @@ def _draft(source: str, is_header: bool) -> _Draft:
 def _cell(attributes: str, is_header: bool, lines: list[str]) -> Cell:
     spans = {kind.lower(): span(count) for kind, count in _SPAN.findall(attributes)} if attributes else {}
     text = one_line([" ".join(lines)] if is_header else lines)
-    return Cell("" if text == "&nbsp;" else text, is_header, spans.get("row", 1), spans.get("col", 1))
+    return Cell(html.unescape(text).strip(), is_header, spans.get("row", 1), spans.get("col", 1))

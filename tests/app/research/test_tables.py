@@ -8,18 +8,21 @@ from app.research.actions.tables import tables_of
 from app.research.selection import sentences_of
 from grammars.actions import Action
 from grammars.step_grammar import step_grammar
-from knowledge_base.articles import Article, Section
+from knowledge_base.readers.documents import delimited
+from knowledge_base.tables.building import with_tables
 from tests.app.scripted import admits
 
-BILLS = """Bill: Gas; Due: 2025-01-10; Amount: £1,310.50; Paid: no
-Bill: Water; Due: 2025-02-10; Amount: £95; Paid: yes
-Bill: Phone; Due: 2025-03-10; Amount: £42; Paid: no
-Bill: Rent; Due: 2025-04-10; Paid: no
-Bill: Total; Amount: £1,447.50"""
+BILLS = """Bill,Due,Amount,Paid
+Gas,2025-01-10,"£1,310.50",no
+Water,2025-02-10,£95,yes
+Phone,2025-03-10,£42,no
+Rent,2025-04-10,,no
+Total,,"£1,447.50","""
 
 
 def tables(text):
-    [table] = tables_of(sentences_of(Article("bills", (Section(text),))))
+    article = with_tables(delimited.read(text.encode()))
+    [table] = tables_of(article.tables, sentences_of(article))
     return {"bills": table}
 
 
@@ -37,6 +40,7 @@ def results(query, text=BILLS):
         ("max Due where Paid = yes", ["2025-02-10"]),
         ("count where Due < 2025-03-01 and Paid != yes", ["1"]),
         ("count where Amount = blank", ["1"]),
+        ("sum Amount by month of Due where Due >= 2025-02", ["95 £", "42 £"]),
         ("list where Bill has ater", ["1"]),
     ],
 )
@@ -56,10 +60,17 @@ def test_anything_else_is_barred_and_refused(query):
         results(query)
 
 
-def test_a_column_is_read_in_its_own_notation_and_currencies_are_not_mixed():
-    assert results("sum Betrag", "Posten: A; Betrag: 1.200\nPosten: B; Betrag: 12,50") == ["1212.5"]
-    with pytest.raises(CalculationError, match="mixes"):
-        results("sum Cost", "Item: A; Cost: $5\nItem: B; Cost: €7")
+def test_each_currency_has_its_figure_and_no_match_is_no_zero():
+    assert results("sum Cost", "Item,Cost\nA,$5\nB,€7") == ["5 $", "7 €"]
+    with pytest.raises(CalculationError, match="No row in bills where Bill is Coal"):
+        results("count where Bill = Coal")
+
+
+def test_a_figure_comes_with_the_sentences_of_its_rows():
+    answer = run_query("bills: max Amount", tables(BILLS))
+    [[sentence]] = [row.sentences for row in answer.figures[0].rows]
+    assert sentence.text == "Bill: Gas; Due: 2025-01-10; Amount: £1,310.50; Paid: no"
+    assert "row 5 (a total of other rows)" in answer.remark and "row 4 (no figure" in answer.remark
 
 
 def test_a_sum_over_a_long_sheet_cites_rows_and_says_what_was_computed(ask, library_of):

@@ -19,6 +19,7 @@ from knowledge_base.readers.documents.layout.paragraphs import (
     starts_item,
 )
 from knowledge_base.readers.notes import place_notes
+from knowledge_base.readers.tables import drafts_of
 from knowledge_base.readers.text import tidy_lines
 from knowledge_base.readers.workers import still_working
 from knowledge_base.text import split_sentences
@@ -48,8 +49,9 @@ def sections(pages: list[Page]) -> tuple[Section, ...]:
     def finished(text: str) -> str:
         return tidy_lines("\n".join(map(place_notes, spelling.settle(text).split("\n"))))
 
-    whole = (replace(s, text=finished(s.text), heading=finished(s.heading)) for s in sections_of(read))
-    return tuple(section for section in whole if section.text)
+    for draft in drafts_of(paragraph.row for paragraph in flow):
+        draft.rewrite(finished)
+    return tuple(sections_of(read, finished))
 
 
 def _body_size(page: Page, document_size: float) -> float:
@@ -89,7 +91,7 @@ def _with_rows(
             # Below other text, a table with rules of its own is another table.
             if earlier and not (block.is_ruled and found):
                 block.continue_from(earlier)
-            found += map(Paragraph, block.lines())
+            found += [Paragraph(line, row=line) for line in block.lines()]
             earlier, interruptions = block, 0
         else:
             found.append(block)

@@ -8,7 +8,8 @@ from knowledge_base.readers.documents.layout.hyphens import join_lines
 from knowledge_base.readers.documents.layout.page import Span, rows_of
 from knowledge_base.readers.documents.layout.paragraphs import side_by_side
 from knowledge_base.readers.headings import grid_lines, kind
-from knowledge_base.readers.tables import Cell
+from knowledge_base.readers.tables import Cell, drafts_of
+from knowledge_base.tables.dates import day_of
 
 _NO_HEADING = re.compile(r": |^=| =$|\^[A-Z(]")
 _LOWEST_HEADER = 55  # rows
@@ -28,21 +29,14 @@ class Table:
     def lines(self) -> list[str]:
         if not (self.is_regular and len(self.rows) > 1 and (self.is_ruled or not self._is_loose())):
             return _unheaded(self.rows)
-        end = len(self.rows)
-        while end > 2 and self._is_total(self.rows[end - 1]):
-            end -= 1
-        lines = grid_lines(self.rows[:end], is_data=self._names_columns())
+        lines = grid_lines(self.rows, is_data=self._names_columns())
+        for draft in drafts_of(lines):
+            draft.is_printed, draft.is_continued = True, self.is_continued
         # The heading of an empty column is in no row, and may not have been a heading at all.
         written = "\n".join(lines)
-        own = self.rows[self.is_continued : min(end, _LOWEST_HEADER)]
+        own = self.rows[self.is_continued : _LOWEST_HEADER]
         lost = [row for row in own if any(cell.text.rstrip(": ") not in written for cell in row)]
-        return _unheaded(lost) + lines + _unheaded(self.rows[end:])
-
-    def _is_total(self, row: list[Cell]) -> bool:
-        """Whether the row is a label and a sum, and the label merely stands under a column of figures."""
-        filled = [column for column, cell in enumerate(row) if cell.text]
-        kinds = [kind(row[column].text) for column in filled] + [kind(self.rows[1][filled[0]].text)]
-        return kinds == ["text", "number", "number"]
+        return _unheaded(lost) + lines
 
     def continue_from(self, earlier: "Table") -> None:
         """Take the header of a table that a page break or a subheading interrupted."""
@@ -147,8 +141,33 @@ def starts_by_figures(lines: list[Record]) -> list[bool]:
     return starts
 
 
+def _starts_by_sums(lines: list[Record]) -> list[bool] | None:
+    """In a statement whose sums stand on each entry's last line, a sum ends its entry. Otherwise None."""
+    kinds = [{column: kind(spans[0].text) for column, spans in line.items()} for line in lines]
+    has_sum = ["number" in own.values() for own in kinds]
+    is_dated = [
+        own.get(0) == "date" or (0 in own and bool(day_of(line[0][0].text, "2000")))
+        for own, line in zip(kinds, lines, strict=True)
+    ]
+    entries = [at for at in range(len(lines)) if is_dated[at]]
+    open_ones = [at for at in entries if not has_sum[at] and at + 1 < len(lines) and 0 not in lines[at + 1]]
+    if len(open_ones) * 2 <= len(entries) - 2 or not any(has_sum[at + 1] for at in open_ones):
+        return None
+    return [at <= entries[0] or 0 in lines[at] or has_sum[at - 1] for at in range(len(lines))]
+
+
 def starts_by_spacing(lines: list[Record]) -> list[bool]:
     """Which lines start a row, where no rules show it."""
+    starts = _starts_by_steps(lines)
+    if by_sums := _starts_by_sums(lines):
+        first = next(
+            at for at, line in enumerate(lines) if 0 in line and any(map(str.isdigit, line[0][0].text))
+        )
+        return starts[:first] + by_sums[first:]
+    return starts
+
+
+def _starts_by_steps(lines: list[Record]) -> list[bool]:
     firsts = [next(iter(line.values()))[0] for line in lines]
     steps = [(after.baseline - before.baseline) / before.size for before, after in pairwise(firsts)]
     # The step below the header and the odd wide one say nothing of how rows are spaced.

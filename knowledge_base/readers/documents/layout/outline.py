@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from knowledge_base.articles import Section
 from knowledge_base.readers.documents.layout.hyphens import join_lines
 from knowledge_base.readers.documents.layout.page import Page
 from knowledge_base.readers.documents.layout.paragraphs import Paragraph
+from knowledge_base.readers.tables import reworded, section_of
 
 _LONGEST_HEADING = 120
 _DEEPEST_PATH = 2
@@ -28,7 +30,7 @@ class ReadPage:
     body_size: float
 
 
-def sections_of(pages: list[ReadPage]) -> list[Section]:
+def sections_of(pages: list[ReadPage], finished: Callable[[str], str]) -> list[Section]:
     for read in pages:
         read.paragraphs = _with_whole_headings(read)
     flow = [(read, paragraph) for read in pages for paragraph in read.paragraphs]
@@ -41,7 +43,7 @@ def sections_of(pages: list[ReadPage]) -> list[Section]:
         parts = [(_heading(path), list(read.page.heads))]
         for paragraph, rank in zip(read.paragraphs, remaining, strict=False):
             if rank is None:
-                parts[-1][1].append(paragraph.text)
+                parts[-1][1].append(reworded(paragraph.row, paragraph.text))
             else:
                 name = paragraph.text.rstrip(": ")
                 path = [
@@ -50,11 +52,10 @@ def sections_of(pages: list[ReadPage]) -> list[Section]:
                 ]
                 parts.append((_heading(path), []))
         ([part for part in parts if part[1]] or parts)[-1][1].extend(read.page.feet)
-        sections += [
-            Section("\n".join(lines), heading, read.page.number, read.page.is_ocr)
-            for heading, lines in parts
-            if lines
-        ]
+        for heading, texts in parts:
+            lines = [reworded(text, line) for text in texts for line in finished(text).splitlines()]
+            if lines:
+                sections.append(section_of(lines, finished(heading), read.page.number, read.page.is_ocr))
     return sections
 
 

@@ -36,6 +36,7 @@ class Paragraph:
     lines: int = 1
     ends_full: bool = False  # its last line reaches the margin
     opens_column: bool = False
+    row: str = ""  # the line that its table gave, which knows the cells
 
 
 def ends_sentence(text: str) -> bool:

@@ -1,8 +1,8 @@
 """Word, Excel, PowerPoint, OpenDocument and RTF files.
 
-anydoc parses them all, but it loses raised text, symbol fonts, page headers, comments and the way a date is
-shown, and it keeps hidden text. So a module for each format first rewrites a copy in memory, in which all
-that is plain text or a mark. Only `to_document` is called, which has no hosted mode.
+Workbooks are read cell by cell. anydoc parses the rest, but it loses raised text, symbol fonts, page headers
+and comments, and it keeps hidden text. So a module for each format first rewrites a copy in memory, in which
+all that is plain text or a mark. Only `to_document` is called, which has no hosted mode.
 """
 
 import io
@@ -34,16 +34,15 @@ def is_office_file(data: bytes) -> bool:
 
 
 def _read_package(data: bytes) -> Article:
-    from knowledge_base.readers.documents.office import opendocument, slides, word, workbook
+    from knowledge_base.readers.documents.office import open_workbook, opendocument, slides, word, workbook
     from knowledge_base.readers.documents.office.package import Package
 
     package = Package.unpack(data)
     if "content.xml" in package.parts:
         form = opendocument.mend(package)
-        return _convert(package.pack(), form, heading=opendocument.lone_sheet(package))
+        return open_workbook.read(package) if form == "ods" else _convert(package.pack(), form)
     if "xl/workbook.xml" in package.parts:
-        finish_dates = workbook.mend(package)
-        return _convert(package.pack(), "xlsx", finish_dates, workbook.lone_sheet(package))
+        return workbook.read(package)
     if "ppt/presentation.xml" in package.parts:
         slides.mend(package)
         return _convert(package.pack(), "pptx")
@@ -66,7 +65,7 @@ def _read_compound(data: bytes) -> Article:
             raise Unreadable("it is protected by a password")
         is_word, is_workbook = file.exists("WordDocument"), file.exists("Workbook") or file.exists("Book")
     if is_workbook:
-        return _read_package(old_workbook.as_xlsx(data))
+        return old_workbook.read(data)
     if is_word:
         mended = old_word.mend(data)
         return _convert(
@@ -75,9 +74,7 @@ def _read_compound(data: bytes) -> Article:
     return _convert(data, "ppt")
 
 
-def _convert(
-    data: bytes, form: "Format", finish: Callable[[str], str] = str, heading: str = "", margins: str = ""
-) -> Article:
+def _convert(data: bytes, form: "Format", finish: Callable[[str], str] = str, margins: str = "") -> Article:
     import anydoc
 
     try:
@@ -88,4 +85,4 @@ def _convert(
         raise Unreadable("it is too large, or too deeply nested, to be read safely") from error
     except anydoc.ConvertError as error:
         raise Damaged from error
-    return Writer(document, form, finish).article(heading, margins)
+    return Writer(document, form, finish).article(margins)

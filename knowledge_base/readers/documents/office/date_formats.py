@@ -3,11 +3,6 @@
 import re
 from datetime import datetime, timedelta
 
-# Formats 14 and 22 follow the region of whoever opens the file, so they are left in ISO form.
-BUILT_IN = {
-    **{"15": "d-mmm-yy", "16": "d-mmm", "17": "mmm-yy", "18": "h:mm AM/PM", "19": "h:mm:ss AM/PM"},
-    **{"20": "h:mm", "21": "h:mm:ss", "22": "yyyy-mm-dd hh:mm", "45": "mm:ss", "46": "[h]:mm:ss"},
-}
 _MONTHS = re.findall(
     r"\w+", "January February March April May June July August September October November December"
 )
@@ -22,20 +17,33 @@ _LONGEST_CODE = 255
 
 
 def is_date_format(code: str) -> bool:
-    """Other calendars and eras are left to anydoc, which gives the ISO date."""
     tokens = [token.lower() for token in _tokens(code)]
-    return any(map(_FIELD.fullmatch, tokens)) and not {"0", "#", "general", "e", "g", "b"} & set(tokens)
+    return any(map(_FIELD.fullmatch, tokens)) and not {"0", "#", "general"} & set(tokens)
+
+
+def is_time_format(code: str) -> bool:
+    """Whether a date's format shows only hours, minutes and seconds."""
+    units = {token.lower().lstrip("[")[0] for token in _tokens(code) if _FIELD.fullmatch(token.lower())}
+    return not units & {"y", "d"} and (units != {"m"} or "[m" in code.lower())
+
+
+def moment_of(serial: float, is_from_1904: bool) -> datetime | None:
+    if not 0 <= serial <= _LAST_DAY:
+        return None
+    # Excel counts a 29 February 1900.
+    start = datetime(1904, 1, 1) if is_from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)
+    return start + timedelta(seconds=round(serial * 86400, 3))
 
 
 def shown_date(serial: float, code: str, is_from_1904: bool) -> str:
-    if serial > _LAST_DAY or not code:
-        return f"{serial:.15g}"
+    """In another calendar or era, it is the ISO date."""
     tokens = _tokens(code)
+    if {"e", "g", "b"} & {token.lower() for token in tokens}:
+        tokens = _tokens("yyyy-mm-dd")
     lowered = [token.lower() for token in tokens]
     seconds = round(serial * 86400, 3 if any("s.0" in token for token in lowered) else 0)
-    # Excel counts a 29 February 1900.
-    start = datetime(1904, 1, 1) if is_from_1904 else datetime(1899, 12, 31 if serial < 60 else 30)
-    moment = start + timedelta(seconds=seconds)
+    if not (moment := moment_of(seconds / 86400, is_from_1904)):
+        return f"{serial:.15g}"
     fields = [place for place, token in enumerate(lowered) if _FIELD.fullmatch(token)]
     units = ["", *(lowered[place].lstrip("[")[0] for place in fields), ""]
     is_twelve_hour = "am/pm" in lowered or "a/p" in lowered

@@ -26,7 +26,6 @@ _PARAGRAPH = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"
 _CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
 _FAMILIES = {"span": "text", "a": "text", "p": "paragraph", "h": "paragraph", "table-cell": "table-cell"}
 _MAX_INHERITANCE = 20
-_MOST_COLUMNS = 16_384
 
 
 def mend(package: Package) -> "Format":
@@ -36,16 +35,14 @@ def mend(package: Package) -> "Format":
     body = content.find("{*}body/*")
     if body is None or local(body) not in _FORMS:
         raise Damaged
-    styles = _Styles(shared.find("{*}styles"), content.find("{*}automatic-styles"))
-    for table in body.findall("{*}table") if local(body) == "spreadsheet" else ():
-        _hide_cells(table, styles)
+    styles = Styles(shared.find("{*}styles"), content.find("{*}automatic-styles"))
     for number, page in enumerate(body.findall("{*}page"), 1):
         _number(page, number, styles)
     controls = {attribute(control, "id"): control for control in body.iterfind(".//{*}form/*")}
     _apply(body, Look(), styles, controls)
     if local(body) == "text":
         # Automatic styles of the same name differ between the two parts.
-        styles = _Styles(shared.find("{*}styles"), shared.find("{*}automatic-styles"))
+        styles = Styles(shared.find("{*}styles"), shared.find("{*}automatic-styles"))
         etree.SubElement(body, _PARAGRAPH).text = MARGINS
         for margin in shared.findall("{*}master-styles/{*}master-page/*"):
             if local(margin).startswith(("header", "footer")) and attribute(margin, "display") != "false":
@@ -56,12 +53,7 @@ def mend(package: Package) -> "Format":
     return _FORMS[local(body)]
 
 
-def lone_sheet(package: Package) -> str:
-    tables = package.tree("content.xml").findall("{*}body/{*}spreadsheet/{*}table")
-    return attribute(tables[0], "name") if len(tables) == 1 else ""
-
-
-class _Styles:
+class Styles:
     def __init__(self, *lists: Element | None) -> None:
         self._styles = {
             (attribute(style, "family"), attribute(style, "name")): style
@@ -87,7 +79,7 @@ class _Styles:
         return self._found[key]
 
 
-def _apply(element: Element, look: Look, styles: _Styles, controls: dict[str, Element]) -> None:
+def _apply(element: Element, look: Look, styles: Styles, controls: dict[str, Element]) -> None:
     name = local(element)
     if name in _FAMILIES and (properties := styles.properties(_FAMILIES[name], element)):
         look = _changed(look, properties)
@@ -144,43 +136,7 @@ def _control_value(control: Element | None) -> str:
     return attribute(control, "current-value")
 
 
-def _hide_cells(table: Element, styles: _Styles) -> None:
-    """Rows and columns that are only filtered out or folded away stay."""
-    if styles.properties("table", table).get("display") == "false":
-        table.getparent().remove(table)
-        return
-    hidden: list[bool] = []
-    for column in table.iter("{*}table-column"):
-        hidden += [_is_collapsed(column)] * min(_repeats(column), _MOST_COLUMNS - len(hidden))
-    for row in table.iter("{*}table-row"):
-        place, is_row_hidden = 0, _is_collapsed(row)
-        for cell in row:
-            count = _repeats(cell)
-            if is_row_hidden or (place < len(hidden) and all(hidden[place : place + count])):
-                _empty(cell)
-            place += count
-    for cell in table.iter("{*}table-cell"):
-        if styles.properties("table-cell", cell).get("text-line-through-style", "none") != "none":
-            _empty(cell)
-
-
-def _empty(cell: Element) -> None:
-    """Without its text, anydoc would read a cell's value."""
-    cell[:] = []
-    for name in [name for name in cell.attrib if "value" in name]:
-        del cell.attrib[name]
-
-
-def _is_collapsed(line: Element) -> bool:
-    return attribute(line, "visibility") == "collapse" and not local(line.getparent()).endswith("-group")
-
-
-def _repeats(element: Element) -> int:
-    count = attribute(element, "number-columns-repeated")
-    return int(count) if count.isdecimal() and len(count) < 10 else 1
-
-
-def _number(page: Element, number: int, styles: _Styles) -> None:
+def _number(page: Element, number: int, styles: Styles) -> None:
     """Make the slide begin with a title that carries its number."""
     if styles.properties("drawing-page", page).get("visibility") == "hidden":
         page.getparent().remove(page)

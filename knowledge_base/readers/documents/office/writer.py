@@ -9,11 +9,10 @@ from knowledge_base.articles import Article, Section
 from knowledge_base.readers.builder import ArticleBuilder
 from knowledge_base.readers.documents.limits import check_cells
 from knowledge_base.readers.documents.office.marks import END, MARGINS, SLIDE, resolve
-from knowledge_base.readers.documents.sheets import sheet_lines
 from knowledge_base.readers.formulas import from_latex
 from knowledge_base.readers.headings import grid_lines
 from knowledge_base.readers.lists import BULLET, TICKS, list_item, numeral
-from knowledge_base.readers.notes import anchored, is_only_notes, place_notes
+from knowledge_base.readers.notes import anchored, place_notes
 from knowledge_base.readers.tables import Cell, one_line
 from knowledge_base.readers.text import tidy
 
@@ -26,7 +25,6 @@ _PAGE_NUMBER = re.compile(
     r"(?:page|p\.|seite|página|pagina)?[\W\d]{0,9}(?:(?:of|von|sur|de|di)[\W\d]{0,9})?", re.I
 )
 _TYPED_NUMBER = re.compile(r"\d|\w[.)]")
-_UNNAMED_SHEET = re.compile(r"(?:sheet|tabelle|feuil|feuille|hoja|foglio|blad|лист) ?1", re.IGNORECASE)
 
 
 class Writer:
@@ -35,17 +33,13 @@ class Writer:
         self._document, self._finish = document, finish
         self._notes = {note.id: note for note in document.notes}
         self._note_texts: dict[str, str] = {}
-        self._is_workbook = form in ("xlsx", "ods")
         self._is_deck = form in ("pptx", "ppt", "odp")
         self._cells = 0
 
-    def article(self, heading: str, margins: str) -> Article:
-        """The heading names a workbook's only sheet, which anydoc leaves unnamed."""
+    def article(self, margins: str) -> Article:
         builder = ArticleBuilder(is_wiki=False)
         builders: list[tuple[ArticleBuilder, int | None]] = [(builder, None)]
         blocks = self._document.blocks
-        if blocks and blocks[0].kind != "heading" and not _UNNAMED_SHEET.fullmatch(heading):
-            builder.heading(heading, 1)
         for number, block in enumerate(blocks):
             if (content := block.content) is None:
                 builder.table(list(self._lines([block])))
@@ -101,7 +95,7 @@ class Writer:
         grid = table.grid
         self._cells += sum(map(len, grid))
         check_cells(self._cells)
-        if len(grid) == 1 and not self._is_workbook and (table.kind == "layout" or len(grid[0]) == 1):
+        if len(grid) == 1 and (table.kind == "layout" or len(grid[0]) == 1):
             return [line for slot in grid[0] if slot.cell for line in self._lines(slot.cell.blocks)]
         rows: list[list[Cell]] = []
         for slots in grid:
@@ -112,11 +106,9 @@ class Writer:
                     continue
                 blocks = cell.blocks
                 lines = list(self._lines(blocks))
-                if self._is_workbook and lines and is_only_notes(lines[0]) and _annotate(row, lines[0]):
-                    lines = []
-                is_bold = bool(lines) and not self._is_workbook and _is_bold(blocks)
+                is_bold = bool(lines) and _is_bold(blocks)
                 row.append(Cell(one_line(lines), False, cell.row_span, cell.col_span, is_bold))
-        return sheet_lines(rows) if self._is_workbook else grid_lines(rows, is_data=self._is_deck)
+        return grid_lines(rows, is_data=self._is_deck)
 
     def _text(self, inlines: "list[Inline]") -> str:
         return resolve("".join(map(self._inline, inlines)))
@@ -139,16 +131,6 @@ class Writer:
                     self._note_texts[key] = anchored(" ".join(self._lines(note.blocks)))
                 return self._note_texts.get(key, "")
         return ""
-
-
-def _annotate(row: list[Cell], notes: str) -> bool:
-    """A sheet's comments arrive in a cell after the row's last, which belongs under no heading."""
-    for column in reversed(range(len(row))):
-        if (cell := row[column]).text:
-            annotated = replace(cell, text=one_line([cell.text + notes]))
-            row[:] = [annotated if other is cell else other for other in row]
-            return True
-    return False
 
 
 def _is_bold(blocks: "list[Block]") -> bool:

@@ -1,0 +1,1 @@
+"""Tables as data: their cells, how those are read, and the queries over them."""
