@@ -20,7 +20,9 @@ from app.system.settings import change_settings, load_settings
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.storage import database, migrations
 from knowledge_base.storage.database import connect
+from knowledge_base.tables.query import Refusal
 from models.errors import ModelError
+from tests.knowledge_base.tables.asking import shown
 from tests.search_models import install_search_models
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -118,6 +120,17 @@ def test_a_library_of_the_second_format_opens():
     assert (lease.title, lease.folder, lease.date) == ("lease", "Gannet", "2031-04-18")
     assert [(section.page, section.is_ocr) for section in lease.sections] == [(1, False), (2, True)]
     assert libraries.library_info("papers").gaps == ["1 skipped"]
+
+
+def test_a_library_of_the_third_format_has_its_cells():
+    libraries.add_library(FIXTURES / "library-3" / "accounts.footnote")
+    with libraries.open_collection() as collection:
+        [bills], [gifts] = (collection.tables(title, "accounts") for title in ("bills", "gifts"))
+    assert shown(bills, "sum Amount by month of Due") == ["2031-04: -400.25 £", "2031-05: 1000.5 £"]
+    assert shown(bills, "sum Post") == ["18"] and list(bills.asides) == [2]
+    assert "hidden or struck out" in bills.notes[0]
+    with pytest.raises(Refusal, match="decimals or thousands"):
+        shown(gifts, "sum Gift")
 
 
 @FIRST_RELEASE

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from app.errors import FootnoteError
-from knowledge_base.storage.shelf import quoted
+from app.remedies import quoted
 from knowledge_base.tables.computing import Outcome, compute
 from knowledge_base.tables.model import Table
 from knowledge_base.tables.query import NoSuchColumn, Query, Refusal, parse

@@ -22,7 +22,7 @@ SUPPORTED = (
 )
 # Raise one when its reader would make other text of the same file. A refresh then reads those files again,
 # and replaces the documents that come out differently.
-READER_EDITIONS: dict[Kind, str] = {"documents": "3", "enterprise": "2", "jsonl": "", "mediawiki": ""}
+READER_EDITIONS: dict[Kind, str] = {"documents": "3", "enterprise": "3", "jsonl": "3", "mediawiki": "3"}
 _LARGEST_KEY = 100_000  # bytes
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
 _MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)

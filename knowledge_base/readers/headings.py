@@ -87,7 +87,9 @@ def _is_closing(row: list[Cell], first: list[Cell]) -> bool:
     """Whether the row is a label and a sum, and the label merely stands under a column of figures."""
     cells = _filled(row)
     at = row.index(cells[0])
-    is_under_figures = kind(first[at].text if at < len(first) else "") in (("number", "") if at else ("number",))
+    is_under_figures = kind(first[at].text if at < len(first) else "") in (
+        ("number", "") if at else ("number",)
+    )
     is_label = cells[0].text[0].isalpha() and not amount_of(cells[0].text)
     is_item = len(cells) != 2 or not any(cell.text for cell in first[: at + 1])
     return is_under_figures and is_label and not is_item and kind(cells[1].text) == "number"
@@ -297,8 +299,13 @@ def _heads_figures(rows: list[list[Cell]]) -> bool:
 
 
 def _is_mixed(rows: list[list[Cell]], column: int) -> bool:
+    """A column of figures is not, though a few of its cells say "tbc"."""
     kinds = _column_kinds(rows, column)
     kinds["number"] += kinds.pop("year", 0)
+    texts = [row[column].text for row in islice(rows, 1, _SAMPLE_ROWS) if column < len(row)]
+    figures = [bool(amount_of(text) or seconds_of(text)) for text in dict.fromkeys(texts) if text]
+    if not kinds["date"] and sum(figures) * 2 + sum(figures[:1]) > len(figures):
+        return False
     return max(kinds.values()) < 0.8 * kinds.total()
 
 

@@ -10,8 +10,8 @@ from knowledge_base.articles import Article
 from knowledge_base.neural.search_models import SearchModels
 from knowledge_base.retrieval.keyword_index import KeywordIndex
 from knowledge_base.storage import memory
-from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.cells import stored_tables
+from knowledge_base.storage.database import DATABASE
 from knowledge_base.storage.store import Name, Store
 from knowledge_base.tables.model import Table
 from knowledge_base.text.passages import Passage

@@ -38,7 +38,25 @@ class _Whole:
     lines: list[int] = field(default_factory=list)
     breaks: set[int] = field(default_factory=set)
 
-    def cells(self, column: int) -> list[Cell]:
+    def columns(self) -> dict[str, list[Cell]]:
+        """Those in use. Neighbours under one wide heading are one column, if no row fills both."""
+        headings: list[str] = []
+        columns: list[list[Cell]] = []
+        for at in range(len(self.names)):
+            heading, cells = "".join(self.draft.headings[at : at + 1]), self._cells(at)
+            if not any(cell.text for cell in cells):
+                continue
+            pairs = (
+                list(zip(columns[-1], cells, strict=True)) if heading and [heading] == headings[-1:] else []
+            )
+            if pairs and not any(left.text and right.text for left, right in pairs):
+                columns[-1] = [left if left.text else right for left, right in pairs]
+            else:
+                headings.append(heading or f"Column {at + 1}")
+                columns.append(cells)
+        return dict(zip(_names(headings), columns, strict=True))
+
+    def _cells(self, column: int) -> list[Cell]:
         """A cell that spans columns belongs to the first."""
         return [
             row[column] if column < len(row) and not (column and row[column] is row[column - 1]) else BLANK
@@ -56,14 +74,7 @@ def with_tables(article: Article) -> Article:
     years = set(_YEAR.findall(opening[:_OPENING]))
     year = years.pop() if len(years) == 1 else ""
     wholes = _wholes(article)
-    written = [
-        [
-            Written(name, cells, year)
-            for at, name in enumerate(whole.names)
-            if _is_used(cells := whole.cells(at))
-        ]
-        for whole in wholes
-    ]
+    written = [[Written(name, cells, year) for name, cells in whole.columns().items()] for whole in wholes]
     columns = [column for own in written for column in own]
     convention = Convention(
         proven_mark(amount for column in columns for amount in column.amounts.values()),
@@ -75,10 +86,6 @@ def with_tables(article: Article) -> Article:
         usual = replace(convention, usual_mark=whole.draft.usual_mark or convention.usual_mark)
         tables.append(_table(whole, own, usual, openings))
     return replace(article, sections=_completed(article.sections, openings), tables=tuple(_named(tables)))
-
-
-def _is_used(cells: Sequence[Cell]) -> bool:
-    return any(cell.text for cell in cells)
 
 
 def _is_english(text: str) -> bool:
@@ -94,7 +101,8 @@ def _wholes(article: Article) -> list[_Whole]:
     for section in article.sections:
         for line, draft, row in section.rows:
             if draft not in homes:
-                names = _names(draft)
+                width = max([len(draft.headings), *map(len, draft.rows)])
+                names = _names([*draft.headings, *[""] * (width - len(draft.headings))])
                 whole = next((one for one in wholes[:-4:-1] if _goes_on(one, draft, names, section)), None)
                 if whole is None:
                     wholes.append(whole := _Whole(draft, section, section.page, names))
@@ -124,10 +132,9 @@ def _goes_on(whole: _Whole, draft: Draft, names: list[str], section: Section) ->
     return is_same and is_next and (is_known or heading in f"{whole.section.heading}\n{whole.section.text}")
 
 
-def _names(draft: Draft) -> list[str]:
+def _names(headings: list[str]) -> list[str]:
     names: dict[str, str] = {}
-    for at in range(max([len(draft.headings), *map(len, draft.rows)])):
-        heading = draft.headings[at] if at < len(draft.headings) else ""
+    for at, heading in enumerate(headings):
         name = storable(_COMMENT.sub("", heading)).translate(_BRACKETS) or f"Column {at + 1}"
         while name.casefold() in names:
             name = f"{name} ({at + 1})"

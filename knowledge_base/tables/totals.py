@@ -111,8 +111,17 @@ class _Ledger:
         )
 
     def matches(self, rows: Sequence[int], is_upward: bool = False) -> list[_Match]:
+        found = self._with_true_looks(rows, is_upward, trusts_plain=True)
+        if any(not match.is_set_off and match.row != rows[-1] for match in found):
+            # Where the last row adds them in, the plain ones matched by chance.
+            strict = self._with_true_looks(rows, is_upward, trusts_plain=False)
+            if strict and strict[-1].row == rows[-1] and strict[-1].addends > 2:
+                return strict
+        return found
+
+    def _with_true_looks(self, rows: Sequence[int], is_upward: bool, trusts_plain: bool) -> list[_Match]:
         """A look that ordinary rows share sets nothing off, which shows only after a first pass."""
-        found = list(self._scan(rows, (), is_upward))
+        found = list(self._scan(rows, (), is_upward, trusts_plain))
         if not any(match.is_set_off for match in found):
             return found
         matched = {match.row for match in found}
@@ -123,9 +132,11 @@ class _Ledger:
         proven = {self.look(match.row) for match in found if match.addends > 1}
         ordinary |= {self.look(match.row) for match in found} - proven
         is_affected = any(match.is_set_off and self.look(match.row) in ordinary for match in found)
-        return list(self._scan(rows, ordinary, is_upward)) if is_affected else found
+        return list(self._scan(rows, ordinary, is_upward, trusts_plain)) if is_affected else found
 
-    def _scan(self, rows: Sequence[int], ordinary: Collection[_Look], is_upward: bool) -> Iterator[_Match]:
+    def _scan(
+        self, rows: Sequence[int], ordinary: Collection[_Look], is_upward: bool, trusts_plain: bool
+    ) -> Iterator[_Match]:
         data: list[int] = []
         sums: dict[_Key, Decimal] = defaultdict(Decimal)
         starts = [_Start(0, {})]
@@ -144,6 +155,11 @@ class _Ledger:
                     run = data[start.count :]
                     is_set_off = self.look(row) not in ordinary and self.is_set_off(row, run)
                     is_named = bool(self._names) and self._name(row) in names
+                    is_exact = not all(gaps.values())
+                    if not is_set_off and not (
+                        (trusts_plain or row == rows[-1]) and (is_exact or not is_upward)
+                    ):
+                        continue
                     if match := self._match(row, run, gaps, is_set_off, is_named):
                         del starts[place + 1 :]
                         break
@@ -183,22 +199,20 @@ class _Ledger:
         is_closed = bool(matches) and matches[-1].row == last
         is_vouched = is_closed and math.prod(min(match.odds, 1e9) for match in matches[:20]) >= _SURE
         for match in matches:
-            least = (
-                _SURE if match.is_set_off and (match.row in foot or len(matches) > 1) else _SURE * _RARE_PLACE
-            )
-            if match.row in self._by_formula:
-                continue
-            if (match.odds >= least and (match.is_set_off or match.addends > 2)) or (
-                is_vouched and (match.row == last or match.is_set_off or self._has_peer(match, matches))
+            row = match.row
+            # A page ends with what is carried forward, and the next begins with it.
+            is_at_edge = row + 1 in self._breaks or (row in self._breaks and row - 1 in totals.sure)
+            is_placed = is_at_edge or (match.is_set_off and (row in foot or len(matches) > 1))
+            is_unlikely = match.odds >= _SURE * _RARE_PLACE and (match.is_set_off or match.addends > 2)
+            has_peers = len(matches) > (1 if match.addends > 1 else 2)
+            if (
+                is_unlikely
+                or (is_placed and match.odds >= _SURE * (1 if match.is_set_off else _MISMATCH))
+                or (is_vouched and (row == last or match.is_set_off or has_peers))
             ):
-                totals.sure[match.row] = TOTAL
+                totals.sure[row] = TOTAL
             elif match.odds >= _SURE or is_closed:
-                totals.doubtful.append(match.row)
-
-    @staticmethod
-    def _has_peer(match: _Match, matches: Sequence[_Match]) -> bool:
-        """Whether it was left out of a later sum, or another subtotal follows it. Chance explains neither."""
-        return len(matches) > 1 and (match.addends > 1 or len(matches) > 2)
+                totals.doubtful.append(row)
 
     def read_foot(self, totals: Totals) -> None:
         """The last rows may also be an average, a tax on the total, or a total that is out of date."""
@@ -262,7 +276,9 @@ class _Ledger:
         is_set_off = self.is_set_off(row, others)
         for value, above in self._above(row, others):
             total, is_largest = sum(above, Decimal()), abs(value) > max(map(abs, above))
-            if is_set_off and (value == total or (is_largest and len(above) > 1)):
+            if is_set_off and (
+                value == total or (is_largest and len(above) > 1 and abs(value) < 2 * abs(total))
+            ):
                 return True
             # Half of the sum is what a grand total comes to among subtotals that were not found.
             if len(above) > 2 and is_largest and abs(total - value) <= abs(total) * _NEARLY:
