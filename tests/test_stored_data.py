@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from itertools import chain, repeat
 from pathlib import Path
 
 import pytest
@@ -152,7 +153,7 @@ def test_a_document_of_the_first_release_is_read_again_under_its_old_title(relea
 def test_two_processes_may_migrate_a_library_at_once(release, footnote_home, monkeypatch):
     folder = footnote_home / "libraries" / "notes"
     with closing(connect(folder)) as connection:
-        seen = iter([1, 1, database.FORMAT_VERSION])  # the other one finishes in between
+        seen = chain([1, 1], repeat(database.FORMAT_VERSION))  # the other one finishes in between
         monkeypatch.setattr(migrations, "checked_version", lambda *_: next(seen))
         database.migrate(connection, "notes")
         assert not connection.in_transaction and database.read_facts(connection).articles

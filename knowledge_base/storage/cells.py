@@ -24,7 +24,7 @@ def stored_tables(connection: sqlite3.Connection, article_id: int) -> tuple[Tabl
         return tuple(_table(json.loads(zlib.decompress(cells))) for (cells,) in rows)
     except (zlib.error, ValueError, KeyError, TypeError) as error:
         raise KnowledgeBaseError(
-            "A stored table is damaged. Remove its library with `footnote library remove`, then add it again."
+            "A stored table is damaged. Remove its library, then add it again."
         ) from error
 
 
@@ -33,11 +33,12 @@ def _table(data: dict[str, Any]) -> Table:
         Doubt(**doubt | {"column": doubt["column"] and _column(doubt["column"])}) for doubt in data["doubts"]
     ]
     columns = list(map(_column, data["columns"]))
-    return Table(**data | {"columns": columns, "asides": _by_row(data["asides"]), "doubts": doubts})
+    return Table(data["caption"], columns, data["lines"], _by_row(data["asides"]), doubts, data["notes"])
 
 
 def _column(data: dict[str, Any]) -> Column:
-    return Column(**data | {"merged": _by_row(data["merged"])})
+    data["merged"] = _by_row(data["merged"])
+    return Column(**data)
 
 
 def _by_row(data: dict[str, Any]) -> dict[int, Any]:

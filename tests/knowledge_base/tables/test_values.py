@@ -119,7 +119,8 @@ def test_a_formula_that_was_never_computed_is_no_zero(tmp_path):
     rows.append(["All", "<c><f>SUM(B2:B3)</f><v>0</v></c>"])
     file = xlsx(rows, settings='<calcPr fullCalcOnLoad="1"/>')
     assert lines_of(tmp_path, "a.xlsx", file)[-1] == "Item: All; Cost: =SUM(B2:B3)"
-    assert shown(table := table_of(tmp_path, file, "a.xlsx"), "sum Cost") == ["13"]
+    table = table_of(tmp_path, file, "a.xlsx")
+    assert shown(table, "sum Cost") == ["13"]
     with pytest.raises(Refusal, match="Row 1 has no result under Gross"):
         shown(table, "sum Gross")
 
