@@ -1,6 +1,7 @@
 """The build's own Python environment, with a llama.cpp that suits every machine."""
 
 import hashlib
+import os
 import platform
 import re
 import shutil
@@ -9,7 +10,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from installer.options import BUILD, ROOT, SYSTEM, BuildError, announce, empty_folder, run
+from installer.options import BUILD, LEAST_MACOS, ROOT, SYSTEM, BuildError, announce, empty_folder, run
 
 _DEFINES = ("LLAVA_BUILD=OFF", "GGML_NATIVE=OFF", "LLAMA_OPENSSL=OFF")
 # Each backend is a module, which models/backends.py loads. So a missing driver harms nothing else.
@@ -31,11 +32,20 @@ def prepare_environment(backend: str) -> Path:
     uv, folder = _uv(), BUILD / backend / "venv"
     python = _program(folder, "python")
     run(uv, "venv", "--quiet", "--clear", "--python", _declared(r'requires-python = "(.+)"'), folder)
-    install = (uv, "pip", "install", "--quiet", "--python", python)
+    install: tuple[object, ...] = (uv, "pip", "install", "--quiet", "--python", python)
     run(*install, "pip")
+    install += target_least_macos()
     run(*install, "-r", ROOT / "pyproject.toml", "--extra", "installer", _llama_wheel(python, backend))
     arrange_modules(next(folder.glob("[Ll]ib/**/site-packages/llama_cpp")) / "lib")
     return python
+
+
+def target_least_macos() -> tuple[str, ...]:
+    """Compilers and uv would take the builder's own macOS for the least one. Gives uv's options."""
+    if SYSTEM != "macos":
+        return ()
+    os.environ["MACOSX_DEPLOYMENT_TARGET"] = LEAST_MACOS
+    return "--python-platform", f"{'aarch64' if platform.machine() == 'arm64' else 'x86_64'}-apple-darwin"
 
 
 def arrange_modules(libraries: Path) -> None:
@@ -70,6 +80,8 @@ def _llama_wheel(python: Path, backend: str) -> Path:
     """Compiled once for each version and settings. pip's own cache does not tell settings apart."""
     requirement = _declared(r'"(llama-cpp-python==[^"]+)"')
     defines = _DEFINES + _BACKEND_DEFINES[backend]
+    if SYSTEM == "macos":
+        defines += (f"CMAKE_OSX_DEPLOYMENT_TARGET={LEAST_MACOS}",)
     key = hashlib.sha256(" ".join([requirement, *defines]).encode()).hexdigest()[:8]
     folder = BUILD / "wheels" / f"{backend}-{key}"
     if not any(folder.glob("*.whl")):

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from app import __version__
 from installer.notices import notices
-from installer.options import ROOT, SYSTEM, BuildError, run
+from installer.options import LEAST_MACOS, ROOT, SYSTEM, BuildError, run
 
 Entry = tuple[str, str, str]  # PyInstaller's: the place in the bundle, the source and the kind
 
@@ -108,7 +108,11 @@ def describe_bundle(work: Path) -> None:
     ]
     folder = COLLECT(*programs, files, name="footnote")
     if SYSTEM == "macos":
-        facts = {"LSBackgroundOnly": False, "LSMinimumSystemVersion": "14.0", "NSHighResolutionCapable": True}
+        facts = {
+            "LSBackgroundOnly": False,
+            "LSMinimumSystemVersion": LEAST_MACOS,
+            "NSHighResolutionCapable": True,
+        }
         BUNDLE(folder, name="Footnote.app", icon=icon, version=__version__, info_plist=facts)
 
 

@@ -20,6 +20,7 @@ _TOOLS = {
     "windows": {"makensis": "NSIS, and add its folder to PATH"},
     "macos": {"codesign": "Xcode's command line tools"},
 }
+LEAST_MACOS = "14.0"
 
 
 class BuildError(Exception):

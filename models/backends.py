@@ -36,6 +36,17 @@ def start_gpu() -> str:
     return ", ".join(_gpus())
 
 
+def free_gpu_memory() -> int:
+    return sum(map(_free_memory, _gpu_devices()))
+
+
+def _free_memory(device: int) -> int:
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    ask = ggml("ggml_backend_dev_memory", None, _POINTER, _POINTER, _POINTER)
+    ask(device, ctypes.byref(free), ctypes.byref(total))
+    return free.value
+
+
 def ggml(name: str, result: Any, *arguments: Any) -> Any:
     """A function that llama-cpp-python does not bind."""
     return ctypes.CFUNCTYPE(result, *arguments)((name, next(one for one in _ggml() if hasattr(one, name))))
@@ -53,9 +64,13 @@ def _load_best(folder: Path) -> None:
 
 
 def _gpus() -> list[str]:
+    describe = ggml("ggml_backend_dev_description", ctypes.c_char_p, _POINTER)
+    return [describe(device).decode(errors="replace") for device in _gpu_devices()]
+
+
+def _gpu_devices() -> list[int]:
     count = ggml("ggml_backend_dev_count", ctypes.c_size_t)()
+    devices = map(ggml("ggml_backend_dev_get", _POINTER, ctypes.c_size_t), range(count))
     return [
-        ggml("ggml_backend_dev_description", ctypes.c_char_p, _POINTER)(device).decode(errors="replace")
-        for device in map(ggml("ggml_backend_dev_get", _POINTER, ctypes.c_size_t), range(count))
-        if ggml("ggml_backend_dev_type", ctypes.c_int, _POINTER)(device) in _GPU_KINDS
+        one for one in devices if ggml("ggml_backend_dev_type", ctypes.c_int, _POINTER)(one) in _GPU_KINDS
     ]

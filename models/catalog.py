@@ -59,6 +59,7 @@ class CatalogModel:
     recommended_from_gb: float | None = None  # the memory from which this is the model of choice
     traits: Traits = field(default_factory=Traits)
     ready_made: ReadyMade | None = None  # tried before `files`
+    is_measured: bool = True  # else it takes a trial when it is installed
     shape: str = ""  # tells this model's weights under any name; see models/profiles.py
 
     @property

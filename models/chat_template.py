@@ -12,6 +12,7 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 _PLACEHOLDER = "FOOTNOTE{}MESSAGE"
+_OPEN_THOUGHT = re.compile(r"<((?:\w+:)?think\w*)>\s*$")
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,22 @@ def chat_markup(template: str | None, begin: str, end: str) -> ChatMarkup:
         return ChatMarkup(problem="it has no chat template")
     turns = ["user", "assistant", "user"]
     if pieces := _render(template, ["system", *turns], begin, end):
-        return ChatMarkup(pieces[0], pieces[1], pieces[4], pieces[3])
+        return ChatMarkup(pieces[0], pieces[1], _before_reply(pieces[4], pieces[2]), pieces[3])
     # Without a system role, the instructions open the first user message.
     if pieces := _render(template, turns, begin, end):
-        return ChatMarkup(pieces[0], "\n\n", pieces[3], pieces[2])
+        return ChatMarkup(pieces[0], "\n\n", _before_reply(pieces[3], pieces[1]), pieces[2])
     return ChatMarkup(problem="its chat template cannot be used")
+
+
+def _before_reply(prompted: str, finished: str) -> str:
+    """Some templates stop short of the reply, and leave it to the model to think or to finish a header.
+
+    `prompted` is how the template asks for a reply, and `finished` how it introduces an earlier one.
+    """
+    if thought := _OPEN_THOUGHT.search(prompted):
+        return f"{prompted}</{thought[1]}>\n\n"
+    rest = finished.removeprefix(prompted)
+    return finished if finished.startswith(prompted) and rest.strip() else prompted
 
 
 def _render(template: str, roles: list[str], begin: str, end: str) -> list[str] | None:

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import llama_cpp
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
+from models.cores import fast_cores
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
 from models.native import find_gpu, has_bfloat16, identify, last_error, load_model, native_call
@@ -39,7 +39,7 @@ _ABORTABLE_FROM = 5
 @dataclass(frozen=True)
 class EngineOptions:
     context: int = 4096
-    threads: int = 0  # 0: one for each physical core
+    threads: int = 0  # 0: one for each fast core
     gpu_layers: int = -1  # -1: all, where the build has a GPU backend
 
 
@@ -227,7 +227,7 @@ class Engine:
                 # Attention is several times as fast with it as with the usual float16.
                 params.type_k = params.type_v = _BFLOAT16
         params.offload_kqv = params.op_offload = self.uses_gpu
-        params.n_threads = params.n_threads_batch = options.threads or _physical_cores()
+        params.n_threads = params.n_threads_batch = options.threads or fast_cores()
         with native_call():
             self._context = llama_cpp.llama_init_from_model(self._model, params)
         if not self._context:
@@ -342,9 +342,3 @@ class Engine:
 def log_probability(logits: Logits, token: int) -> float:
     peak = logits.max()
     return float(logits[token] - peak - np.log(np.exp(logits - peak).sum()))
-
-
-def _physical_cores() -> int:
-    cores = psutil.cpu_count(logical=False) or 4
-    process = psutil.Process()
-    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores

@@ -13,6 +13,7 @@ _PART = re.compile(r"(.*)-\d{5}-of-(\d{5})\.gguf")
 # The format's type numbers, with their codes in `struct`.
 _NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _TEXT, _LIST = 8, 9
+_MOST_LAYERS = 512  # some facts are lists with a number for each layer
 _POOLINGS = (1, 2, 3, 4)  # the ways to reduce a text to one vector or score
 
 
@@ -50,7 +51,7 @@ def check_gguf(path: Path) -> None:
 def check_language_model(path: Path) -> None:
     """Refuse a file that is cut short, or that holds something other than a model that writes text."""
     check_gguf(path)
-    facts, *_ = [_read_facts(part) for part in parts_of(path)]
+    facts, *_ = [read_facts(part) for part in parts_of(path)]
     architecture = facts.get("general.architecture", "")
     is_pooled = facts.get(f"{architecture}.pooling_type") in _POOLINGS
     if is_pooled or facts.get(f"{architecture}.attention.causal") is False:
@@ -68,8 +69,11 @@ def check_language_model(path: Path) -> None:
     )
 
 
-def _read_facts(path: Path) -> dict[str, Any]:
-    """The header's single values. The gguf package's own reader takes seconds over a large vocabulary."""
+def read_facts(path: Path) -> dict[str, Any]:
+    """The header's values, without its long lists.
+
+    The gguf package's own reader takes seconds over a large vocabulary.
+    """
     from gguf.constants import GGML_QUANT_SIZES
 
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
@@ -106,7 +110,7 @@ class _Header:
         return self._data[self.at - length : self.at - length + min(length, 256)].decode(errors="replace")
 
     def value(self, kind: int) -> Any:
-        """None for a list, which is passed over."""
+        """None for a list of texts or a long one, which is passed over."""
         if kind != _LIST:
             return self.text() if kind == _TEXT else self.numbers(_NUMBERS[kind])[0]
         kind, count = self.numbers("IQ")
@@ -114,6 +118,8 @@ class _Header:
             length_at = struct.Struct("<Q").unpack_from
             for _ in range(count):
                 self.at += 8 + length_at(self._data, self.at)[0]
+        elif count <= _MOST_LAYERS:
+            return self.numbers(f"{count}{_NUMBERS[kind]}")
         else:
             self.at += count * struct.calcsize(f"<{_NUMBERS[kind]}")
         return None

@@ -50,6 +50,12 @@ def find_gpu() -> str:
     return backends.start_gpu()
 
 
+def free_gpu_memory() -> int:
+    """In bytes. This starts the driver."""
+    find_gpu()
+    return backends.free_gpu_memory()
+
+
 def has_bfloat16() -> bool:
     return "AVX512_BF16 = 1" in describe_build()
 
@@ -123,11 +129,13 @@ def identify(model: Any) -> Identity:
 
 
 def check_model(path: Path) -> None:
-    """Refuse a file that is cut short or is no language model. The weights are mapped, not copied."""
+    """Refuse a file that is cut short or is no language model. The weights are not read."""
     check_language_model(path)
     with native_call():
         params = llama_cpp.llama_model_default_params()
-        params.n_gpu_layers, params.use_extra_bufts = 0, False
+        params.n_gpu_layers, params.use_extra_bufts, params.no_alloc = 0, False, True
+        params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
+        params.devices = ctypes.cast(_NO_DEVICES, ctypes.c_void_p)
         model = _open(path, params)
     llama_cpp.llama_model_free(model)
 
@@ -135,9 +143,10 @@ def check_model(path: Path) -> None:
 def _open(path: Path, params: Any) -> Any:
     if model := llama_cpp.llama_model_load_from_file(str(path).encode(errors="surrogateescape"), params):
         return model
+    # A whole file with tensors to spare is in another program's layout, as some of Ollama's are.
     remedy = (
         "Footnote's llama.cpp does not know this kind of model, so choose another"
-        if "unknown" in "".join(_recent_errors)
+        if any(sign in "".join(_recent_errors) for sign in ("unknown", "wrong number of tensors"))
         else "Choose another, or fetch it again"
     )
     raise ModelError(f"Cannot load the model {path} ({last_error()}). {remedy}.", "choose_model")

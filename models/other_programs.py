@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import platformdirs
 
@@ -32,7 +33,8 @@ class ForeignFile(NamedTuple):
 
 def foreign_files() -> Iterator[ForeignFile]:
     """Unchecked, and perhaps repeated. Links stay links: only their names tell a model's parts."""
-    for folder in _existing(os.environ.get("OLLAMA_MODELS"), "~/.ollama/models", *OLLAMA_SERVICES):
+    chosen = [os.environ.get("OLLAMA_MODELS"), *map(_ollama_setting, _application_folders("Ollama"))]
+    for folder in _existing(*chosen, "~/.ollama/models", *OLLAMA_SERVICES):
         yield from _ollama_files(folder)
     programs = {
         "LM Studio": _lm_studio_folders,
@@ -59,13 +61,36 @@ def title_of(path: Path) -> str:
 
 def _ollama_files(folder: Path) -> Iterator[ForeignFile]:
     """Its files are named by their hashes. A manifest, at HOST/OWNER/MODEL/TAG, says which is the model."""
-    for manifest in sorted(folder.glob("manifests/*/*/*/*")):
+    for manifest in sorted(folder.glob("manifests*/*/*/*/*")):
         title = f"{manifest.parent.name}:{manifest.name}".removesuffix(":latest")
         with suppress(*_UNREADABLE):
-            for layer in json.loads(manifest.read_bytes())["layers"]:
-                digest = re.fullmatch(r"sha256[:-](\w+)", layer["digest"])
-                if digest and layer["mediaType"] == "application/vnd.ollama.image.model":
-                    yield ForeignFile("Ollama", title, folder / "blobs" / f"sha256-{digest[1]}")
+            for layer in _ollama_layers(folder, manifest):
+                if layer["mediaType"] == "application/vnd.ollama.image.model":
+                    yield ForeignFile("Ollama", title, _blob(folder, layer))
+
+
+def _ollama_layers(folder: Path, manifest: Path) -> Iterator[dict[str, Any]]:
+    """A manifest may list other manifests, one for each way to run the model. Not all are downloaded."""
+    content = dict(json.loads(manifest.read_bytes()))
+    yield from content.get("layers", ())
+    for listed in content.get("manifests", ()):
+        with suppress(*_UNREADABLE):
+            yield from json.loads(_blob(folder, listed).read_bytes())["layers"]
+
+
+def _blob(folder: Path, entry: dict[str, Any]) -> Path:
+    return folder / "blobs" / re.sub(r"\W", "-", entry["digest"])
+
+
+def _ollama_setting(folder: Path) -> str | None:
+    """The "Model location" of its desktop app."""
+    # Without a log nobody is writing, and "immutable" keeps SQLite from making files in that folder.
+    mode = "mode=ro" if os.path.exists(folder / "db.sqlite-wal") else "immutable=1"  # noqa: PTH110
+    address = f"{(folder / 'db.sqlite').as_uri()}?{mode}"
+    if os.path.isfile(folder / "db.sqlite"):  # noqa: PTH113
+        with suppress(sqlite3.Error, TypeError), closing(sqlite3.connect(address, 1, uri=True)) as database:
+            return str(database.execute("SELECT models FROM settings").fetchone()[0] or "")
+    return None
 
 
 def _lm_studio_folders() -> list[Path]:

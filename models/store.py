@@ -28,6 +28,7 @@ class ModelStore:
     """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. No index can fall out of step.
 
     A copy of a model in several files lies in `NAME.parts`. `NAME.sha256` is a fetched model's checksum.
+    `NAME.objection` says why a model is not chosen as the default.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -69,6 +70,18 @@ class ModelStore:
             return False
         return noted.read_bytes() != _digest(self.own_path(name)).encode()
 
+    def objection(self, name: str) -> str:
+        path = self.folder / f"{name}.objection"
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+    def note_objection(self, name: str, objection: str) -> None:
+        """An empty one clears the model."""
+        path = self.own_path(name).with_suffix(".objection")
+        if objection:
+            path.write_text(objection, encoding="utf-8", errors="replace")
+        else:
+            path.unlink(missing_ok=True)
+
     def copy_in(self, name: str, model: InstalledModel) -> None:
         """Make a model of another folder this one's own, with all its files."""
         own, parts = self.own_path(name), parts_of(model.path)
@@ -95,6 +108,7 @@ class ModelStore:
             shutil.rmtree(own.with_suffix(".parts"), ignore_errors=True)
         own.with_suffix(".json").unlink(missing_ok=True)
         self._checksum_path(name).unlink(missing_ok=True)
+        self.note_objection(name, "")
 
     def _checksum_path(self, name: str) -> Path:
         return self.folder / f"{name}.sha256"

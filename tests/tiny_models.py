@@ -60,7 +60,7 @@ ARCHITECTURES = {
 }
 
 
-def write_tiny_model(path, architecture="llama", tensors_a_part=0, settings=None):
+def write_tiny_model(path, architecture="llama", tensors_a_part=0, settings=None, extra=()):
     """Gives the path of the first file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     own, layers = ARCHITECTURES[architecture]
@@ -78,6 +78,7 @@ def write_tiny_model(path, architecture="llama", tensors_a_part=0, settings=None
     shapes = {"token_embd": (len(_TOKENS), WIDTH)}
     shapes["token_embd_norm" if architecture == "lfm2" else "output_norm"] = _ROW
     shapes |= {f"blk.{at}.{name}": shape for at, layer in enumerate(layers) for name, shape in layer.items()}
+    shapes |= dict.fromkeys(extra, _ROW)
     random = np.random.default_rng(0)
     for name, shape in shapes.items():
         values = np.ones(shape) if name.endswith("norm") else random.normal(0, 0.2, shape)

@@ -46,20 +46,39 @@ jobs:
         if: runner.os == 'Linux'
         run: .ci/platforms
       - name: Test
-        if: runner.os != 'Linux'
+        if: runner.os == 'macOS'
+        run: ./run pytest
+      - name: Test from PowerShell
+        if: runner.os == 'Windows'
+        shell: pwsh
         run: ./run pytest
 
   build:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs on no older C library than it was built with.
-        os: [ubuntu-22.04, windows-2025, macos-15]
+        os: [ubuntu-24.04, windows-2025, macos-15]
+        include:
+          # A Linux bundle runs on no older C library than it was built with.
+          - os: ubuntu-24.04
+            container: ubuntu:22.04
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     steps:
+      - name: Equip the container
+        if: runner.os == 'Linux'
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update
+          apt-get install -y git sudo ca-certificates xz-utils zstd build-essential python3-venv python-is-python3 \
+            xvfb xauth fonts-dejavu-core libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        # The runner's own Pythons need its newer C library. In the container, uv fetches one.
+        if: runner.os != 'Linux'
         with:
           python-version: "3.12"
       - uses: actions/cache@v4
@@ -75,13 +94,10 @@ jobs:
       - name: Build on Linux
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y xvfb libegl1 libgl1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 \
-            libxcb-keysyms1 libxcb-randr0 libxcb-shape0
           xvfb-run -a python build_installer.py
-          sudo apt-get install -y ./dist/*.deb
+          apt-get install -y ./dist/*.deb
           footnote doctor
-          sudo apt-get remove -y footnote
+          apt-get remove -y footnote
       - name: Install NSIS
         if: runner.os == 'Windows'
         run: |

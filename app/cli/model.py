@@ -11,6 +11,7 @@ from app.cli.terminal import (
     confirmer,
     json_option,
     note,
+    plain,
     print_json,
     print_table,
     progress_display,
@@ -48,8 +49,8 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
         else:
             model = language_models.get_recommended_model(confirmer(yes), report, note)
         model_checkers.offer(model.traits, yes, report)
-        _prepare(model, report)
-    _announce(model, as_json)
+        objection = _prepare(model, report)
+    _announce(model, as_json, objection)
 
 
 @model_command.command("add")
@@ -66,8 +67,8 @@ def add(path: Path, name: str, yes: bool, as_json: bool) -> None:
         path, name = Path(found.path), name or found.name
     with progress_display() as report:
         model = language_models.add_model(path, name, report)
-        _prepare(model, report)
-    _announce(model, as_json)
+        objection = _prepare(model, report)
+    _announce(model, as_json, objection)
 
 
 @model_command.command("find")
@@ -82,7 +83,7 @@ def find(as_json: bool) -> None:
             [one.name, one.program, format_size(one.size), _found_status(one), one.path] for one in models
         ]
         print_table(["Name", "From", "Size", "Status", "File"], rows)
-        note("`footnote model use NAME` makes one the default. Its file stays where it is.")
+        note("`footnote model use NAME` tries one and makes it the default. Its file stays where it is.")
     else:
         note(
             "No other program's models were found. `footnote model add FILE` takes a GGUF file from anywhere."
@@ -104,16 +105,23 @@ def list_(as_json: bool) -> None:
 
 @model_command.command("use")
 @click.argument("name")
+@click.option("--anyway", is_flag=True, help="Even if it has not passed its trial.")
 @json_option
-def use(name: str, as_json: bool) -> None:
-    """Make a model the default: an installed one, or one from `footnote model find`."""
+def use(name: str, anyway: bool, as_json: bool) -> None:
+    """Make a model the default: an installed one, or one from `footnote model find`.
+
+    One that Footnote has not measured must first answer a few easy questions.
+    """
     model = language_models.store().find(name)
-    if not model and (found := language_models.found_model(name)):
-        with progress_display() as report:
+    with progress_display() as report:
+        if not model and (found := language_models.found_model(name)):
             model = language_models.add_model(Path(found.path), name, report)
-            _prepare(model, report)
-    if not model:
-        raise FootnoteError(f"The model {name} is not installed.", "choose_model")
+        if not model:
+            raise FootnoteError(f"The model {name} is not installed.", "choose_model")
+        if not anyway and language_models.store().objection(name) and (objection := _prepare(model, report)):
+            raise FootnoteError(
+                f"{name} is not made the default. {objection} Choose another, or add --anyway."
+            )
     change_settings(model=name)
     _announce(model, as_json)
 
@@ -137,13 +145,17 @@ def remove(name: str, yes: bool, as_json: bool) -> None:
 model_command.add_command(test)
 
 
-def _prepare(model: InstalledModel, report: Report) -> None:
-    from app.model_setup.instructions import read_instructions  # slow to import
+def _prepare(model: InstalledModel, report: Report) -> str:
+    from app.model_setup.trial import prepare_model  # slow to import
 
-    read_instructions(model, report, note)
+    return prepare_model(model, report, note)
 
 
 def _status(model: language_models.ModelInfo) -> str:
+    if not model.fits:
+        return "too large for the memory"
+    if model.objection and not model.default and model.size:
+        return "trial not passed"
     if not model.installed:
         return f"{format_size(model.download_size)} to download" + (
             ", recommended" if model.recommended else ""
@@ -155,8 +167,10 @@ def _found_status(model: FoundModel) -> str:
     return "added" if model.installed else "can be used" if model.fits else "too large for the memory"
 
 
-def _announce(model: InstalledModel, as_json: bool) -> None:
+def _announce(model: InstalledModel, as_json: bool, objection: str = "") -> None:
     if as_json:
-        print_json({"name": model.name, "path": str(model.path)})
+        print_json({"name": model.name, "path": str(model.path), "objection": objection})
+    elif objection:
+        click.echo(plain(f"{model.name} is installed, but will not be the default. {objection}"))
     else:
         click.echo(f"{model.name} is ready.")

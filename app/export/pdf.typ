@@ -1,6 +1,7 @@
 // Lays out the document that pdf.py passes. It must import no package, since Typst would download that.
 #let data = json(bytes(sys.inputs.document))
 #let (soft, amber) = (rgb("#626863"), rgb("#855600"))
+#let PART = 33 // items or rows
 #let direction(it) = if it.rtl { rtl } else { ltr }
 
 #set document(title: data.title, author: "Footnote")
@@ -16,8 +17,19 @@
 #show heading.where(level: 1): set text(size: 14pt)
 #show heading.where(level: 2): set text(size: 11.5pt)
 
-// An address or a code that is wider than its column may break anywhere.
-#let words(string) = string.replace(regex("[!-~]{30,}"), found => found.text.clusters().join("\u{200b}"))
+// An address or a code breaks only if it is wider than its column, and gains no character by that.
+#let code(string) = {
+  let breakable = string.clusters().join(h(0.001pt))
+  if string.len() <= 200 { box(breakable) } else { breakable } // a box cannot go on over the page
+}
+#let words(string) = {
+  let done = 0
+  for found in string.matches(regex("[!-~]{30,}")) {
+    [#string.slice(done, found.start)#code(found.text)]
+    done = found.end
+  }
+  [#string.slice(done)]
+}
 
 #let mark(it) = {
   let name = label("note-" + str(it.number))
@@ -54,12 +66,17 @@
     set text(dir: direction(it.text))
     heading(level: it.level, inline(it.text))
   } else if it.kind == "items" {
-    let items = it.items.map(inline)
-    directed(it, if it.start == none { list(..items) } else { enum(start: it.start, ..items) })
+    // Each footnote has its whole block laid out again, so a long list goes in parts.
+    for (number, items) in it.items.map(inline).chunks(PART).enumerate() {
+      set block(above: 0.75em) if number > 0
+      set block(below: 0.75em) if (number + 1) * PART < it.items.len()
+      directed(it, if it.start == none { list(..items) } else { enum(start: it.start + number * PART, ..items) })
+    }
   } else if it.kind == "table" {
     let (header, ..rows) = it.rows
     set text(size: 10pt)
-    table(
+    let notes = rows.flatten().map(cell => cell.pieces).flatten().filter(piece => type(piece) != str)
+    for rows in if notes.len() > 3 * PART { rows.chunks(PART) } else { (rows,) } { table(
       columns: it.shares.map(share => share * 1fr),
       stroke: (_, row) => (bottom: if row == 0 { 0.7pt } else { 0.3pt + luma(170) }),
       table.header(
@@ -69,7 +86,7 @@
       ..rows.flatten().map(cell => table.cell(breakable: cell.pieces.any(
         piece => type(piece) == str and piece.len() > 600,
       ), passage(cell))),
-    )
+    ) }
   } else if it.kind == "answer" {
     text(size: 15pt, weight: "bold", passage(it.text))
   } else if it.kind == "warning" {

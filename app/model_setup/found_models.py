@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 
+from app.system.settings import load_settings
 from models.catalog import catalog
 from models.errors import ModelError
-from models.gguf_files import check_language_model, size_of
+from models.gguf_files import size_of
+from models.memory import memory_needed, memory_to_spare
 from models.other_programs import foreign_files
 from models.store import ModelStore
-
-MEMORY_BESIDES_THE_MODEL = 1.5e9
 
 
 @dataclass(frozen=True)
@@ -26,16 +26,15 @@ class FoundModel:
 
 
 def find_models(store: ModelStore) -> list[FoundModel]:
-    """Whole models that write text, each once. Those that fit come first, and among them the largest."""
-    import psutil
-
-    room = psutil.virtual_memory().total - MEMORY_BESIDES_THE_MODEL
+    """The models that llama.cpp can load, each once. Those that fit come first, the largest first."""
+    room, context = memory_to_spare(), load_settings().context
     installed = {model.path.resolve(): model.name for model in map(store.find, store.names()) if model}
     taken, found = {*catalog(), *store.names()}, dict[Path, FoundModel]()
     for program, title, path in foreign_files():
         if (size := _usable_size(path)) and (file := path.resolve()) not in found:
             name = installed.get(file) or _free_name(title, program, taken)
-            found[file] = FoundModel(name, program, str(path), size, size <= room, file in installed)
+            fits = memory_needed(path, context) <= room
+            found[file] = FoundModel(name, program, str(path), size, fits, file in installed)
             taken.add(name)
     return sorted(found.values(), key=lambda model: (not model.fits, -model.size))
 
@@ -63,8 +62,10 @@ def _usable_size(path: Path) -> int:
 @lru_cache(maxsize=1024)
 def _is_usable(path: Path, size: int, changed: int) -> bool:
     """The window looks again and again, so the answer is kept until the file changes."""
+    from models.native import check_model
+
     try:
-        check_language_model(path)
+        check_model(path)
     except ModelError:
         return False
     return True

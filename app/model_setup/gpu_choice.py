@@ -25,6 +25,12 @@ class Choice:
     uses_gpu: bool
     reason: str
     has_failed: bool = False
+    is_lasting: bool = True  # else the trial is held again when the model is next loaded
+
+
+NO_ROOM = Choice(
+    False, "The GPU has too little free memory, so the processor runs the model.", is_lasting=False
+)
 
 
 def recorded(model: Path) -> Choice | None:
@@ -35,19 +41,34 @@ def recorded(model: Path) -> Choice | None:
 
 
 def record(model: Path, choice: Choice) -> Choice:
+    if not choice.is_lasting:
+        return choice
     with suppress(OSError):  # the trial is then held again
         _folder().mkdir(parents=True, exist_ok=True)
         write_atomically(_record(model), json.dumps(asdict(choice)))
     return choice
 
 
-def forget() -> None:
-    shutil.rmtree(_folder(), ignore_errors=True)
+def forget(model: Path | None = None) -> None:
+    """For one model, or for all."""
+    if model is None:
+        shutil.rmtree(_folder(), ignore_errors=True)
+        return
+    with suppress(OSError):
+        _record(model).unlink()
 
 
 def failure(cause: str) -> Choice:
     reason = f"The GPU failed ({cause}), so the processor runs the model. A newer graphics driver may help."
     return Choice(False, reason, has_failed=True)
+
+
+def layers_for(model: Path, context: int) -> int:
+    """As many as the GPU has room for now. This starts its driver."""
+    from models.memory import layers_that_fit
+    from models.native import free_gpu_memory
+
+    return layers_that_fit(model, context, free_gpu_memory())
 
 
 def hold_trial(model: Path, threads: int, cancelled: Callable[[], bool]) -> Choice:

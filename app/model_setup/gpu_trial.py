@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.model_setup.gpu_choice import Choice, failure
+from app.model_setup.gpu_choice import NO_ROOM, Choice, failure, layers_for
 from app.model_setup.language_models import state_folder
+from app.system.settings import load_settings
 from models.engine import Engine, EngineOptions, Logits
 from models.errors import ModelError
 from models.native import find_gpu
@@ -28,8 +29,11 @@ _MOST_DIVERGENCE = 0.2  # nats. Rounding alone stays far below, and a faulty dri
 def compare(model: Path, threads: int) -> Choice:
     if not (gpu := find_gpu()):
         return Choice(False, "No GPU was found, so the processor runs the model.")
+    context = load_settings().context  # a request's own, since its cache must fit too
+    if not (layers := layers_for(model, context)):
+        return NO_ROOM
     try:
-        seconds, rows = _run(model, EngineOptions(512, threads))
+        seconds, rows = _run(model, EngineOptions(context, threads, layers))
     except ModelError as error:
         return failure(str(error))
     return judge(gpu, (seconds, rows), _run(model, EngineOptions(512, threads, gpu_layers=0)))

@@ -17,11 +17,14 @@ from app.system.settings import change_settings, load_settings
 from models.catalog import CatalogModel, Traits, catalog, recommended
 from models.errors import ModelError
 from models.gguf_files import check_gguf, parts_of, size_of
+from models.memory import BESIDES_THE_MODEL, memory_to_spare
 from models.other_programs import title_of
 from models.scratch import sweep
 from models.store import InstalledModel, ModelStore
 
 _REFUSAL_SECONDS = 7 * 86400  # networks and tokens change, so a refusal is not for good
+_CACHE_SHARE = 0.4  # of a model's size: about what its cache takes, where there is no file to tell
+UNTRIED = "It has not finished its trial."
 
 
 class _Declined(FootnoteError):
@@ -39,6 +42,8 @@ class ModelInfo:
     in_place: bool
     recommended: bool
     default: bool
+    fits: bool = True  # in this machine's memory; only told of one that is not installed
+    objection: str = ""  # why it is not chosen as the default
 
 
 def store() -> ModelStore:
@@ -67,6 +72,8 @@ def list_models() -> list[ModelInfo]:
                 in_place=bool(model and model.in_place),
                 recommended=name == best,
                 default=name == default,
+                fits=bool(model) or name == best or _would_fit(size),
+                objection=store().objection(name) if model else "",
             )
         )
     return infos
@@ -82,18 +89,21 @@ def found_model(name: str) -> FoundModel | None:
 
 
 def recommended_models() -> list[CatalogModel]:
-    """For this machine's memory, the best first, without those whose download was lately refused."""
+    """For this machine's memory, the best first, without those that were lately refused or failed here."""
     import psutil
 
     suitable = recommended(psutil.virtual_memory().total)
-    return [model for model in suitable if not _was_refused(model.name)] or suitable[-1:]
+    hopeful = [one for one in suitable if store().objection(one.name) in ("", UNTRIED)]
+    return [model for model in hopeful if not _was_refused(model.name)] or suitable[-1:]
 
 
 def default_model() -> str | None:
-    """The model named in the settings, else the best that is installed."""
-    installed = store().names()
+    """The model named in the settings, else the best that is installed and has no trial to pass."""
+    if (chosen := load_settings().model) in store().names():
+        return chosen
+    installed = [name for name in store().names() if not store().objection(name)]
     own = [name for name in installed if name not in catalog()]
-    preferences = [load_settings().model, *(model.name for model in recommended_models()), *own, *catalog()]
+    preferences = [*(model.name for model in recommended_models()), *own, *catalog()]
     return next((name for name in preferences if name in installed), None)
 
 
@@ -111,6 +121,8 @@ def resolve_model(
     model = store().find(name)
     if model is None and name in catalog():
         model = get_model(name, confirm, report)
+        if objection := try_model(model, report):
+            notify(f"{name} will not be the default. {objection}")
     if model is None:
         path = Path(name).expanduser().absolute()
         if not path.exists() and path.suffix.lower() != ".gguf":
@@ -136,18 +148,34 @@ def _first_model(confirm: Confirm, report: Report, notify: Callable[[str], None]
     except _Declined:
         if not (found and confirm(f"Use {found.name} ({format_size(found.size)}) instead, where it is?")):
             raise
-    return add_model(Path(found.path), found.name, report)
+    model = add_model(Path(found.path), found.name, report)
+    if objection := try_model(model, report):
+        raise FootnoteError(f"{model.name} cannot be the default. {objection} Download another.", "get_model")
+    return model
 
 
 def get_recommended_model(confirm: Confirm, report: Report, notify: Callable[[str], None]) -> InstalledModel:
-    """Fetch the best model for this machine, or the next one where its download is refused."""
+    """Fetch the best model for this machine, or the next one if it is refused or fails its trial."""
     candidates = recommended_models()
     for entry, following in pairwise(candidates):
         try:
-            return get_model(entry.name, confirm, report)
+            model = get_model(entry.name, confirm, report)
         except DownloadRefused:
             notify(f"The download of {entry.name} was refused, so Footnote takes {following.name} instead.")
+            continue
+        if not (objection := try_model(model, report)):
+            return model
+        notify(f"Footnote takes {following.name} in place of {entry.name}. {objection}")
     return get_model(candidates[-1].name, confirm, report)
+
+
+def try_model(model: InstalledModel, report: Report) -> str:
+    """Hold the trial of a model that has not passed one. Gives the reason where it fails."""
+    if not store().objection(model.name):
+        return ""
+    from app.model_setup.trial import hold_trial  # it needs the whole agent
+
+    return hold_trial(model, report)
 
 
 def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
@@ -213,10 +241,12 @@ def add_model(path: Path, name: str, report: Report) -> InstalledModel:
             f"A model named {name} exists already. Remove that one first, or give this one another name."
         )
     if path.is_dir():
+        store().note_objection(name, UNTRIED)
         convert_model(path, destination, "Q8_0", report)
         store().register(name)
     else:
         check_model(path)
+        store().note_objection(name, UNTRIED)
         store().register(name, path)
     return store().find(name) or InstalledModel(name, path)
 
@@ -257,6 +287,7 @@ def fetch_files(entry: CatalogModel, folder: Path, report: Report) -> None:
 
 def _install(entry: CatalogModel, report: Report) -> None:
     folder = _download_folder(entry.name)
+    store().note_objection(entry.name, "" if entry.is_measured else UNTRIED)
     store().move_in(entry.name, _fetch_ready_made(entry, folder, report) or _build(entry, folder, report))
     shutil.rmtree(folder)
 
@@ -302,6 +333,10 @@ def convert_model(
         lambda done, total: report(Progress(label, done, total, "parts")),
         tuning,
     )
+
+
+def _would_fit(size: int) -> bool:
+    return size * (1 + _CACHE_SHARE) + BESIDES_THE_MODEL <= memory_to_spare()
 
 
 def _download_folder(name: str) -> Path:

@@ -1,5 +1,6 @@
 """Keeps one language model loaded, on the processor or on a GPU that has proved faster."""
 
+import atexit
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -35,6 +36,7 @@ class ModelLoader:
         if self._policy is None or self._loaded != (model, options):
             yield Status(f"Loading {model.name}.")
             self.close()
+            atexit.register(self.close)  # Metal aborts a program that ends with a model loaded
             layers = yield from self._gpu_layers(model, options)
             folder = language_models.state_folder()
             engine = Engine(model.path, replace(options, gpu_layers=layers), folder, self._cancelled)
@@ -48,7 +50,8 @@ class ModelLoader:
             return []
         notes, self._notes, engine = self._notes, [], self._policy.engine
         if engine.gpu_failure and not engine.uses_gpu:
-            notes.append(gpu_choice.record(model.path, gpu_choice.failure(engine.gpu_failure)).reason)
+            notes.append(gpu_choice.failure(engine.gpu_failure).reason)
+            gpu_choice.forget(model.path)  # it may only have been full, which a new trial shows
             engine.gpu_failure = ""
         if problem := engine.tokenizer.template_problem:
             notes.append(
@@ -57,6 +60,7 @@ class ModelLoader:
         return notes
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         if self._policy:
             self._policy.engine.close()
         self._policy = None
@@ -71,4 +75,4 @@ class ModelLoader:
             choice = gpu_choice.hold_trial(model.path, options.threads, self._cancelled)
             yield Status(gpu_choice.record(model.path, choice).reason)
             self._notes += [choice.reason] * choice.has_failed
-        return options.gpu_layers if choice.uses_gpu else 0
+        return gpu_choice.layers_for(model.path, options.context) if choice.uses_gpu else 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from app.errors import FootnoteError
 
 _WINDOWS_SSE42 = 38  # Windows' number for the feature
+_WINDOWS_THAT_TELLS = 19041  # Windows 10 version 2004. Earlier ones deny the feature on every processor
 _CPUINFO = Path("/proc/cpuinfo")
 
 
@@ -25,6 +26,8 @@ def _lacks_sse42() -> bool:
     if sys.platform == "win32":
         import ctypes
 
+        if sys.getwindowsversion().build < _WINDOWS_THAT_TELLS:
+            return False
         return not ctypes.windll.kernel32.IsProcessorFeaturePresent(_WINDOWS_SSE42)
     flags = _cpuinfo("flags").split()
     return bool(flags) and "sse4_2" not in flags

@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Settings:
     model: str = ""  # empty: the best installed model for this machine
-    threads: int = 0  # 0: one for each physical core
+    threads: int = 0  # 0: one for each fast core
     gpu_layers: int = -1  # -1: all, where a trial shows the GPU to be faster
     context: int = 4096
     max_steps: int = 5

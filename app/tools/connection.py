@@ -7,7 +7,7 @@ import logging
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any, TypeVar
 
 import anyio
@@ -85,7 +85,8 @@ class Connection:
         job, pending = await self._jobs.get()
         failure: type[ToolFailed] = NotCalled
         try:
-            async with Client(self._pipes.open()) as client:
+            async with AsyncExitStack() as held:
+                client = await self._greet(held)
                 failure = ToolFailed
                 while True:
                     try:
@@ -98,14 +99,26 @@ class Connection:
             if not pending.done():
                 pending.set_exception(failure(self._reason(error)))
 
+    async def _greet(self, held: AsyncExitStack) -> Client:
+        """The SDK first asks for the newer protocol. Some servers exit at that, and get a second start."""
+        try:
+            return await held.enter_async_context(Client(self._pipes.open()))
+        except Exception as error:
+            if not isinstance(_first_of(error), ConnectionClosedError):
+                raise
+        return await held.enter_async_context(Client(self._pipes.open(), mode="legacy"))
+
     def _reason(self, error: BaseException) -> str:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = _first_of(error)
         if isinstance(error, ConnectionClosedError):
             return self._pipes.ending
         if isinstance(error, OSError):
             return f"could not be started: {error.strerror} ({error.filename})"
         return f"failed: {error}"
+
+
+def _first_of(error: BaseException) -> BaseException:
+    return _first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _text(result: types.CallToolResult) -> str:

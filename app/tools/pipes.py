@@ -4,7 +4,9 @@ The SDK's own transport keeps a line of any length, so a server that floods woul
 prints the server's complaints, which may quote the user, where a desktop logs them.
 """
 
+import os
 import subprocess
+import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
@@ -48,6 +50,7 @@ class Pipes:
             self._command,
             cwd=self._folder,
             env={**get_default_environment(), **self._environment},
+            start_new_session=sys.platform != "win32",  # which marks its children, even once it has crashed
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert process.stdin and process.stdout and process.stderr
@@ -96,9 +99,11 @@ class Pipes:
 async def _end(process: Process) -> None:
     """Launchers such as npx and uvx run the server as their child, so the whole family is ended."""
     family = []
-    with suppress(psutil.Error):
-        if process.returncode is None:
-            family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+    is_anothers_number = process.returncode is not None and psutil.pid_exists(process.pid)
+    for member in () if is_anothers_number else psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if _is_started_by(process.pid, member):
+                family += [member, *member.children(recursive=True)]
     with anyio.move_on_after(_GRACE_SECONDS), suppress(*_CLOSED):
         assert process.stdin
         await process.stdin.aclose()
@@ -108,3 +113,11 @@ async def _end(process: Process) -> None:
             member.kill()
     with anyio.move_on_after(_GRACE_SECONDS), suppress(*_CLOSED):
         await process.aclose()
+
+
+def _is_started_by(server: int, process: psutil.Process) -> bool:
+    if sys.platform == "win32":
+        # An orphan keeps its parent's number there. One that is older than Footnote had another parent.
+        is_younger = process.create_time() >= psutil.Process().create_time()
+        return is_younger and server in (process.pid, process.ppid())
+    return os.getsid(process.pid) == server

@@ -5,6 +5,7 @@ server cannot later show the model other tools or descriptions than those that t
 """
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -47,6 +48,7 @@ class Server:
     environment: Mapping[str, str] = field(default_factory=dict)
     timeout: float = DEFAULT_TIMEOUT
     tools: Sequence[ServerTool] = ()
+    search_path: str = ""  # the PATH of the shell that added it: npx needs node, which a desktop's may lack
 
 
 def list_servers() -> list[Server]:
@@ -75,14 +77,16 @@ def add_server(
     if not _SERVER_NAME.fullmatch(name):
         raise FootnoteError(f"{name!r} cannot name a server. Use up to 40 letters, digits and hyphens.")
     _refuse_namesake(name, list_servers())
-    if not (program := shutil.which(Path(command[0]).expanduser())):
+    if not (program := shutil.which(str(Path(command[0]).expanduser()))):
         raise FootnoteError(
             f"There is no program {command[0]!r}. Give the command that starts a local MCP server, "
             "as in: footnote tool add notes -- python server.py"
         )
     # In full, since the window has another PATH than the shell. Not resolved: a venv's Python is a link.
     command = [str(Path(program).absolute()), *command[1:]]
-    server = Server(name, command, str(Path.cwd()), environment or {}, timeout)
+    server = Server(
+        name, command, str(Path.cwd()), environment or {}, timeout, (), os.environ.get("PATH", "")
+    )
     listed = {tool.name: tool for tool in _listed_by(server)}
     if unknown := next((one for one in (*only, *allowed) if one not in listed), None):
         raise FootnoteError(f"The server has no tool named {unknown!r}. Choose from: {', '.join(listed)}.")
@@ -169,7 +173,9 @@ def _connect(server: Server) -> "Connection":
     from app.tools.connection import Connection
     from app.tools.pipes import Pipes
 
-    return Connection(Pipes(server.command, server.folder, server.environment))
+    beside = os.pathsep.join([str(Path(server.command[0]).parent), *os.get_exec_path()])
+    environment = {"PATH": server.search_path or beside, **server.environment}
+    return Connection(Pipes(server.command, server.folder, environment))
 
 
 def _listed_by(server: Server) -> list[ServerTool]:

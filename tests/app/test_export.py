@@ -193,3 +193,27 @@ def test_json_can_be_read_back():
     document = json.loads(export(runs, "json", "Two"))
     assert (document["format_version"], document["title"]) == (1, "Two")
     assert list(map(run_from_json, document["runs"])) == runs
+
+
+def test_a_pdf_keeps_a_long_code_as_it_is_and_within_the_page(saved):
+    code, address = "MT84MALT011000012345MTLCAST001S", "https://example.invalid/" + "x1" * 200
+    result = Result(
+        "answered", None, f"{'Pay now. ' * 9}{code} or {address} [1]", (Citation("Letter", code),)
+    )
+    with pypdfium2.PdfDocument(saved([Run(Request("Which account?"), result=result)], "pdf")) as file:
+        text = file[0].get_textpage()
+        assert max(text.get_charbox(at)[2] for at in range(text.count_chars())) < file[0].get_width() - 50
+        read = text.get_text_range()
+    assert read.count(code) == 2 and address in read.replace("\r\n", "")
+
+
+@pytest.mark.parametrize(
+    ("head", "line"), [("", "{0}. Point{0} [{0}]"), ("| Point |\n|---|\n", "| Point{0} [{0}] |")]
+)
+def test_a_long_list_or_table_is_set_in_parts_and_loses_nothing(saved, head, line):
+    numbers = range(1, 121)
+    citations = tuple(Citation("Minutes", f"Quote{number}.") for number in numbers)
+    result = Result("answered", None, head + "\n".join(map(line.format, numbers)), citations)
+    text = " ".join(pages(saved([Run(Request("List them"), result=result)], "pdf")))
+    assert all(f"Point{number}" in text and f"Quote{number}." in text for number in numbers)
+    assert head or "120. Point120" in text

@@ -1,6 +1,8 @@
 import json
 import os
 import random
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import platformdirs
@@ -8,7 +10,7 @@ import psutil
 import pytest
 
 from app.errors import FootnoteError
-from app.model_setup import language_models
+from app.model_setup import language_models, trial
 from app.system.progress import ignore
 from models.errors import ModelError
 from models.gguf_files import check_language_model, parts_of
@@ -20,7 +22,10 @@ needs_links = pytest.mark.skipif(os.name != "posix", reason="needs links")
 
 
 @pytest.fixture
-def home(user_home):  # noqa: F811
+def home(user_home, monkeypatch):  # noqa: F811
+    """Random weights pass their trial here."""
+    monkeypatch.setattr(trial, "read_instructions", lambda *_: None)
+    monkeypatch.setattr(trial, "_wrong_answers", lambda *_: "")
     return user_home
 
 
@@ -76,6 +81,22 @@ def test_folders_that_the_user_has_moved_are_followed(home, tmp_path, monkeypatc
     assert found() == {"phi": "Ollama", "b": "LM Studio", "c": "GPT4All", "d": "Jan", "e": "Hugging Face"}
 
 
+def test_ollamas_app_setting_and_newer_manifests_are_followed(home, tmp_path):
+    folder, app = tmp_path / "drive", platformdirs.user_data_path() / "Ollama"
+    app.mkdir(parents=True)
+    with closing(sqlite3.connect(app / "db.sqlite", isolation_level=None)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("CREATE TABLE settings AS SELECT ? AS models", [str(folder)])
+    for name, digest in (("phi", "aa"), ("orca", "bb")):
+        pull_with_ollama(folder, name, "latest", digest)
+    (folder / "manifests").rename(folder / "manifests-v2")
+    [listing] = folder.glob("manifests-v2/*/*/orca/latest")
+    listing.rename(folder / "blobs" / "sha256-cc")
+    write(listing, json.dumps({"manifests": [{"digest": "sha256:absent"}, {"digest": "sha256:cc"}]}))
+    assert found() == {"phi": "Ollama", "orca": "Ollama"}
+    assert [path.name for path in app.iterdir()] == ["db.sqlite"]
+
+
 def test_what_cannot_answer_is_not_offered(home):
     folder, ollama = home / ".lmstudio/models/x/y", home / ".ollama/models"
     write_tiny_model(folder / "good.gguf")
@@ -85,10 +106,16 @@ def test_what_cannot_answer_is_not_offered(home):
     parts_of(write_tiny_model(folder / "half.gguf", tensors_a_part=8))[-1].unlink()
     (folder / "mmproj.gguf").write_bytes(b"GGUF\x03" + bytes(19))
     write(folder / "empty.gguf", "")
+    unknown = write_tiny_model(folder / "unknown.gguf")
+    unknown.write_bytes(unknown.read_bytes().replace(b"llama", b"lluma"))
+    patched = pull_with_ollama(
+        ollama, "gemma3", "4b", "2c", architecture="gemma3", extra=["v.patch_embedding"]
+    )
     write(home / ".lmstudio/settings.json", "[")
     pull_with_ollama(ollama, "deleted", "latest").unlink()
     write(ollama / "manifests/host/library/broken/latest", '{"layers": null}')
     assert found() == {"good": "LM Studio"}
+    assert "does not know this kind" in invoke("model", "add", patched, status=1).stderr
     assert "compares texts" in invoke("model", "add", folder / "embedder.gguf", status=1).stderr
     assert (
         "00003-of-00003.gguf is missing"
@@ -119,7 +146,11 @@ def test_a_name_is_never_another_models_and_a_file_is_listed_once(home):
 @pytest.mark.parametrize("tensors_a_part", [0, 8])
 def test_a_link_in_the_hubs_cache_keeps_its_name_and_its_parts(home, tensors_a_part):
     first = cache_from_hub(home / "hub", "maker/Tiny-GGUF", "Tiny-Q4.gguf", tensors_a_part=tensors_a_part)
-    assert invoke_json("model", "add", parts_of(first)[-1]) == {"name": "tiny-q4", "path": str(first)}
+    assert invoke_json("model", "add", parts_of(first)[-1]) == {
+        "name": "tiny-q4",
+        "path": str(first),
+        "objection": "",
+    }
     (listed,) = [model for model in language_models.list_models() if model.installed]
     assert listed.size == sum(part.stat().st_size for part in first.parent.iterdir())
 

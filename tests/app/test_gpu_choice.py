@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -10,6 +11,7 @@ from app.model_setup.loading import ModelLoader
 from app.system.settings import Settings
 from models import engine, native
 from models.errors import Cancelled
+from tests.tiny_models import write_tiny_model
 
 ROWS = np.random.default_rng(0).normal(size=(8, 50)).astype(np.float32) * 4
 
@@ -57,3 +59,23 @@ def test_a_driver_that_crashes_is_told_of_once_and_not_started_again(tiny_model_
     assert notes() == [] and (tmp_path / "starts").read_text() == "started\n"
     gpu_choice.forget()
     assert len(notes()) == 1
+
+
+def test_a_full_gpu_is_tried_again_at_the_next_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(gpu_trial, "find_gpu", lambda: "A card")
+    monkeypatch.setattr(native, "free_gpu_memory", lambda: 10**8)
+    path = write_tiny_model(tmp_path / "m.gguf")
+    choice = gpu_choice.record(path, gpu_trial.compare(path, 1))
+    assert "too little free memory" in choice.reason and gpu_choice.recorded(path) is None
+
+
+def test_a_model_that_nobody_closes_is_freed_when_python_ends(tmp_path):
+    program = """if True:
+        import pathlib, sys
+        from app.agent.events import finish
+        from app.model_setup.loading import InstalledModel, ModelLoader, Settings
+        policy = finish(ModelLoader().load(InstalledModel("m", pathlib.Path(sys.argv[1])), Settings()))
+        policy.engine.close = lambda close=policy.engine.close: print(close() or "freed")
+    """
+    command = [sys.executable, "-c", program, write_tiny_model(tmp_path / "m.gguf")]
+    assert subprocess.check_output(command, text=True) == "freed\n"

@@ -31,6 +31,14 @@ def test_the_recommendation_follows_the_memory(memory, gb, name):
     assert [model.name for model in language_models.list_models() if model.recommended] == [name]
 
 
+def test_a_model_that_would_not_fit_is_marked(memory):
+    memory(4)
+    assert [model.name for model in language_models.list_models() if not model.fits][:2] == [
+        "qwen3-4b",
+        "smollm3-3b",
+    ]
+
+
 def test_a_refused_download_is_reported_once_and_the_next_model_taken(memory, monkeypatch):
     def download(source, destination, report, label):
         requested.append(source.url)
@@ -75,9 +83,8 @@ def test_nothing_is_downloaded_without_consent_or_when_offline():
 def test_a_users_file_is_used_in_place_without_thresholds_and_never_deleted(tiny_model_file):
     model = language_models.add_model(tiny_model_file, "mine", ignore)
     assert (model.path, model.traits) == (tiny_model_file.resolve(), Traits())
-    assert language_models.default_model() == "mine"
     language_models.remove_model("mine")
-    assert tiny_model_file.exists() and language_models.default_model() is None
+    assert tiny_model_file.exists() and not language_models.store().names()
 
 
 def test_missing_wrong_and_cut_files_are_refused(tiny_model_file, tmp_path):

@@ -1,4 +1,6 @@
+import ctypes
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,3 +28,12 @@ def test_a_processor_without_avx2_or_an_unknown_one_is_let_through(cpuinfo, text
     if text:
         cpuinfo.write_text(text)
     assert processor.check_processor() is None
+
+
+@pytest.mark.parametrize(("build", "lacks"), [(17763, False), (19041, True)])
+def test_a_windows_that_cannot_tell_is_not_believed(monkeypatch, build, lacks):
+    windows = SimpleNamespace(platform="win32", getwindowsversion=lambda: SimpleNamespace(build=build))
+    kernel = SimpleNamespace(IsProcessorFeaturePresent=lambda feature: 0)
+    monkeypatch.setattr(processor, "sys", windows)
+    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
+    assert processor._lacks_sse42() == lacks

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -79,3 +80,21 @@ def test_a_windows_build_without_long_paths_is_told_how_to_allow_them(monkeypatc
     environment.require_long_paths()
     with pytest.raises(BuildError, match=r"reg add HKLM.*LongPathsEnabled"):
         environment.require_long_paths()
+
+
+def test_a_macos_build_targets_the_system_that_its_bundle_names(monkeypatch, tmp_path):
+    def run(*command, remedy=""):
+        commands.append((list(map(str, command)), os.environ["MACOSX_DEPLOYMENT_TARGET"]))
+        if "--wheel-dir" in command:
+            (folder := command[command.index("--wheel-dir") + 1]).mkdir(parents=True)
+            (folder / "llama.whl").touch()
+
+    commands = []
+    (tmp_path / "metal/venv/lib/site-packages/llama_cpp/lib").mkdir(parents=True)
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "15.0")
+    for name, value in {"SYSTEM": "macos", "BUILD": tmp_path, "run": run, "_uv": Path}.items():
+        monkeypatch.setattr(environment, name, value)
+    environment.prepare_environment("metal")
+    (compiling, first), (installing, second) = commands[-2:]
+    assert "--config-settings=cmake.define.CMAKE_OSX_DEPLOYMENT_TARGET=14.0" in compiling
+    assert "--python-platform" in installing and first == second == "14.0"

@@ -37,3 +37,13 @@ def test_a_template_that_moves_the_system_text_to_the_last_turn_keeps_its_turn_m
         "{{ m.content }}{% endfor %}<assistant>"
     )
     assert chat_markup(template, "", "") == ChatMarkup("<user>", "\n\n", "<assistant>", "<user>")
+
+
+def test_a_thought_that_the_template_opens_is_closed():
+    markup = chat_markup(TURNS + "<assistant><think>{{ '\\n' }}", "", "$")
+    assert markup.after_user == "$<assistant><think>\n</think>\n\n"
+
+
+def test_a_header_that_the_template_leaves_open_is_finished_as_in_an_earlier_reply():
+    template = TURNS.replace(">{{ m.content", ">{{ '<final>' * (m.role == 'assistant') }}{{ m.content")
+    assert chat_markup(template + "<assistant>", "", "$").after_user == "$<assistant><final>"

@@ -162,10 +162,11 @@ def _add_model(order: Order, report: Report) -> str:
 
 
 def _prepared(model: InstalledModel, report: Report) -> str:
-    from app.model_setup.instructions import read_instructions
+    from app.model_setup.trial import prepare_model
 
     lines = [f"{model.name} is ready."]
-    read_instructions(model, report, lines.append)
+    if objection := prepare_model(model, report, lines.append):
+        return f"{model.name} is installed, but will not be the default.\n{objection}"
     return "\n".join(lines)
 
 

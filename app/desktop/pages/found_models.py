@@ -39,16 +39,17 @@ class FoundModelsPage(CardsPage):
         add.setAccessibleName(f"{verb} {model.name}")
         add.setToolTip(tooltip(model.path))
         text = f"Downloaded with {model.program}. It is used where it is, and takes no more space."
-        facts = format_size(model.size) + " · too large for this machine's memory" * (not model.fits)
+        facts = format_size(model.size)
         return self.card("model", model.name, text, add, facts=facts, order=_order(model))
 
     def _look(self) -> None:
         if self.isVisible():
+            # Not by the records process, which must be free to save: each file takes up to a second.
             # What could fail here also fails, and is shown, when the installed models are listed.
-            self.services.records.submit(Call(language_models.find_models, (), self._show_found))
+            self.services.reader.submit(Call(language_models.find_models, (), self._show_found))
 
     def _show_found(self, found: list[FoundModel]) -> None:
-        if (offers := [model for model in found if not model.installed]) != self.found:
+        if (offers := [model for model in found if model.fits and not model.installed]) != self.found:
             self.found = offers
             self.invalidate()
 

@@ -18,7 +18,7 @@ from app.system.settings import RANGES
 # Setting to its name, its explanation, and what its lowest value means.
 _NUMBERS = {
     "max_steps": ("Step limit", "The most steps that a question or a claim may take.", ""),
-    "threads": ("Threads", "Automatic uses one for each physical core.", "Automatic"),
+    "threads": ("Threads", "Automatic uses one for each fast core.", "Automatic"),
     "gpu_layers": (
         "GPU layers",
         "Automatic uses a GPU where it proves faster. 0 keeps to the processor.",

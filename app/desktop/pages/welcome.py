@@ -46,9 +46,7 @@ class WelcomePage(FoundModelsPage):
         offered = (
             [] if installed.default_model else [model for model in installed.models if model.recommended]
         )
-        found = (
-            [] if installed.default_model else [one for one in self.found if one.fits][:_MOST_FOUND_MODELS]
-        )
+        found = [] if installed.default_model else self.found[:_MOST_FOUND_MODELS]
         self.add_model_jobs(offered, found)
         self.add(*map(self.model_offer, offered), *(self.found_offer(model, "Use") for model in found))
         if installed.default_model:

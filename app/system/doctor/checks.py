@@ -14,16 +14,16 @@ from app.errors import FootnoteError
 from app.history import History, locking
 from app.history.file import default_path
 from app.model_setup import gpu_choice, language_models
-from app.model_setup.found_models import MEMORY_BESIDES_THE_MODEL
 from app.remedies import Remedy, quoted
 from app.system.doctor import finding, small_models
 from app.system.doctor.finding import Check, guarded
 from app.system.home import home
 from app.system.processor import check_processor, processor_name
 from app.system.progress import counted, format_size
-from app.system.settings import load_settings
+from app.system.settings import Settings, load_settings
 from knowledge_base.storage.database import DATABASE
 from models.gguf_files import size_of
+from models.memory import BESIDES_THE_MODEL, memory_needed, memory_to_spare
 from models.prefix_store import is_whole
 
 _LOW_DISK_BYTES = 2e9
@@ -62,7 +62,7 @@ def _memory() -> list[Check]:
 
     memory = psutil.virtual_memory()
     detail = f"{format_size(memory.total)}, of which {format_size(memory.available)} is free"
-    if memory.available < MEMORY_BESIDES_THE_MODEL:
+    if memory.available < BESIDES_THE_MODEL:
         return [Check("Memory", "warning", detail, "Close other programs.")]
     return [Check("Memory", "ok", detail)]
 
@@ -124,16 +124,23 @@ def _models() -> list[Check]:
 
 
 def _model(name: str) -> list[Check]:
-    import psutil
-
     model = language_models.store().find(name)
     assert model is not None
     language_models.verify_model(model)
     size = size_of(model.path)
-    if size + MEMORY_BESIDES_THE_MODEL > psutil.virtual_memory().total:
-        detail = f"{format_size(size)} is too much for this machine's memory"
+    if (needed := memory_needed(model.path, _context())) > memory_to_spare():
+        detail = f"It needs {format_size(needed)}, which is too much for this machine's memory"
         return [Check(f"Model {name}", "warning", detail, "Choose a smaller one from `footnote model list`.")]
+    if objection := language_models.store().objection(name):
+        return [Check(f"Model {name}", "warning", objection, f"`footnote model use {name}` tries it again.")]
     return [Check(f"Model {name}", "ok", f"{format_size(size)}, loads")]
+
+
+def _context() -> int:
+    try:
+        return load_settings().context
+    except FootnoteError:  # damaged settings, which have a finding of their own
+        return Settings.context
 
 
 def _prompt_cache() -> list[Check]:

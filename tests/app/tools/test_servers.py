@@ -1,9 +1,10 @@
 """Tools of a real MCP server, which each test starts."""
 
 import json
+import os
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from tests.app.cli.scripted import invoke, invoke_json
 from tests.app.tools.scripted_model import SHOP, Shopper, install
 
 STORED = Path(__file__).parents[2] / "fixtures" / "tools-1.json"
+PLAIN = Path(__file__).with_name("plain_server.py")
 HINGES = '{"item": "brass hinge"}'
 
 
@@ -113,3 +115,21 @@ def test_an_unreadable_file_is_named_and_left_alone(stored, footnote_home, text,
 @pytest.mark.parametrize("field", [{"$ref": "other.json"}, {"type": "text"}, {"enum": []}])
 def test_a_schema_that_no_grammar_holds_is_noticed(field):
     assert schema_problem({"type": "object", "properties": {"a": field}, "required": ["a"]})
+
+
+def test_a_server_that_exits_at_the_newer_greeting_serves_with_the_path_it_was_added_with(monkeypatch):
+    invoke("tool", "add", "plain", "--", sys.executable, PLAIN, "strict")
+    shells = os.environ["PATH"]
+    monkeypatch.setenv("PATH", "the desktop's")
+    with closing(Toolbox(registered_tools(), lambda call: True)) as toolbox:
+        assert toolbox.call("plain.path", "{}") == shells
+
+
+def test_what_a_crashed_server_started_is_ended(tmp_path):
+    invoke("tool", "add", "plain", "--", sys.executable, PLAIN, "crash", tmp_path / "child")
+    with closing(Toolbox(registered_tools(), lambda call: True)) as toolbox, pytest.raises(ToolFailed):
+        toolbox.call("plain.path", "{}")
+    with suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int((tmp_path / "child").read_text()))
+        while child.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
