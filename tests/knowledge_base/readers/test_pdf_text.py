@@ -292,3 +292,9 @@ def test_a_head_that_comes_back_is_kept_again():
         text(50, 60, f"Payslip of {name}") + text(50, 200, f"Net: {n}.00") for n, name in enumerate(names)
     ]
     assert [section.page for section in read(*pages).sections if "Payslip" in section.text] == [1, 3, 5]
+
+
+def test_text_that_was_painted_out_is_not_read():
+    page = rectangle(40, 85, 300, 20, "0.9 g f") + text(50, 100, "The fee is 900 pounds.")
+    page += rectangle(93, 90, 20, 13, "1 g f") + text(94, 100, "750")
+    assert read_lines(page) == ["The fee is 750 pounds."]

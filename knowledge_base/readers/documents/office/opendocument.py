@@ -1,10 +1,12 @@
 """OpenDocument text, spreadsheets and slides."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
+from knowledge_base.readers.documents.layout.page import Box
 from knowledge_base.readers.documents.limits import Damaged, Unreadable
 from knowledge_base.readers.documents.office.marks import END, LOWERED, MARGINS, RAISED, SLIDE, Look, shift_of
 from knowledge_base.readers.documents.office.package import (
@@ -15,6 +17,7 @@ from knowledge_base.readers.documents.office.package import (
     local,
     replace_with_text,
 )
+from knowledge_base.readers.documents.office.reading_order import Shape, in_reading_order
 from knowledge_base.readers.lists import TICKS
 from knowledge_base.readers.notes import anchored
 
@@ -25,6 +28,8 @@ _FORMS: "dict[str, Format]" = {"text": "odt", "spreadsheet": "ods", "presentatio
 _PARAGRAPH = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"
 _CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
 _FAMILIES = {"span": "text", "a": "text", "p": "paragraph", "h": "paragraph", "table-cell": "table-cell"}
+_LENGTH = re.compile(r"(-?\d{1,6}(?:\.\d{1,20})?)(cm|mm|in|pt)")
+_POINTS = {"cm": 28.35, "mm": 2.835, "in": 72.0, "pt": 1.0}
 _MAX_INHERITANCE = 20
 
 
@@ -37,6 +42,7 @@ def mend(package: Package) -> "Format":
         raise Damaged
     styles = Styles(shared.find("{*}styles"), content.find("{*}automatic-styles"))
     for number, page in enumerate(body.findall("{*}page"), 1):
+        _sort(page)
         _number(page, number, styles)
     controls = {attribute(control, "id"): control for control in body.iterfind(".//{*}form/*")}
     _apply(body, Look(), styles, controls)
@@ -134,6 +140,25 @@ def _control_value(control: Element | None) -> str:
         state = attribute(control, "current-state") or attribute(control, "current-selected")
         return f" {TICKS[state in ('checked', 'true')]} {attribute(control, 'label')} "
     return attribute(control, "current-value")
+
+
+def _sort(page: Element) -> None:
+    """Put a slide's boxes in reading order, and its notes last."""
+    shapes = []
+    for element in page:
+        boxes = list(filter(None, map(_box, element.iter() if local(element) == "g" else [element])))
+        if boxes and (text := "".join(element.itertext()).strip()) and element.get(_CLASS) != "title":
+            lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+            shapes.append(Shape(element, Box(min(lefts), min(tops), max(rights), max(bottoms)), text))
+    page.extend([*(shape.element for shape in in_reading_order(shapes)), *page.findall("{*}notes")])
+
+
+def _box(element: Element) -> Box | None:
+    found = [_LENGTH.fullmatch(attribute(element, name)) for name in ("x", "y", "width", "height")]
+    if len(lengths := [float(one[1]) * _POINTS[one[2]] for one in found if one]) < 4:
+        return None
+    left, top, width, height = lengths
+    return Box(left, top, left + width, top + height)
 
 
 def _number(page: Element, number: int, styles: Styles) -> None:

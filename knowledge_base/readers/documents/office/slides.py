@@ -2,8 +2,10 @@
 
 from lxml import etree
 
+from knowledge_base.readers.documents.layout.page import Box
 from knowledge_base.readers.documents.office.marks import END, LOWERED, RAISED, SLIDE, Look
-from knowledge_base.readers.documents.office.package import Element, Package, add, attribute
+from knowledge_base.readers.documents.office.package import Element, Package, add, attribute, local
+from knowledge_base.readers.documents.office.reading_order import Shape, in_reading_order
 from knowledge_base.readers.documents.office.symbols import in_font
 
 _PRESENTATION = "ppt/presentation.xml"
@@ -25,7 +27,47 @@ def mend(package: Package) -> None:
         for label in shapes.findall("*//{*}cNvPr[@hidden='1']"):
             if (shape := label.getparent().getparent()).getparent() is not None:
                 shape.getparent().remove(shape)
+        _sort(shapes, _templates(package, name))
         _number(shapes, number)
+
+
+def _templates(package: Package, slide: str) -> list[Element]:
+    """The shapes of its layout and then of its master, from which a placeholder takes its place."""
+    layouts = list(package.related(slide, "slideLayout").values())
+    masters = [master for layout in layouts for master in package.related(layout, "slideMaster").values()]
+    return [shape for name in layouts + masters for shape in package.tree(name).iter("{*}sp")]
+
+
+def _sort(group: Element, templates: list[Element]) -> None:
+    """The title, and whatever has no words or no place, stays in front."""
+    shapes = []
+    for element in group:
+        if local(element) == "grpSp":
+            _sort(element, templates)
+        text = "".join(run.text or "" for run in element.iter("{*}t"))
+        is_title = attribute(element.find("*/{*}nvPr/{*}ph"), "type") in ("title", "ctrTitle")
+        has_content = text.strip() or local(element) == "graphicFrame"
+        if has_content and not is_title and (box := _box(element) or _inherited_box(element, templates)):
+            shapes.append(Shape(element, box, text))
+    group.extend(shape.element for shape in in_reading_order(shapes))
+
+
+def _box(element: Element) -> Box | None:
+    corner, size = element.find(".//{*}xfrm/{*}off"), element.find(".//{*}xfrm/{*}ext")
+    try:
+        left, top = float(attribute(corner, "x")), float(attribute(corner, "y"))
+        return Box(left, top, left + float(attribute(size, "cx")), top + float(attribute(size, "cy")))
+    except ValueError:
+        return None
+
+
+def _inherited_box(element: Element, templates: list[Element]) -> Box | None:
+    if (own := element.find("*/{*}nvPr/{*}ph")) is None:
+        return None
+    places = [(place, shape) for shape in templates if (place := shape.find("*/{*}nvPr/{*}ph")) is not None]
+    by_index = (shape for place, shape in places if place.get("idx") == own.get("idx"))
+    by_type = (shape for place, shape in places if place.get("type", "body") == own.get("type", "body"))
+    return next(filter(None, map(_box, (*by_index, *by_type))), None)
 
 
 def _mend_run(run: Element) -> None:

@@ -25,6 +25,8 @@ class Drawings:
     down: list[Rule] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     backgrounds: list[Box] = field(default_factory=list)  # whatever white text could be seen against
+    covers: list[tuple[int, Box]] = field(default_factory=list)  # opaque rectangles, and when each was drawn
+    text_order: dict[bytes, int] = field(default_factory=dict)  # when each text was, by its address
     squares: list[Box] = field(default_factory=list)
     ticks: list[Box] = field(default_factory=list)
     dots: list[Box] = field(default_factory=list)
@@ -34,9 +36,11 @@ class Drawings:
 
 def read_drawings(page: Any, frame: Frame) -> Drawings:
     found = Drawings()
-    left = _MOST_SEGMENTS
-    for kind, item, matrix in _objects(page.raw, PdfMatrix(), 0):
-        if kind != pdfium.FPDF_PAGEOBJ_PATH:
+    left, on_page = _MOST_SEGMENTS, PdfMatrix()
+    for order, (kind, item, matrix) in enumerate(_objects(page.raw, on_page, 0)):
+        if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+            found.text_order[bytes(item)] = order
+        elif kind != pdfium.FPDF_PAGEOBJ_PATH:
             bounds = [c_float() for _ in range(4)]
             pdfium.FPDFPageObj_GetBounds(item, *bounds)
             found.backgrounds.append(frame.box(*matrix.on_rect(*(side.value for side in bounds))))
@@ -44,9 +48,11 @@ def read_drawings(page: Any, frame: Frame) -> Drawings:
                 found.pictures.append(found.backgrounds[-1])
         elif (left := left - pdfium.FPDFPath_CountSegments(item)) >= 0:
             _add_path(found, item, _matrix(item).multiply(matrix), frame)
+            if matrix is on_page and found.text_order and (cover := _cover(item, frame)):
+                found.covers.append((order, cover))
     found.is_complete = left >= 0
     found.across, found.down = _merged(found.across), _merged(found.down)
-    for shapes in (found.squares, found.ticks, found.dots):
+    for shapes in (found.squares, found.ticks, found.dots, found.covers):
         if len(shapes) > _MOST_SMALL_SHAPES:
             shapes.clear()
     return found
@@ -61,7 +67,7 @@ def _objects(parent: Any, matrix: Any, depth: int) -> Iterator[tuple[int, Any, A
         if kind == pdfium.FPDF_PAGEOBJ_FORM:
             if depth < _DEEPEST_FORM:
                 yield from _objects(item, _matrix(item).multiply(matrix), depth + 1)
-        elif kind != pdfium.FPDF_PAGEOBJ_TEXT:
+        else:
             yield kind, item, matrix
 
 
@@ -99,6 +105,21 @@ def _add_path(found: Drawings, path: Any, matrix: Any, frame: Frame) -> None:
             for (x, y), (next_x, next_y) in pairwise(points):
                 if min(abs(x - next_x), abs(y - next_y)) < 0.5:
                     _add_rule(found, Box(min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)))
+
+
+def _cover(path: Any, frame: Frame) -> Box | None:
+    """What a path is sure to hide, as when a figure is painted out. A clipped one may hide less."""
+    fill, stroke = c_int(), c_int()
+    pdfium.FPDFPath_GetDrawMode(path, fill, stroke)
+    if not fill.value or pdfium.FPDFPath_CountSegments(path) > 5 or pdfium.FPDFPageObj_HasTransparency(path):
+        return None
+    outlines = list(_outlines(path, _matrix(path), frame))
+    if len(outlines) != 1 or pdfium.FPDFClipPath_CountPaths(pdfium.FPDFPageObj_GetClipPath(path)) > 0:
+        return None
+    corners = {(round(x, 1), round(y, 1)) for x, y in outlines[0][0]}
+    xs, ys = sorted({x for x, _ in corners}), sorted({y for _, y in corners})
+    is_rectangle = (len(corners), len(xs), len(ys)) == (4, 2, 2)
+    return Box(xs[0], ys[0], xs[1], ys[1]) if is_rectangle and ys[1] - ys[0] > _THICKEST_RULE else None
 
 
 def _outlines(path: Any, matrix: Any, frame: Frame) -> Iterator[tuple[list[Point], bool]]:

@@ -38,6 +38,7 @@ class _Style:
     is_white: bool
     font: Font
     rules: list[Rule]  # those at the height of its small letters
+    covers: list[Box]  # what was painted over that height afterwards
 
 
 class TextLayer:
@@ -101,7 +102,7 @@ class TextLayer:
     def _appended(self, word: re.Match[str], style: _Style, line_start: int) -> bool:
         """The short way for most words: plain ones that follow another of the same object after one space."""
         is_plain = self._frame.cosine == 1 and style.is_upright and not (style.is_white or style.is_invisible)
-        if not (is_plain and style.font.pieces and _PLAIN_WORD.fullmatch(word[0])) or style.rules:
+        if not (is_plain and style.font.pieces and _PLAIN_WORD.fullmatch(word[0])) or style.rules or style.covers:
             return False
         piece, found = style.font.pieces[-1], self._rectangle
         pdfium.FPDFText_GetLooseCharBox(self._text, word.start(), found)
@@ -208,7 +209,7 @@ class TextLayer:
 
     def _is_seen(self, x: float, style: _Style, count: int) -> bool:
         y, drawings = style.baseline - 0.3 * style.size, self._drawings
-        if not self._page.holds(x, y):
+        if not self._page.holds(x, y) or any(cover.holds(x, y) for cover in style.covers):
             return False
         if style.is_invisible:
             is_over_picture = any(picture.holds(x, y) for picture in drawings.pictures[:50])
@@ -259,6 +260,7 @@ class TextLayer:
         font = self._font(pdfium.FPDFTextObj_GetFont(owner), index)
         across, baseline = self._drawings.across, self._frame.point(x.value, y.value)[1]
         first, last = (bisect_left(across, (baseline - rise * size,)) for rise in (0.5, 0.14))
+        drawn = self._drawings.text_order.get(bytes(owner), math.inf)
         return _Style(
             size=round(size, 2),
             baseline=baseline,
@@ -269,6 +271,11 @@ class TextLayer:
             is_white=bool(is_filled) and bool(font.name) and min(part.value for part in colour[:3]) >= 250,
             font=font,
             rules=across[first:last],
+            covers=[
+                box
+                for order, box in self._drawings.covers
+                if box.top < baseline - 0.6 * size and baseline < box.bottom and order > drawn
+            ],
         )
 
     def _font(self, font: Any, index: int) -> Font:
