@@ -1,7 +1,6 @@
 """Fills a library: first the text, which is searchable at once, then the vectors. Both resume."""
 
 import hashlib
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -29,7 +28,6 @@ Advance = Callable[[int, int], None]
 # The transformer embeds some 50 passages a second. Its better vectors are worth a few minutes for a person's
 # own documents, but nobody should wait that long for a dump.
 _MOST_TRANSFORMER_PASSAGES = {"documents": 10_000, "": 500}
-_FILES_FOR_THE_LANGUAGE = 7
 _MOST_HASHED_BYTES = 500_000_000  # so that a file past its limit is refused quickly
 _FITTING_SAMPLE = 8000
 _SECONDS_BETWEEN_SHARDS = 3
@@ -66,21 +64,13 @@ def import_text(
     writer.note_unreachable(plan.unreachable)
     writer.drop_parts([part.id for part in plan.deleted])
     waiting = plan.waiting
-    if not store.facts.articles and source.info.kind == "documents" and len(waiting) > 2:
-        # One foreign file that sorts first must not set a folder's language for good.
-        sample = list(waiting)[:: math.ceil(len(waiting) / _FILES_FOR_THE_LANGUAGE)]
-        begun = {key: _begin(source.read(waiting[key])) for key in sample}
-        writer.expect(item for first, _ in begun.values() for batch in first for item in batch.items)
-    else:
-        begun = {}
     done, total = 0, sum(part.size for part in waiting.values())
     try:
         for key, part in waiting.items():
             state = stored.get(key)
             position = state.position if state and can_resume(state, part) else ""
-            batches = chain(*begun.pop(key)) if key in begun and not position else source.read(part, position)
             keep = _store_document if part.is_document else _store_dump
-            for done_of_part in keep(writer, str(path), part, state, batches):
+            for done_of_part in keep(writer, str(path), part, state, source.read(part, position)):
                 advance(min(done + done_of_part, total - 1), total)
             done += part.size
     except UnreadableFile:
@@ -88,6 +78,8 @@ def import_text(
             change_facts(store.connection, is_read=before.is_read, source=before.source)
         erase_deleted(store)
         raise
+    if store.facts.kind == "documents" and (waiting or not before.is_read):
+        writer.review_language()
     change_facts(store.connection, is_read=True)
     erase_deleted(store)
     if waiting:
@@ -192,16 +184,12 @@ def _embed_rest(
         yield done
 
 
-def _begin(batches: Iterator[Batch]) -> tuple[list[Batch], Iterator[Batch]]:
-    """The first batch and the rest. A scan is too slow to read twice."""
-    return list(islice(batches, 1)), batches
-
-
 def _store_dump(
     writer: Writer, source: str, part: Part, state: StoredPart | None, batches: Iterable[Batch]
 ) -> Iterator[int]:
     """Yields the bytes done."""
-    first, rest = _begin(iter(batches))
+    rest = iter(batches)
+    first = list(islice(rest, 1))
     if first and first[0].failure:
         writer.note_failure(source, part, state, first[0].failure)
         return
@@ -265,7 +253,7 @@ def _note_source(store: Store, source: Source, path: Path, *, is_read: bool) -> 
         store.connection,
         source=str(path),
         kind=facts.kind or info.kind,
-        # Stored terms were stemmed in the library's language, so that never changes.
+        # Stored terms were stemmed in the library's language.
         language=facts.language or info.language,
         date=info.date or facts.date,
         licence=info.licence or facts.licence,

@@ -73,12 +73,22 @@ class ArticleRows:
         self.passages -= last - first + 1
         self.has_dropped_passages = self.has_dropped_words = True
 
-    def _index(self, article_id: int) -> None:
-        part_id, title, labels, first, last = self._row(article_id)
+    def stem_again(self) -> None:
+        """Rebuild the keyword index, which was made in another language."""
+        self._db.execute("INSERT INTO passage_terms (passage_terms) VALUES ('delete-all')")
+        for (article_id,) in self._db.execute("SELECT id FROM articles").fetchall():
+            self._index_terms(article_id)
+
+    def _index_terms(self, article_id: int) -> None:
+        _, title, labels, first, last = self._row(article_id)
         self._db.executemany(
             "INSERT INTO passage_terms (rowid, title, body) VALUES (?, ?, ?)",
             self._term_rows(f"{title} {labels}", first, last),
         )
+
+    def _index(self, article_id: int) -> None:
+        self._index_terms(article_id)
+        part_id, title, *_ = self._row(article_id)
         full = title_key(title)
         self._db.executemany(
             "INSERT INTO names VALUES (?, ?, ?, ?, ?, NULL, ?)",

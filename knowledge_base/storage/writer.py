@@ -57,7 +57,6 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.db
         self._parts = self._db.table("parts")
-        self._language = ""
         self._titles = Titles(store.connection)
         self._namesake_texts: dict[str, set[int]] = {}  # for each title that dumps repeat
         # With WAL, a power cut may then cost the last batches, which are read again, but never the file.
@@ -104,9 +103,16 @@ class Writer:
         with self._db.atomic():
             self._db.conn.executemany("UPDATE parts SET is_unreachable = 1 WHERE id = ?", rows)
 
-    def expect(self, sample: Iterable[Item]) -> None:
-        """Tell a new library's language from these, and not from its first batch."""
-        self._language = _language_of(sample)
+    def review_language(self) -> None:
+        """The first document gave the library its language, and may have been the only foreign one."""
+        facts = self._store.facts
+        query = """SELECT p.text FROM (SELECT first_passage, row_number() OVER () AS place FROM articles)
+            JOIN passages p ON p.id = first_passage WHERE place % ? = 0"""
+        openings = self._db.execute(query, [facts.articles // _LANGUAGE_SAMPLE + 1])
+        if (language := main_language((text for (text,) in openings), facts.language)) != facts.language:
+            with self._db.atomic():
+                ArticleRows(self._db.conn, language).stem_again()
+                change_facts(self._db.conn, language=language, revision=facts.revision + 1)
 
     def add_batch(self, part_id: int, batch: Batch) -> None:
         """Store items of a dump together with the position to go on from."""
@@ -182,7 +188,7 @@ class Writer:
             language = facts.language
             # Some dumps call themselves English whatever they hold.
             if not facts.articles and language in ("", "en"):
-                language = self._language or _language_of(items) or language
+                language = _language_of(items) or language
             rows = ArticleRows(self._db.conn, language)
             yield rows
             change_facts(

@@ -45,13 +45,16 @@ def language_of(text: str) -> str:
     return _language(text[:_LONGEST_READ])
 
 
-def main_language(texts: Iterable[str]) -> str:
-    """The language of most of their prose. Names and figures tell nothing, so a bare table has no say."""
-    votes = Counter(en=0)
+def main_language(texts: Iterable[str], so_far: str = "") -> str:
+    """The language of most of their prose. Names and figures tell nothing, so a bare table has no say.
+
+    The language `so_far` yields only to a clear majority, since a change costs a library its indexes.
+    """
+    votes = Counter({so_far or "en": 0})
     for text in texts:
         if prose := sum(map(_is_prose, words(text[:_LONGEST_READ]))):
             votes[language_of(text)] += prose
-    return max(votes, key=votes.__getitem__)
+    return max(votes, key=lambda language: votes[language] * (1.5 if language == so_far else 1))
 
 
 def _is_prose(word: str) -> bool:

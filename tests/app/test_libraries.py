@@ -140,6 +140,19 @@ def test_one_foreign_file_does_not_set_a_folders_language(tmp_path):
     assert libraries.add_library(folder).library.language == "en"
 
 
+def test_a_library_takes_the_language_that_most_of_it_comes_to_have(tmp_path):
+    dutch = "De vuurtoren is niet meer in gebruik, en de lamp werd door de wachter verkocht. "
+    folder = write_notes(tmp_path / "notes", [dutch])
+    assert libraries.add_library(folder).library.language == "nl"
+    for number in range(3):
+        (folder / f"log {number}.txt").write_text(f"The keeper was cleaning the lamp of lighthouse {number}.")
+    assert libraries.add_library(folder).library.language == "en"
+    (folder / "log 0.txt").unlink()
+    libraries.add_library(folder)
+    with libraries.open_collection() as collection:
+        assert {hit.title for hit in collection.search("cleaned")} == {"log 1", "log 2"}
+
+
 def test_an_export_overwrites_no_other_file_and_a_cut_one_is_refused(tmp_path):
     add_articles(tmp_path, "harbour", HARBOUR)
     with pytest.raises(FootnoteError, match="not an exported library"):
