@@ -145,7 +145,7 @@ def test_a_library_takes_the_language_that_most_of_it_comes_to_have(tmp_path):
     folder = write_notes(tmp_path / "notes", [dutch])
     assert libraries.add_library(folder).library.language == "nl"
     for number in range(3):
-        (folder / f"log {number}.txt").write_text(f"The keeper was cleaning the lamp of lighthouse {number}.")
+        (folder / f"log {number}.txt").write_text(f"The keeper was cleaning lamp {number} of it. " * 20)
     assert libraries.add_library(folder).library.language == "en"
     (folder / "log 0.txt").unlink()
     libraries.add_library(folder)

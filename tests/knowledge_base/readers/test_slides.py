@@ -6,14 +6,23 @@ import zipfile
 
 import pytest
 
-from tests.knowledge_base.readers.office_samples import OFFICE, lines_of, opendocument, pptx, relations, zipped
+from tests.knowledge_base.readers.office_samples import (
+    OFFICE,
+    lines_of,
+    opendocument,
+    pptx,
+    relations,
+    zipped,
+)
 
 CHART = f"{OFFICE}/drawingml/2006/chart"
 
 
 def box(text, x, y, width=280):
     place = f'<a:xfrm><a:off x="{x}" y="{y}"/><a:ext cx="{width}" cy="80"/></a:xfrm>'
-    return f"<p:sp><p:spPr>{place}</p:spPr><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+    return (
+        f"<p:sp><p:spPr>{place}</p:spPr><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+    )
 
 
 def frame(text, x, y, width=280):
@@ -43,7 +52,8 @@ def points(*values):
 
 
 def numbers(tag, code, *values):
-    return f"<{tag}><numRef><numCache><formatCode>{code}</formatCode>{points(*values)}</numCache></numRef></{tag}>"
+    cache = f"<numCache><formatCode>{code}</formatCode>{points(*values)}</numCache>"
+    return f"<{tag}><numRef>{cache}</numRef></{tag}>"
 
 
 def series(name, data):
@@ -52,7 +62,9 @@ def series(name, data):
 
 def deck(plot):
     link = f'<a:graphicData uri="{CHART}"><c:chart xmlns:c="{CHART}" r:id="chart1"/></a:graphicData>'
-    with zipfile.ZipFile(io.BytesIO(pptx(f"<p:graphicFrame><a:graphic>{link}</a:graphic></p:graphicFrame>"))) as z:
+    with zipfile.ZipFile(
+        io.BytesIO(pptx(f"<p:graphicFrame><a:graphic>{link}</a:graphic></p:graphicFrame>"))
+    ) as z:
         files = {name: z.read(name) for name in z.namelist()}
     files["ppt/_rels/slide1.xml.rels"] = relations(chart1="charts/chart1.xml")
     chart = f'<chartSpace xmlns="{CHART}"><chart><plotArea>{plot}</plotArea></chart></chartSpace>'
@@ -84,7 +96,8 @@ GROUPS = f"<cat><multiLvlStrRef><multiLvlStrCache>{LEVELS}</multiLvlStrCache></m
         ),
         (
             f"<barChart>{series('Up', DAYS + numbers('val', 'General', 0.5, 0.25))}"
-            '<axId val="1"/><axId val="2"/></barChart><valAx><axId val="2"/><numFmt formatCode="0%"/></valAx>',
+            '<axId val="1"/><axId val="2"/></barChart>'
+            '<valAx><axId val="2"/><numFmt formatCode="0%"/></valAx>',
             ["6 May 2030; Up: 50%", "13 May 2030; Up: 25%"],
         ),
     ],

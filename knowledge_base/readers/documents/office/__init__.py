@@ -34,7 +34,14 @@ def is_office_file(data: bytes) -> bool:
 
 
 def _read_package(data: bytes) -> Article:
-    from knowledge_base.readers.documents.office import open_workbook, opendocument, slides, word, workbook
+    from knowledge_base.readers.documents.office import (
+        charts,
+        open_workbook,
+        opendocument,
+        slides,
+        word,
+        workbook,
+    )
     from knowledge_base.readers.documents.office.package import Package
 
     package = Package.unpack(data)
@@ -43,6 +50,7 @@ def _read_package(data: bytes) -> Article:
         return open_workbook.read(package) if form == "ods" else _convert(package.pack(), form)
     if "xl/workbook.xml" in package.parts:
         return workbook.read(package)
+    charts.mend(package)
     if "ppt/presentation.xml" in package.parts:
         slides.mend(package)
         return _convert(package.pack(), "pptx")

@@ -28,7 +28,9 @@ class _Plot:
 
     def simplify(self) -> None:
         groups = [child for child in self._plot if local(child).endswith("Chart")]
-        columns = [one for group in groups for series in group.findall("{*}ser") for one in self._read(series)]
+        columns = [
+            one for group in groups for series in group.findall("{*}ser") for one in self._read(series)
+        ]
         rows = list(dict.fromkeys(row for _, values in columns for row in values))
         for group in groups:
             self._plot.remove(group)
@@ -81,7 +83,9 @@ class _Plot:
         if is_date_format(code):
             # The order of day and month in figures would follow the region of whoever opens the file.
             spelt = code if is_time_format(code) else "d mmmm yyyy" if "d" in code.lower() else "mmmm yyyy"
-            return shown_date(float(value), "yyyy" if set(code.lower()) == {"y"} else spelt, self._is_from_1904)
+            return shown_date(
+                float(value), "yyyy" if set(code.lower()) == {"y"} else spelt, self._is_from_1904
+            )
         if _PERCENT.match(code):
             return shown_number(value, "0.####%")
         shown = shown_number(value, code)

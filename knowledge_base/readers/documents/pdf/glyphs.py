@@ -102,7 +102,11 @@ class TextLayer:
     def _appended(self, word: re.Match[str], style: _Style, line_start: int) -> bool:
         """The short way for most words: plain ones that follow another of the same object after one space."""
         is_plain = self._frame.cosine == 1 and style.is_upright and not (style.is_white or style.is_invisible)
-        if not (is_plain and style.font.pieces and _PLAIN_WORD.fullmatch(word[0])) or style.rules or style.covers:
+        if (
+            not (is_plain and style.font.pieces and _PLAIN_WORD.fullmatch(word[0]))
+            or style.rules
+            or style.covers
+        ):
             return False
         piece, found = style.font.pieces[-1], self._rectangle
         pdfium.FPDFText_GetLooseCharBox(self._text, word.start(), found)
