@@ -9,6 +9,17 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # llama.cpp's threads spin while they wait, so on a busy machine two are far slower than one.
 os.environ.setdefault("FOOTNOTE_THREADS", "1")
 
+_MOST_WORKERS = 4  # each may hold a model and a window's processes
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """The whole suite shares the cores. Files that are named run in one process, which starts sooner."""
+    is_whole = config.args_source == config.ArgsSource.TESTPATHS and not hasattr(config, "workerinput")
+    if is_whole and getattr(config.option, "numprocesses", 0) is None and not config.option.usepdb:
+        config.option.numprocesses = min(os.cpu_count() or 1, _MOST_WORKERS)
+        config.option.dist = "worksteal"
+
 
 @pytest.fixture(autouse=True)
 def footnote_home(tmp_path, monkeypatch):

@@ -117,6 +117,7 @@ def holders(word, *folders):
     }
 
 
+@pytest.mark.slow
 def test_the_command_line_stays_offline_and_discreet(watched, equipped, documents, footnote_home, tmp_path):
     write_zim(tmp_path / "island.zim")
     watched.footnote("--version")
@@ -141,6 +142,7 @@ def test_the_command_line_stays_offline_and_discreet(watched, equipped, document
     assert not holders("Quillomar", footnote_home) | holders("Zephandrel", footnote_home)
 
 
+@pytest.mark.slow
 def test_the_window_stays_offline_and_discreet(watched, equipped, documents, footnote_home, tmp_path):
     done = watched.python(HELPERS / "window_visit.py", documents, QUESTION, tmp_path / "answer.html")
 
@@ -153,6 +155,7 @@ def test_the_window_stays_offline_and_discreet(watched, equipped, documents, foo
     assert not re.search("Quillomar|Zephandrel", done.stdout + done.stderr)
 
 
+@pytest.mark.slow
 def test_the_servers_connect_to_nothing_and_log_nothing(watched, equipped, documents, footnote_home):
     watched.footnote("library", "add", documents)
     done = watched.python(HELPERS / "clients.py", QUESTION)
@@ -180,6 +183,7 @@ def test_a_tool_runs_only_once_it_is_allowed_and_leaves_no_trace(watched, footno
     assert not holders("brass hinge", footnote_home, watched.outside)
 
 
+@pytest.mark.slow
 def test_a_locked_history_leaves_no_plain_copy(watched, tiny_model, footnote_home):
     change_settings(max_steps=2)
     watched.footnote("ask", QUESTION)

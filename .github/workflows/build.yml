@@ -47,11 +47,11 @@ jobs:
         run: .ci/platforms
       - name: Test
         if: runner.os == 'macOS'
-        run: ./run pytest
+        run: ./run pytest -m "slow or not slow"
       - name: Test from PowerShell
         if: runner.os == 'Windows'
         shell: pwsh
-        run: ./run pytest
+        run: ./run pytest -m "slow or not slow"
 
   build:
     strategy:

@@ -1,5 +1,7 @@
 from contextlib import closing
 
+import pytest
+
 from app.agent.events import Status
 from app.agent.runs import Request
 from app.model_setup import language_models
@@ -9,6 +11,7 @@ from app.system.settings import change_settings
 from models.store import InstalledModel
 
 
+@pytest.mark.slow
 def test_no_kind_of_request_waits_for_the_instructions_of_an_installed_model(tiny_model_file):
     change_settings(offline=True)
     language_models.store().register("smollm2-135m", tiny_model_file)

@@ -4,12 +4,15 @@ import sys
 from datetime import date
 from pathlib import Path
 
+import pytest
+
 from app.tools.registered import add_server, registered_tools
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE = DOCS / "examples" / "weekday.py"
 
 
+@pytest.mark.slow
 def test_the_example_calls_its_function_and_answers_with_the_reply(tiny_model, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [str(EXAMPLE), "What day was 20 July 1969?"])
     runpy.run_path(str(EXAMPLE))

@@ -80,6 +80,7 @@ def test_a_catalog_model_is_built_with_its_adapter_and_only_on_its_own_base(tmp_
 
 
 @needs_torch
+@pytest.mark.slow
 def test_the_merged_model_has_the_loss_that_the_trainer_reached(tmp_path):
     from models.tuning.trainer import Trainer
 
@@ -98,6 +99,7 @@ def test_the_merged_model_has_the_loss_that_the_trainer_reached(tmp_path):
 
 
 @needs_torch
+@pytest.mark.slow
 def test_samples_that_share_an_opening_keep_the_loss_that_each_has_alone(tmp_path):
     from models.tuning.trainer import Trainer
 

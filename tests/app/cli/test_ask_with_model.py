@@ -44,6 +44,7 @@ def test_a_question_is_researched_saved_and_edited(tiny_model):
     assert citation["quote"] in as_json("read", citation["title"])["text"]
 
 
+@pytest.mark.slow
 def test_an_evaluation_finds_no_fault(tiny_model, tmp_path):
     (tmp_path / "own.csv").write_text(f"question,answer\n{QUESTION},Charles Babbage\n")
     summary = as_json("eval", "questions", tmp_path / "own.csv", "--method", "retrieve")
@@ -53,6 +54,7 @@ def test_an_evaluation_finds_no_fault(tiny_model, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a child cannot be sent Ctrl-C alone")
+@pytest.mark.slow
 def test_ctrl_c_while_the_model_computes(tiny_model):
     with subprocess.Popen(
         [*FOOTNOTE, "ask", QUESTION],

@@ -20,6 +20,7 @@ def invoke(tiny_model):
     return invoke
 
 
+@pytest.mark.slow
 def test_play_webshop_ends_in_a_purchase(invoke, tmp_path):
     run, shown = invoke("play", "webshop", write_shop(tmp_path / "shop"), "--max-steps", 4)
     assert [step["action"] for step in run["steps"]] == ["Start", "Search", "Click", "Click"]
@@ -28,6 +29,7 @@ def test_play_webshop_ends_in_a_purchase(invoke, tmp_path):
     assert "Instruction: " in shown
 
 
+@pytest.mark.slow
 def test_step_mode_takes_thoughts_and_actions_and_survives_a_wrong_one(invoke, tmp_path):
     replies = "Click[item 1]\nSearch[kettle]\n\nThe second is better.\n\nstop\n"
     run, shown = invoke("play", "webshop", write_shop(tmp_path / "shop"), "--step", replies=replies)
@@ -39,6 +41,7 @@ def test_step_mode_takes_thoughts_and_actions_and_survives_a_wrong_one(invoke, t
     assert run["outcome"] == "stopped"
 
 
+@pytest.mark.slow
 def test_eval_webshop_gives_the_baseline_and_resumes(invoke, tmp_path):
     command = ("eval", "webshop", write_shop(tmp_path / "shop"), "--max-steps", 4, "--limit")
     invoke(*command, 1)
@@ -50,6 +53,7 @@ def test_eval_webshop_gives_the_baseline_and_resumes(invoke, tmp_path):
 
 
 @needs_engine
+@pytest.mark.slow
 def test_eval_alfworld_goes_on_past_a_broken_game(invoke, tmp_path):
     write_game(tmp_path / "games" / "pick_and_place_simple-Mug").write_text("{")
     write_game(tmp_path / "games" / "fine", "heat")

@@ -8,6 +8,8 @@ from app.libraries import SAMPLE
 from app.researcher import Researcher
 from tests.app.cli.scripted import invoke, invoke_json
 
+pytestmark = pytest.mark.slow
+
 MODEL = "footnote-360m"
 KEPT = str(platformdirs.user_cache_path("footnote-tests"))
 

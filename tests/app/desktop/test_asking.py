@@ -1,6 +1,7 @@
 """Runs through the real widgets, the real model process and a tiny model."""
 
 import psutil
+import pytest
 from PySide6.QtWidgets import QLabel
 
 from app.history import History
@@ -62,6 +63,7 @@ def test_a_conversation_with_an_edit_a_source_a_follow_up_and_thanks(asker):
         assert history.is_good(run.id)
 
 
+@pytest.mark.slow
 def test_an_impossible_edit_a_new_thought_not_found_and_trying_again(asker):
     user = asker
     user.ask(QUESTION)
@@ -92,6 +94,7 @@ def test_an_impossible_edit_a_new_thought_not_found_and_trying_again(asker):
     assert (user.exchange.run.request.method, user.exchange.run.steps[0].action) == ("reflexion", "Reflect")
 
 
+@pytest.mark.slow
 def test_a_private_claim_a_method_and_a_question_from_the_agent(asker, footnote_home):
     user = asker
     user.click("New private conversation")
@@ -124,6 +127,7 @@ def test_a_private_claim_a_method_and_a_question_from_the_agent(asker, footnote_
     assert not any(b"Zyzzyva" in path.read_bytes() for path in footnote_home.rglob("*") if path.is_file())
 
 
+@pytest.mark.slow
 def test_stop_a_killed_model_and_closing_in_mid_answer_lose_nothing(asker):
     user = asker
     user.ask("Why is the sky blue?")
@@ -148,6 +152,7 @@ def test_stop_a_killed_model_and_closing_in_mid_answer_lose_nothing(asker):
     ]
 
 
+@pytest.mark.slow
 def test_the_model_is_made_ready_while_the_user_types(asker):
     user, agent = asker, asker.window.services.agent
     assert agent.pid is None
@@ -164,6 +169,7 @@ def test_the_model_is_made_ready_while_the_user_types(asker):
     assert not any(status and status.startswith(("Loading", "Reading the instr")) for status in statuses)
 
 
+@pytest.mark.slow
 def test_an_episode_is_played_and_steered(asker, tmp_path):
     user = asker
     user.window.services.prefer(advanced=True)

@@ -1,7 +1,10 @@
+import pytest
+
 from app.history import History, locking
 from tests.app.sample_runs import answered
 
 
+@pytest.mark.slow
 def test_lock_ask_and_unlock(asker, footnote_home):
     user = asker
     with History() as history:

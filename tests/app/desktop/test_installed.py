@@ -32,6 +32,7 @@ def kiwix(monkeypatch):
         yield server
 
 
+@pytest.mark.slow
 def test_the_first_run_works_offline_from_files(launch, pick, tiny_model_file, tmp_path):
     change_settings(offline=True)
     user = launch()

@@ -1,5 +1,6 @@
 import psutil
 import pypdfium2
+import pytest
 
 from app.history import History
 from tests.app.desktop.scripted_window import HOLD, LOG
@@ -99,6 +100,7 @@ def test_a_slow_warm_up_gives_way_to_stop_and_to_another_kind_of_request(scripte
     plan_report(user)
 
 
+@pytest.mark.slow
 def test_a_model_that_is_too_small_is_told_with_a_way_to_another(asker):
     asker.click("Report")
     asker.ask(REQUEST)

@@ -19,7 +19,7 @@ from tests.app.cli.scripted import invoke, invoke_json
 from tests.app.tuning.lighthouses import add_library, question, write_rows
 from tests.tiny_checkpoint import needs_torch, write_checkpoint
 
-pytestmark = needs_torch
+pytestmark = [needs_torch, pytest.mark.slow]
 
 
 @pytest.fixture
