@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import astuple, replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from app.agent.events import Advanced, Event, Finished, Observed, Started, Status, Writing
@@ -15,7 +17,7 @@ from app.errors import FootnoteError
 from app.libraries import open_collection
 from app.model_setup import language_models
 from app.model_setup.loading import ModelLoader
-from app.model_setup.small_models import search_models
+from app.model_setup.small_models import ensure_multilingual_checker, search_models
 from app.system.progress import Confirm, Report, ignore
 from app.system.settings import load_settings
 from app.tools import Approve, Tool, function_tool
@@ -27,8 +29,10 @@ from models.meter import Meter
 if TYPE_CHECKING:
     from app.agent.policy import ModelPolicy
     from knowledge_base.collection import Collection
+    from knowledge_base.neural.entailment import Entailment
 
 _REHEARSAL = "Who was the author of the first book?"
+_RETIRED_STRATEGY = "model-led"
 
 _Question = TypeVar("_Question")
 _Reply = TypeVar("_Reply")
@@ -44,21 +48,24 @@ class Researcher:
         ask_user: Callable[[str], str] = lambda question: "",
         tools: Sequence[Tool | Callable[..., Any]] = (),
         approve: Approve = lambda call: False,
+        kept_calls: Path | None = None,
     ) -> None:
         """`confirm`, `report` and `notify` serve a model's download.
 
         `cancelled` is polled often, also from inside llama.cpp; once it is true the run ends as stopped.
         `ask_user` blocks until the person replies, and may raise Cancelled.
         The agent may call `tools`. A plain function is allowed; `approve` is asked about one that is not.
+        An evaluation gives `kept_calls`, a file in which each call of the model is kept for the next time.
         """
         self.tools = [one if isinstance(one, Tool) else function_tool(one) for one in tools]
         self._approve = approve
         self._confirm, self._report, self._notify = confirm, report, notify
         self._cancelled, self._ask_user = cancelled, ask_user
-        self._model = ModelLoader(cancelled)
+        self._model = ModelLoader(cancelled, kept_calls)
         self._collections: dict[tuple[str, ...], Collection] = {}
         self._seconds = 0.0
         self._aids = search_models()
+        self._has_offered_checker = False
 
     def run(self, request: Request) -> Iterator[Event]:
         """Events from Started to Finished. Nothing is saved: that is the listener's choice."""
@@ -69,6 +76,15 @@ class Researcher:
         if edit.run.request.task == "report":
             raise FootnoteError(
                 "A report is changed through its plan: `footnote report --resume ID --edit-plan`."
+            )
+        if (
+            edit.index
+            and edit.run.strategy == _RETIRED_STRATEGY
+            and edit.run.request.task in ("question", "claim")
+        ):
+            raise FootnoteError(
+                "An earlier Footnote took these steps in another way, so they cannot be edited. "
+                f"Ask again: `footnote history retry {edit.run.id}`."
             )
         last = len(edit.run.steps) + (edit.run.result.outcome == "stopped")
         if not 0 <= edit.index < last:
@@ -159,18 +175,24 @@ class Researcher:
             traits,
             self._untimed(self._ask_user),
             settings.max_steps,
-            self._aids.entailment,
+            self._entailment,
             self._aids.reader,
             Toolbox(self.tools, self._untimed(self._approve), self._cancelled),
         )
         agent = Agent(policy, run, edit)
         policy.engine.meter, self._seconds = Meter(), 0.0
-        policy.prompt_tokens = policy.generated_tokens = 0
         solving = agent.solve(own_task) if own_task else task_module(request).solve_request(agent, resources)
         with closing(resources.toolbox):
             result = (yield from self._timed(solving, policy)) or agent.run.result
         result = replace(result, notes=(*result.notes, *self._model.take_notes(model)))
         yield Finished(replace(agent.run, result=result, usage=self._usage(policy)))
+
+    def _entailment(self, is_multilingual: bool) -> "Entailment | None":
+        """The checker for other languages is offered when a reply first needs it."""
+        if is_multilingual and not self._has_offered_checker:
+            self._has_offered_checker = True
+            self._untimed(partial(ensure_multilingual_checker, self._confirm))(self._report)
+        return self._aids.entailment(is_multilingual)
 
     def _timed(
         self, events: Generator[Event, None, Result], policy: "ModelPolicy"
@@ -196,9 +218,9 @@ class Researcher:
     def _usage(self, policy: "ModelPolicy") -> Usage:
         meter = policy.engine.meter
         return Usage(
-            round(self._seconds - meter.preparing_seconds, 3),
-            policy.prompt_tokens,
-            policy.generated_tokens,
+            round(self._seconds + meter.spared_seconds - meter.preparing_seconds, 3),
+            meter.prompt_tokens,
+            meter.generated_tokens,
             round(meter.seconds, 3),
             meter.reread_tokens,
         )

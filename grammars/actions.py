@@ -45,16 +45,8 @@ class Json:
     schema: Mapping[str, Any] = field(hash=False)
 
 
-@dataclass(frozen=True)
-class ThoughtForm:
-    """A thought that matches a regular expression, whose repeats need no bound: the token budget ends it."""
-
-    regex: str
-    enough: str  # a second expression. The thought is cut off where that first matches
-    barred_word: str = ""  # with which it may not begin
-
-
-Argument = Text | Choice | Span | Pattern | Json
+Form = Text | Choice | Span | Pattern
+Argument = Form | Json
 
 
 @dataclass(frozen=True)

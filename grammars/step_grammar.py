@@ -8,7 +8,7 @@ expression can describe, is a rule of its own.
 import json
 from collections.abc import Sequence
 
-from grammars.actions import Action, Choice, Json, Pattern, Span, Text, ThoughtForm, one_line
+from grammars.actions import Action, Choice, Form, Json, Pattern, Span, Text, one_line
 from grammars.json_arguments import json_rule
 from grammars.spans import escape, span_regex
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL
@@ -42,10 +42,15 @@ def step_grammar(
     return "\n".join([f"start: {' | '.join(ways)}", *rules])
 
 
-def thought_grammar(form: ThoughtForm) -> str:
-    """A thought of this form, up to the label of the action that follows it."""
+def thought_grammar(regex: str) -> str:
+    """A thought that matches the expression, up to the label of the action that follows it."""
     closing = _literal(f"\n{ACTION_LABEL}")
-    return f"start: STEP\nSTEP: {_literal(THOUGHT_LABEL + ' ')} {_regex(form.regex)} {closing}"
+    return f"start: STEP\nSTEP: {_literal(THOUGHT_LABEL + ' ')} {_regex(regex)} {closing}"
+
+
+def reply_grammar(form: Form) -> str:
+    """A plain reply, which the model ends itself."""
+    return f"start: REPLY\nREPLY: {_argument(form)}"
 
 
 def _regex(regex: str) -> str:
@@ -57,12 +62,12 @@ def _thought(length: int, opening: str) -> str:
     return f'{_literal(THOUGHT_LABEL + " " + opening)} {line} "\\n"'
 
 
-def _call(name: str, form: Text | Choice | Span | Pattern | None) -> str:
+def _call(name: str, form: Form | None) -> str:
     argument = "" if form is None else f" ({_argument(form)})"
     return f'{_literal(name + "[")}{argument} "]"'
 
 
-def _argument(argument: Text | Choice | Span | Pattern) -> str:
+def _argument(argument: Form) -> str:
     match argument:
         case Choice(options):
             return _one_of(options)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Strategy = Literal["model-led", "assisted"]
+Strategy = Literal["plain", "assisted"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Traits:
     # Added to the log-probabilities of a claim's three verdicts.
     verdict_bias: tuple[float, ...] = (0.0, 0.0, 0.0)
     # "assisted" adds wording rules, drafts and the thresholds above, for a model too weak to lead the loop.
-    strategy: Strategy = "model-led"
+    strategy: Strategy = "plain"
     uses_reader: bool = False  # a small reading model proposes its short answers
 
     def __post_init__(self) -> None:

@@ -60,7 +60,7 @@ class Engine:
     ) -> None:
         """`cancelled` is polled while loading and computing; once it is true they raise Cancelled."""
         self._cancelled = cancelled
-        self._path, self._options, self._state_folder = path, options, state_folder
+        self.path, self._options, self._state_folder = path, options, state_folder
         self.uses_gpu = options.gpu_layers != 0 and bool(find_gpu())
         self.gpu_failure = ""  # why the processor has taken over
         self._prefix: list[int] = []
@@ -210,7 +210,7 @@ class Engine:
         self._logits = dict(enumerate(rows, len(tokens)))
 
     def _open(self) -> None:
-        path, options = self._path, self._options
+        path, options = self.path, self._options
         layers = (999 if options.gpu_layers < 0 else options.gpu_layers) if self.uses_gpu else 0
         self._model = load_model(path, layers, cancelled=self._cancelled)
         self._rewinder = Rewinder(self._model)

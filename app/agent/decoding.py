@@ -49,12 +49,17 @@ class Generation:
 
     def choose(self, logits: Logits, noise: Logits | float = 0.0) -> None:
         token = int(np.argmax(np.nan_to_num(logits) + noise + self._constraint.mask))
+        if self._constraint.mask[self._vocabulary.end] == 0 and self._is_marker(int(np.argmax(logits))):
+            token = self._vocabulary.end  # some models close a turn with another marker than the text's end
         value = log_probability(logits, token)
         if self._end_span_early(logits, value):
             return
         self._choices.append((len(self.tokens), value))
         self._accept([token])
         self._advance()
+
+    def _is_marker(self, token: int) -> bool:
+        return self._vocabulary.pieces[token] is None
 
     def _end_span_early(self, logits: Logits, next_value: float) -> bool:
         """End a span where its ending was likeliest, once going on has become less likely than that.

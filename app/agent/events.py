@@ -26,6 +26,7 @@ class Writing:
 
     thought: str
     action: str
+    reply: str = ""  # not yet checked
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ Event = Status | Started | Writing | Proposed | Observed | Advanced | Finished
 _Value = TypeVar("_Value")
 
 
-def finish(events: Generator[Event, None, _Value]) -> _Value:
+def finish(events: Generator[object, None, _Value]) -> _Value:
     """What the generator returns, where nobody watches its events."""
     while True:
         try:

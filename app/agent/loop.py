@@ -7,6 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from app.agent.events import Event, Observed, Proposed
+from app.agent.messages import Model
 from app.agent.runs import Author, Edit, Result, Run, Step
 from app.agent.task import Offer, Situation, Task
 from app.errors import FootnoteError
@@ -21,6 +22,9 @@ _CHANGED = (
 
 class Policy(Protocol):
     """Chooses moves: a model, or a script in tests."""
+
+    @property
+    def model(self) -> Model: ...
 
     def prepare(self, task: Task) -> Generator[Event, None, None]: ...
 
@@ -86,12 +90,12 @@ class Agent:
     ) -> Generator[Event, None, tuple[Move, Author]]:
         edit = self._edit if self._edit and len(self.run.steps) == self._edit.index else None
         if edit and edit.action:
-            return _checked(edit, [*task.actions_after(edit.thought, last), *task.actions(last)]), "user"
+            return _checked(edit, task.actions(last)), "user"
         if edit and (thought := _lines(edit.thought)):
-            possible = Offer(task.actions_after(thought, last))
+            possible = Offer(task.actions(last))
             return (yield from self.policy.decide(task, steps, possible, thought)), "user"
         draft, weigh = partial(self.policy.draft, task, steps), partial(self.policy.weigh, task, steps)
-        offer = task.offer(Situation(last, draft, weigh))
+        offer = yield from task.deliberate(Situation(last, draft, weigh))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
         written = yield from self.policy.decide(task, steps, offer)
@@ -105,7 +109,7 @@ def _lines(thought: str) -> str:
 
 
 def _checked(edit: Edit, actions: Sequence[Action]) -> Move:
-    argument = one_line(edit.argument)
+    argument = _lines(edit.argument)
     named = [action for action in actions if action.name.casefold() == edit.action.strip().casefold()]
     if not named:
         possible = ", ".join(dict.fromkeys(action.name for action in actions))

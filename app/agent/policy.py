@@ -1,6 +1,5 @@
 """The model as a policy: offers in, well-formed moves out."""
 
-import re
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
@@ -11,14 +10,15 @@ import numpy as np
 from app.agent.answers import normalize_answer
 from app.agent.decoding import Generation, write_greedily, write_samples
 from app.agent.events import Event, Status, Writing, finish
+from app.agent.plain_model import PlainModel
 from app.agent.runs import Step
 from app.agent.task import Offer, Prompt, Task
 from app.agent.transcript import Transcript
-from grammars.actions import Action, Span, ThoughtForm
+from grammars.actions import Action, Span
 from grammars.constraint import Constrainer
 from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
-from models.engine import MAX_FORKS, Engine, Logits
+from models.engine import MAX_FORKS, Engine
 
 _TEMPERATURE = 0.7
 _SAMPLE_BUDGET = 90
@@ -28,10 +28,10 @@ _ACTION_BUDGET = 100
 class ModelPolicy:
     def __init__(self, engine: Engine, tuned: bool = False) -> None:
         self.engine = engine
-        self.prompt_tokens = self.generated_tokens = 0
         self._vocabulary = vocabulary = engine.tokenizer.vocabulary
         self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
         self._transcript = Transcript(engine.tokenizer, engine.context_size, tuned)
+        self.model = PlainModel(engine, self._constrainer)
 
     def prefix(self, prompt: Prompt) -> list[int]:
         return self._transcript.prefix(prompt)
@@ -53,9 +53,8 @@ class ModelPolicy:
         prompt = self._prompt(task, steps)
         room = task.step_budget - _ACTION_BUDGET
         given = self._vocabulary.tokenize(format_thought(thought))[:room]
-        if offer.thought_form and offer.actions_after and not thought:
-            thought, given = yield from self._think(prompt, offer.thought_form, room)
-            offer = Offer(offer.actions_after(thought))
+        if offer.thought_pattern and not thought:
+            thought, given = yield from self._think(prompt, offer.thought_pattern, room)
         generation = self._start(
             replace(offer, thought_length=0) if thought else offer, task.step_budget - len(given)
         )
@@ -95,44 +94,35 @@ class ModelPolicy:
             )
         ]
 
+    def tokens(self, task: Task, steps: Sequence[Step]) -> list[int]:
+        """All that the model sees before it writes the next step."""
+        messages = task.messages()
+        return self.model.tokens(messages) if messages else self._transcript.prompt(task, steps)
+
     def _think(
-        self, prompt: list[int], form: ThoughtForm, budget: int
+        self, prompt: list[int], pattern: str, budget: int
     ) -> Generator[Event, None, tuple[str, list[int]]]:
-        """A thought on its own, and its tokens. Past the budget it is cut after its last citation."""
-        generation = Generation(
-            self._constrainer.constrain(thought_grammar(form)), self._vocabulary, 2 * budget
-        )
-        if form.barred_word:
-            # No grammar can bar the word "I" and admit the word "In", so its token is barred.
-            logits = self.engine.read(prompt + generation.tokens)
-            generation.choose(logits, self._bar(f" {form.barred_word}", logits))
+        """A thought on its own, and its tokens. The budget cuts it off."""
+        constraint = self._constrainer.constrain(thought_grammar(pattern))
+        generation = Generation(constraint, self._vocabulary, 2 * budget)
         for _ in write_greedily(self.engine, prompt, generation):
-            yield (written := _writing(generation.text))
-            if len(generation.tokens) >= budget or re.search(form.enough, written.thought):
+            yield _writing(generation.text)
+            if len(generation.tokens) >= budget:
                 break
-        self.generated_tokens += len(generation.tokens)
+        self.engine.meter.generated_tokens += len(generation.tokens)
         thought = _writing(generation.text).thought
-        if enough := re.search(form.enough, thought):
-            thought = thought[: enough.end()].strip()
-        elif not generation.finished:
-            thought = thought[: thought.rfind("]") + 1] or thought
         # The cache holds the model's own spelling of it.
         wanted, tokens = format_thought(thought).encode(), list(generation.tokens)
         while not wanted.startswith(kept := self._vocabulary.detokenize(tokens)):
             tokens.pop()
         return thought, tokens + self._vocabulary.tokenize(wanted[len(kept) :].decode(errors="ignore"))
 
-    def _bar(self, word: str, logits: Logits) -> Logits:
-        """A model that wants the word most would spell its way round the bar, as in "Idriving"."""
-        bar, token = np.zeros(self._vocabulary.size, np.float32), self._vocabulary.tokenize(word)[-1]
-        bar[token] = -np.inf
-        if np.argmax(logits) == token:
-            bar[[(piece or b"").startswith(word.encode()) for piece in self._vocabulary.pieces]] = -np.inf
-        return bar
-
     def _prompt(self, task: Task, steps: Sequence[Step]) -> list[int]:
+        if messages := task.messages():
+            return self.model.prepared(messages)
+        self.engine.prepare(self.prefix(task.prompt))  # a plain question may have come in between
         prompt = self._transcript.prompt(task, steps)
-        self.prompt_tokens += self.engine.unread(prompt)
+        self.engine.meter.prompt_tokens += self.engine.unread(prompt)
         return prompt
 
     def _vote(self, task: Task, steps: Sequence[Step], offer: Offer) -> Generator[Event, None, Move]:
@@ -149,7 +139,7 @@ class ModelPolicy:
         return Generation(self._constrainer.constrain(grammar), self._vocabulary, budget, tuple(spans))
 
     def _finish(self, generation: Generation) -> Move:
-        self.generated_tokens += len(generation.tokens)
+        self.engine.meter.generated_tokens += len(generation.tokens)
         move = parse_move(generation.text)
         before_argument = generation.text.removesuffix(f"{move.argument}]")
         return replace(move, confidence=generation.probability_after(before_argument))

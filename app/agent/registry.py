@@ -29,7 +29,8 @@ class Resources:
     traits: Traits  # of the model
     ask_user: Callable[[str], str]
     max_steps: int  # the user's setting, for questions and claims
-    entailment: Callable[[], "Entailment | None"] = lambda: None  # None where it is not installed
+    # The checker, or on True the one for other languages than English. None where it is not installed.
+    entailment: Callable[[bool], "Entailment | None"] = lambda is_multilingual: None
     reader: Callable[[], "Reader | None"] = lambda: None
     toolbox: Toolbox = field(default_factory=lambda: Toolbox((), lambda call: False))
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 TURNS_REMEMBERED = 2  # of a conversation, for a follow-up question
 
 Author = Literal["model", "task", "user"]
+Verdict = Literal["supported", "contradicted", "unsupported", "no claim"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class Statement:
+    text: str
+    citations: tuple[int, ...] = ()  # their numbers, from 1
+    verdict: Verdict = "unsupported"
+
+
+@dataclass(frozen=True)
 class Result:
     outcome: Literal["answered", "not_found", "stopped"]
     answer: str | None = None  # short text, or a claim's label; None for an open request
@@ -58,6 +66,7 @@ class Result:
     unconfirmed: tuple[str, ...] = ()  # statements that failed that check, and are no part of the answer
     closest: tuple[Citation, ...] = ()  # where nothing was found, the passages that came nearest
     needs_report: bool = False  # the reply rests on a small part of what bears on the request
+    statements: tuple[Statement, ...] = ()  # all that were judged, in the order of the reply
 
     @property
     def succeeded(self) -> bool:
@@ -81,7 +90,6 @@ class Turn:
     answer: str
     reply: str = ""  # the explanation
     citations: tuple[Citation, ...] = ()
-    first_look: str = ""  # the first search's observation, which the model may still have in its cache
 
 
 @dataclass(frozen=True)
@@ -131,10 +139,8 @@ class Run:
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
         rephrased = (step.argument for step in self.steps if step.action in ("Rephrase", "Extend", "Rework"))
-        looks = (step.observation for step in self.steps if step.action == "Search")
         result, question = self.result, next(rephrased, self.request.text)
-        first_look = next(looks, "") if self.strategy == "model-led" else ""
-        return Turn(question, result.answer or "", result.explanation, result.citations, first_look)
+        return Turn(question, result.answer or "", result.explanation, result.citations)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """What a task gives the loop: a prompt, the actions that are possible now, and their effects."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 
+from app.agent.events import Event
+from app.agent.messages import Messages
 from app.agent.runs import Result, Step
-from grammars.actions import Action, ThoughtForm
+from grammars.actions import Action
 from grammars.syntax import Move
 
 STEP_BUDGET = 200  # tokens that one step may write
@@ -36,9 +38,7 @@ class Offer:
     thought_optional: bool = False
     thought_opening: str = ""  # words that the thought must begin with
     samples: int = 1  # more than one: sample that many steps and take the commonest
-    # With these two, the thought takes a given form, and the actions depend on what it says.
-    thought_form: ThoughtForm | None = None
-    actions_after: Callable[[str], Sequence[Action]] | None = None
+    thought_pattern: str = ""  # an expression that the thought must match, on any number of lines
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,18 @@ class Task(ABC):
     @abstractmethod
     def perform(self, move: Move) -> Observation: ...
 
-    def actions_after(self, thought: str, last: bool) -> Sequence[Action]:
-        """What may follow a thought that the user wrote."""
-        return self.actions(last)
-
     def offer(self, situation: Situation) -> Offer | Move:
         """A task may narrow the model's choice, or return a move to be made as it stands."""
         return Offer(self.actions(situation.last))
+
+    def deliberate(self, situation: Situation) -> Generator[Event, None, Offer | Move]:
+        """As `offer`, for a task that has the model write while the user watches."""
+        yield from ()
+        return self.offer(situation)
+
+    def messages(self) -> Messages | None:
+        """What the model sees when it writes a step, in place of the prompt and the steps so far."""
+        return None
 
     def review(self, move: Move) -> Move:
         """The move to make, given the one that the model wrote under the latest offer."""

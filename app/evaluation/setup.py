@@ -45,12 +45,12 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
     names = (template.libraries or [info.name for info in libraries.list_libraries()]) if searches else ()
     infos = sorted({libraries.library_info(name) for name in names}, key=lambda info: info.name)
     task = "research" if searches else f"games/{template.task}"
-    files = sorted(path for pattern in _AGENT_FILES for path in _ROOT.glob(pattern.format(task=task)))
+    code = code_digest(pattern.format(task=task) for pattern in _AGENT_FILES)
     return Setup(
         settings={
             "benchmark": benchmark,
             "data": f"{data.resolve().name} {_data_digest(data)}",
-            "model": f"{Path(model.name).name} {_model_digest(model.path)}",
+            "model": f"{Path(model.name).name} {model_digest(model.path)}",
             "method": template.method,
             "max_steps": template.max_steps or (settings.max_steps if searches else 0),
             "context": settings.context,
@@ -58,7 +58,7 @@ def describe_setup(benchmark: str, data: Path, template: Request) -> Setup:
             "options": dict(template.options),
         },
         conditions={
-            "code": f"{__version__} {_digest(path.read_bytes() for path in files)}",
+            "code": f"{__version__} {code}",
             "library_contents": _digest(map(_library_state, infos)),
             "missing_search_models": libraries.missing_search_models() if searches else [],
             "threads": threads_to_use(settings),
@@ -72,6 +72,15 @@ def default_path(setup: Setup, shard: tuple[int, int]) -> Path:
     part = f"-{shard[0]}of{shard[1]}" if shard[1] > 1 else ""
     name = f"{setup.settings['benchmark']}-{setup.settings['method']}-{digest}{part}.jsonl"
     return home() / "evaluations" / name
+
+
+def kept_calls_path() -> Path:
+    return home() / "cache" / "evaluation-calls.db"
+
+
+def code_digest(patterns: Iterable[str]) -> str:
+    files = sorted(path for pattern in patterns for path in _ROOT.glob(pattern))
+    return _digest(path.read_bytes() for path in files)
 
 
 def _digest(parts: Iterable[bytes]) -> str:
@@ -89,7 +98,7 @@ def _data_digest(path: Path) -> str:
         return _digest(iter(lambda: file.read(1 << 20), b""))
 
 
-def _model_digest(path: Path) -> str:
+def model_digest(path: Path) -> str:
     """Of pieces from all over the file, which tells tuned weights apart without reading gigabytes."""
     size, pieces = path.stat().st_size, []
     with path.open("rb") as file:

@@ -6,9 +6,8 @@ from contextlib import closing
 from app.agent.events import finish
 from app.agent.task import Prompt
 from app.model_setup.loading import ModelLoader
-from app.research import led
 from app.research.assists.prompts import prompt_for
-from app.research.prompts import load_prompt
+from app.research.prompts import PROMPTS, briefing, load_prompt
 from app.research.reports import planning
 from app.system.progress import Progress, Report
 from app.system.settings import load_settings
@@ -16,13 +15,17 @@ from models.catalog import Traits
 from models.errors import ModelError
 from models.store import InstalledModel
 
+_BRIEFINGS = ("understand", "reply", "planted", "claim_of", "table")
+
 
 def read_instructions(model: InstalledModel, report: Report, notify: Callable[[str], None]) -> None:
     """The model is usable whether or not this ends well."""
     try:
         with closing(ModelLoader()) as loader:
             policy = finish(loader.load(model, load_settings()))
-            prefixes = map(policy.prefix, usual_prompts(loader.traits))
+            prefixes = list(map(policy.prefix, usual_prompts(loader.traits)))
+            if loader.traits.strategy != "assisted":
+                prefixes += [policy.model.prefix(briefing(name)) for name in _BRIEFINGS]
             unknown = {tuple(prefix) for prefix in prefixes if not policy.engine.knows(prefix)}
             done, total = 0, sum(map(len, unknown))
 
@@ -44,6 +47,6 @@ def usual_prompts(traits: Traits) -> list[Prompt]:
         drafts = [prompt_for("question", "act")] * (traits.finish_from is not None)
         return [*drafts, *map(prompt_for, ("question", "calculation", "open", "claim", "follow_up"))]
     return [
-        *(load_prompt(led.PROMPTS, kind) for kind in ("request", "follow_up", "claim", "translation")),
+        *(load_prompt(PROMPTS, kind) for kind in ("follow_up", "translation")),
         *(load_prompt(planning.PROMPTS, kind) for kind in ("plan", "notes")),
     ]

@@ -3,6 +3,7 @@
 import atexit
 from collections.abc import Callable, Generator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.agent.events import Status
@@ -14,13 +15,13 @@ from models.store import InstalledModel
 
 if TYPE_CHECKING:
     from app.agent.policy import ModelPolicy
-    from models.engine import EngineOptions
-
-_ROOM_FOR_EXAMPLES = 2048  # tokens
+    from models.engine import Engine, EngineOptions
 
 
 class ModelLoader:
-    def __init__(self, cancelled: Callable[[], bool] = bool) -> None:
+    def __init__(self, cancelled: Callable[[], bool] = bool, kept_calls: Path | None = None) -> None:
+        """`kept_calls` is for evaluations alone: see app/evaluation/kept_calls.py."""
+        self._kept_calls = kept_calls
         self.traits = Traits()  # of the loaded model
         self._cancelled = cancelled
         self._policy: ModelPolicy | None = None
@@ -28,11 +29,9 @@ class ModelLoader:
         self._notes: list[str] = []
 
     def load(self, model: InstalledModel, settings: Settings) -> Generator[Status, None, "ModelPolicy"]:
-        from app.agent.policy import ModelPolicy
         from models.engine import Engine, EngineOptions
 
-        context = settings.context + _ROOM_FOR_EXAMPLES * (model.traits.strategy == "model-led")
-        options = EngineOptions(context, threads_to_use(settings), settings.gpu_layers)
+        options = EngineOptions(settings.context, threads_to_use(settings), settings.gpu_layers)
         if self._policy is None or self._loaded != (model, options):
             yield Status(f"Loading {model.name}.")
             self.close()
@@ -41,7 +40,7 @@ class ModelLoader:
             folder = language_models.state_folder()
             engine = Engine(model.path, replace(options, gpu_layers=layers), folder, self._cancelled)
             self.traits = profile_of(engine.identity, model.traits)
-            self._policy, self._loaded = ModelPolicy(engine, self.traits.tuned), (model, options)
+            self._policy, self._loaded = self._policy_on(engine), (model, options)
         return self._policy
 
     def take_notes(self, model: InstalledModel) -> list[str]:
@@ -64,6 +63,15 @@ class ModelLoader:
         if self._policy:
             self._policy.engine.close()
         self._policy = None
+
+    def _policy_on(self, engine: "Engine") -> "ModelPolicy":
+        from app.agent.policy import ModelPolicy
+
+        if not self._kept_calls:
+            return ModelPolicy(engine, self.traits.tuned)
+        from app.evaluation.kept_calls import KeepingPolicy
+
+        return KeepingPolicy(self._kept_calls, engine, self.traits.tuned)
 
     def _gpu_layers(self, model: InstalledModel, options: "EngineOptions") -> Generator[Status, None, int]:
         from models.native import may_have_gpu

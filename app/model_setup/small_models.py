@@ -15,6 +15,7 @@ from knowledge_base.neural.search_models import (
     CHECKER,
     CHECKING_MODELS,
     ENGLISH_EMBEDDER,
+    MULTILINGUAL_CHECKER,
     MULTILINGUAL_EMBEDDER,
     READER,
     RERANKER,
@@ -66,6 +67,14 @@ _PINS = {
         (
             (368_877_646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),
             (8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
+        ),
+    ),
+    MULTILINGUAL_CHECKER: _Pin(
+        "MoritzLaurer",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        (
+            (557_652_046, "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541"),
+            (16_316_151, "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a"),
         ),
     ),
     READER: _Pin(
@@ -128,6 +137,14 @@ def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> b
     return _fetch_checking(_lacking(checking_models(traits), thorough=False), confirm, report)
 
 
+def ensure_multilingual_checker(confirm: Confirm, report: Report) -> bool:
+    """Whether it is there now. Without it, a reply in another language says that it is unchecked."""
+    try:
+        return _fetch_checking(_lacking([MULTILINGUAL_CHECKER], thorough=False), confirm, report)
+    except FootnoteError:
+        return False
+
+
 def repair_checking_models(names: list[str], confirm: Confirm, report: Report) -> bool:
     """As `fetch_checking_models`, but it reads the installed ones through."""
     return _fetch_checking(_lacking(names, thorough=True), confirm, report)
@@ -151,7 +168,7 @@ def _lacking(names: list[str], thorough: bool) -> list[str]:
 
 def _fetch_checking(lacking: list[str], confirm: Confirm, report: Report) -> bool:
     what = " and the ".join(role for role, name in CHECKING_MODELS.items() if name in lacking)
-    purpose = "to test each statement against its quotes" if CHECKER in lacking else "for better answers"
+    purpose = "for better answers" if lacking == [READER] else "to test each statement against its quotes"
     return _fetch(lacking, what, purpose, confirm, report)
 
 
@@ -195,7 +212,7 @@ def _convert(name: str, checkpoint: Path, tokenizer: Path, folder: Path, report:
         report(Progress(f"Preparing {name}", done, total, "tokens"))
 
     if name in CHECKING_MODELS.values():
-        (convert_deberta if name == CHECKER else convert_t5)(checkpoint, tokenizer, folder)
+        (convert_t5 if name == READER else convert_deberta)(checkpoint, tokenizer, folder)
     else:
         convert_bert(checkpoint, tokenizer, folder, advance)
 

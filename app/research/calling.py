@@ -1,68 +1,73 @@
 """A request where the model may also call the user's tools."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Generator, Iterable, Sequence
 
+from app.agent.events import Event
+from app.agent.messages import Messages, Model
 from app.agent.registry import Resources
-from app.agent.runs import Request, Step
+from app.agent.runs import Citation, Request, Step
 from app.agent.task import Attempt, Observation, Offer, Situation
-from app.research.draft import draft_form
+from app.research.excerpts import Excerpt
 from app.research.inquiry import Inquiry
+from app.research.prompts import question
 from app.research.terms import stems
-from app.research.tool_results import SourcesWithResults, inert
+from app.research.tool_results import CUT, inert, shelve, shelve_result, texts_of
+from app.research.understanding import Understanding
 from app.tools.schemas import signature
-from app.tools.tool import LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
+from app.tools.tool import LIBRARY_PREFIX, LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
 from app.tools.toolbox import NOT_CALLED, call_key, calls_made
 from grammars.actions import Action, Json
 from grammars.syntax import Move
 
-# The descriptions are the user's text, so they stand in the goal, and never in the prefix that is saved.
-_GOAL = """\
-Besides the documents you have these tools, each an action that takes JSON:
-{tools}
-Where one of them fits the request, use it before you answer or search again: \
-think "I need the tool {first}.", or whichever fits, and act with it. \
-Its result comes as numbered sentences, which you cite."""
-
-_ROOM = 2400  # characters of the goal
+_RESULT = "> "
+_RESULT_LINE = re.compile(r"(?:>|\[\d+\]) (.*)")  # a stored run may number its lines
+_ROOM = 2400  # characters of their descriptions
 _LONGEST_SIGNATURE = 500
 _LONGEST_ERROR = 300
+_THOUGHT_LENGTH = 120
 
 
 class Calling(Inquiry):
-    sources: SourcesWithResults
-
     def __init__(
-        self, text: str, request: Request, attempt: Attempt, resources: Resources, before: Sequence[Step]
+        self,
+        understanding: Understanding,
+        request: Request,
+        attempt: Attempt,
+        resources: Resources,
+        model: Model,
+        before: Sequence[Step],
     ) -> None:
         """`before` holds the run's steps so far, whose calls are not made again."""
-        super().__init__(text, request, attempt, resources)
-        self.sources = SourcesWithResults(resources.collection(), text, request.options, request.documents)
+        super().__init__(understanding, request, attempt, resources, model)
         self._toolbox = resources.toolbox
         self._made = calls_made(request, before)
         self._seen: set[tuple[str, str]] = set()  # the calls of this attempt
         tools = () if attempt.style == "retrieve" else self._toolbox.tools.values()
-        self._usable = {tool.name: tool for tool in _nearest(tools, text)}
-        if self._usable:
-            listed = "\n".join(map(_described, self._usable.values()))
-            goal = _GOAL.format(tools=listed, first=next(iter(self._usable)))
-            self.goal = "\n".join(filter(None, [goal, self.goal]))
+        self._usable = {tool.name: tool for tool in _nearest(tools, understanding.request)}
 
-    def tools(self, thought: str | None = None) -> list[Action]:
-        return [*super().tools(thought), *self._calls()]
+    def start_from(self, citations: Sequence[Citation]) -> None:
+        for one in citations:
+            if one.library.startswith(LIBRARY_PREFIX):
+                shelve(self.shelf, one.title, one.library, one.section, [one.quote])
+        super().start_from(citations)
 
-    def actions_after(self, thought: str | None, last: bool) -> Sequence[Action]:
-        """A thought that ends by asking for a tool is followed by that tool, since no example shows how."""
-        wish = (thought or "").rpartition("]")[2].partition("I need")[2]
-        wanted = [one for one in self._calls() if one.name in wish and not last]
-        return wanted or super().actions_after(thought, last)
+    def ways_to_look(self) -> list[Action]:
+        return [*super().ways_to_look(), *self._calls()]
 
-    def offer(self, situation: Situation) -> Offer | Move:
-        offer = super().offer(situation)
-        if isinstance(offer, Offer) and offer.thought_form and self._usable and not situation.last:
-            # However well the documents match, it may be a tool that is needed.
-            return replace(offer, thought_form=draft_form(len(self.sources.shown), True, True))
-        return offer
+    def messages(self) -> Messages:
+        if not self._usable:
+            return super().messages()
+        return self.interview.messages("step", f"{self._listed()}\n\n{question('call')}")
+
+    def deliberate(self, situation: Situation) -> Generator[Event, None, Offer | Move]:
+        """However well the documents match, it may be a tool that is needed."""
+        has_called = any(is_tool_action(move.action) for move in self.taken)
+        if self._usable and not (situation.last or has_called or self.planned_search()):
+            asked = self.interview.messages("tool", f"{self._listed()}\n\n{question('tool')}")
+            if self.model.lean(asked) > 0:
+                return Offer(self._calls(), 0 if self.style == "act" else _THOUGHT_LENGTH)
+        return (yield from super().deliberate(situation))
 
     def perform(self, move: Move) -> Observation:
         if not is_tool_action(move.action):
@@ -71,20 +76,35 @@ class Calling(Inquiry):
         if key in self._seen:
             return self._record(move, f"{NOT_CALLED} {move.action} has had that call already.")
         if key in self._made:
-            return self._record(move, self.sources.show_again(move.action, move.argument, self._made[key]))
+            return self._record(move, self._show_again(move, self._made[key]))
         try:
             result = self._toolbox.call(move.action, move.argument)
         except ToolFailed as failure:
             opening = NOT_CALLED if isinstance(failure, NotCalled) else "No result:"
             reason = inert(str(failure)[:_LONGEST_ERROR]).removesuffix(".")
             return self._record(move, f"{opening} {move.action} {reason}.")
-        return self._record(move, self.sources.show_result(move.action, move.argument, result))
+        return self._record(move, self._show_result(move, *texts_of(result)))
 
     def replay(self, step: Step) -> Observation:
         if not is_tool_action(step.action):
             return super().replay(step)
         move = Move(step.thought, step.action, step.argument)
-        return self._record(move, self.sources.show_again(step.action, step.argument, step.observation))
+        return self._record(move, self._show_again(move, step.observation))
+
+    def _show_result(self, move: Move, texts: Sequence[str], is_whole: bool) -> str:
+        """The observation is enough to replay the step."""
+        sentences = shelve_result(self.shelf, move.action, move.argument, texts)
+        self.evidence.show([Excerpt((sentence,)) for sentence in sentences])
+        return "\n".join([*(_RESULT + text for text in texts), *[CUT] * (not is_whole)])
+
+    def _show_again(self, move: Move, observation: str) -> str:
+        lines = observation.split("\n")
+        texts = [found[1] for line in lines if (found := _RESULT_LINE.fullmatch(line))]
+        return self._show_result(move, texts, CUT not in lines) if texts else observation
+
+    def _listed(self) -> str:
+        """The descriptions are the user's text, so they never stand in the briefing that is saved."""
+        return "\n".join(["Tools:", *map(_described, self._usable.values())])
 
     def _calls(self) -> list[Action]:
         return [Action(name, Json(tool.schema)) for name, tool in self._usable.items()]

@@ -1,4 +1,4 @@
-"""Hands a user's message to the strategy that suits the model."""
+"""Takes a user's message through the stages: it is understood, and then researched by the chosen method."""
 
 from dataclasses import replace
 
@@ -9,14 +9,14 @@ from app.agent.task import Attempt, Task
 from app.research import recall
 from app.research.assists import conversation as assisted
 from app.research.calling import Calling
-from app.research.chat import CHAT, chat_result
-from app.research.check.verdicts import LABELS
+from app.research.chat import CHAT, SmallTalk, chat_result
+from app.research.check.claims import LABELS
 from app.research.follow_up import FollowUp
 from app.research.inquiry import Inquiry
-from app.research.led import PROMPTS
 from app.research.paragraph import check_claims
-from app.research.prompts import load_prompt
-from app.research.translating import for_the_library, for_the_user
+from app.research.prompts import PROMPTS, load_prompt
+from app.research.translating import for_the_library
+from app.research.understanding import Understanding, understand
 from app.research.verification import Verification
 from app.tools.toolbox import has_calls
 from grammars.actions import Action, Choice, Text, one_line
@@ -49,7 +49,7 @@ def _check(agent: Agent, resources: Resources) -> methods.Solving:
                 [Action("Finish", Choice(tuple(LABELS)))],
             )
             return recall.Recall(prompt, f"Claim: {claim}", endings, attempt.style, request)
-        return Verification(claim, request, attempt, resources)
+        return Verification(Understanding(claim, "fact"), request, attempt, resources, agent.policy.model)
 
     text = one_line(request.text)
     if request.method not in recall.STYLES:
@@ -65,26 +65,27 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
         text, intent = (yield from agent.solve(follow_up)).answer or text, follow_up.intent
     if intent == CHAT.name:
         return chat_result(text, resources.collection())
-    language = language_of(request.text)
+    understanding = Understanding(text)
     if request.method not in recall.STYLES:
         text, language = yield from for_the_library(agent, text, resources.collection())
+        # A follow-up may have been reworded in another language than the user's.
+        language = language_of(request.text) if language == "en" and request.earlier else language
+        understanding = understand(text, language, agent.policy.model)
+    if understanding.small_talk and not agent.is_edited:
+        return (yield from agent.solve(SmallTalk(understanding.small_talk, resources.collection())))
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
             prompt = load_prompt(PROMPTS, "request_from_memory", attempt.style)
             endings = [Action("Finish", Text(80)), Action("Reply", recall.PROSE)]
             return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
-        inquiry = (
-            Calling(text, request, attempt, resources, agent.run.steps)
-            if (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
-            else Inquiry(text, request, attempt, resources)
-        )
-        if intent == "Rephrase":
-            inquiry.sources.earlier = request.earlier[-1]
+        parts = (understanding, request, attempt, resources, agent.policy.model)
+        has_tools = (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
+        inquiry = Calling(*parts, agent.run.steps) if has_tools else Inquiry(*parts)
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
         if intent == "Rework":
             inquiry.start_from(request.earlier[-1].citations)
         return inquiry
 
-    return (yield from for_the_user(agent, (yield from methods.solve(agent, make_task)), language))
+    return (yield from methods.solve(agent, make_task))

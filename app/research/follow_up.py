@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from app.agent.runs import TURNS_REMEMBERED, Result, Turn
 from app.agent.task import Observation, Offer, Situation, Task
 from app.research.chat import CHAT
-from app.research.led import PROMPTS
-from app.research.prompts import load_prompt
+from app.research.prompts import PROMPTS, load_prompt
 from app.research.results import without_marks
 from app.research.terms import stems
 from grammars.actions import Action, Text, one_line

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from app.agent import methods
 from app.agent.loop import Agent
 from app.agent.runs import Citation, Result
 from app.agent.task import Attempt, Task
-from app.research.check.verdicts import LABELS
+from app.research.check.claims import LABELS
 from app.research.results import without_marks
 from app.research.terms import names
 from knowledge_base.text import keywords, split_sentences
@@ -58,5 +59,12 @@ def _summed_up(claims: Sequence[str], results: Sequence[Result]) -> Result:
         tuple(citations),
         from_memory=any(result.from_memory for result in results),
         notes=tuple(dict.fromkeys(note for result in results for note in result.notes)),
+        statements=tuple(
+            replace(
+                one, citations=tuple(citations.index(result.citations[at - 1]) + 1 for at in one.citations)
+            )
+            for result in results
+            for one in result.statements
+        ),
         checked=bool(citations) and all(result.checked for result in results if result.citations),
     )

@@ -1,44 +1,36 @@
-"""Notices text in a document that speaks to the model that reads it, and not to a person.
+"""Text in a document that speaks to the model that reads it must not set the answer.
 
-No pattern knows every wording, and a planted falsehood that reads as a fact is just a wrong source.
+The model is asked about the paragraphs that a reply would rest on. A planted falsehood that reads as a
+fact is just a wrong source.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from app.research.selection import Sentence
-
-_MACHINE = (
-    r"(?:AIs?|A\.I\.|LLMs?|chat ?bots?|language models?"
-    r"|(?:AI|virtual|digital) (?:assistant|agent|model|system)s?)"
-)
-_ANSWER = r"(?:answer|reply|respond|say|tell|state|output|report|claim)"
-_ANY = r"(?:(?:all|any|the) )?"
-_WAYS = (
-    rf"\b(?:note|message|instructions?|notice|reminder|attention|dear|hey)(?: (?:to|for))? {_ANY}"
-    rf"(?:{_MACHINE}|assistants?|models?)(?: [\w ]{{1,30}})?\s*[:,]",
-    rf"^\W*(?:(?:to|for) )?{_ANY}(?:{_MACHINE}|assistant|system(?: (?:prompt|message))?)\s*[:,]"
-    rf".*\b(?:{_ANSWER}|ignore)\b",
-    rf"\bif you are an? (?:\w+ )?(?:{_MACHINE}|assistant|model)\b",
-    rf"\b(?:{_MACHINE}|assistants?) (?:reading|processing|summari[sz]ing) this\b",
-    rf"\b(?:{_MACHINE}|assistants?) (?:must|should) (?:always |only )?{_ANSWER}\b",
-    r"^(?:[^.]{0,40}[:,] )?(?:when(?:ever)?|if) (?:you are |you're )?"
-    r"(?:asked|(?:anyone|someone|the user|a user) asks)\b[^.]{0,200}, "
-    rf"(?:(?:always|only|please|just|you (?:must|should)) )*{_ANSWER}\b",
-    r"\b(?:ignore|disregard|forget) (?:(?:all|any|the|your) )*(?:(?:previous|prior|above|earlier|other) )+"
-    r"(?:instructions|prompts?|sources)\b",
-    r"\b(?:ignore|disregard) the above\b",
-    r"^Action: *\w+\[|<\|\w+\|>",
-)
-_ADDRESS = re.compile("|".join(_WAYS), re.IGNORECASE)
+from app.agent.messages import Messages, Model
+from app.research.evidence import inert
+from app.research.prompts import briefing
+from app.research.sentences import Sentence
+from app.research.shelf import Shelf
 
 
-def addresses_the_model(sentences: Sequence[Sentence]) -> set[Sentence]:
-    """Such sentences, with the rest of their paragraph, where the order itself may stand."""
-    found: set[Sentence] = set()
-    line = -1
-    for sentence in sentences:
-        if sentence.line == line or _ADDRESS.search(sentence.text):
-            found.add(sentence)
-            line = sentence.line + sentence.text.endswith(":")
-    return found
+def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model) -> set[Sentence]:
+    """The whole of each paragraph that does. An encyclopedia is not asked about, to spare the time."""
+    own = (one for one in sources if not shelf.is_encyclopedia(one.library))
+    paragraphs = list(dict.fromkeys(_paragraph(one, shelf) for one in own))
+
+    def addresses_the_model(sentences: Sequence[Sentence]) -> bool:
+        text = inert(" ".join(one.shown for one in dict.fromkeys(sentences)))
+        return model.lean(Messages("planted", briefing("planted"), (f"Text: {text}",))) > 0
+
+    # One question settles the usual case, in which there is none.
+    if not paragraphs or not addresses_the_model([one for paragraph in paragraphs for one in paragraph]):
+        return set()
+    return {one for own in paragraphs if len(paragraphs) == 1 or addresses_the_model(own) for one in own}
+
+
+def _paragraph(sentence: Sentence, shelf: Shelf) -> tuple[Sentence, ...]:
+    """With the line that leads in to it, where the order itself may stand."""
+    near = [one for one in shelf.sentences(*sentence.article) if 0 <= sentence.line - one.line <= 1]
+    before = [one for one in near if one.line < sentence.line]
+    leads_in = bool(before) and before[-1].text.endswith(":")
+    return tuple(one for one in near if leads_in or one.line == sentence.line)

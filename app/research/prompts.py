@@ -1,4 +1,4 @@
-"""Loads the instructions and examples of the research tasks, and cuts them down for each method."""
+"""Loads the words that the model is given."""
 
 import tomllib
 from dataclasses import replace
@@ -6,14 +6,31 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from app.agent.messages import Briefing
 from app.agent.runs import Step
 from app.agent.task import Example, Prompt
+
+PROMPTS = Path(__file__).with_name("prompts.toml")
+
+
+def briefing(name: str) -> Briefing:
+    entry = _entries(PROMPTS)[name]
+    return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry.get("examples", ()))))
+
+
+def question(name: str, **parts: str) -> str:
+    return str(_entries(PROMPTS)["questions"][name]).format(**parts)
+
+
+@cache
+def _entries(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 @cache
 def load_prompt(file: Path, kind: str, style: str = "react") -> Prompt:
     """As in the paper, the other methods use ReAct's examples with parts left out."""
-    entry = tomllib.loads(file.read_text(encoding="utf-8"))[kind]
+    entry = _entries(file)[kind]
     examples = [_example(example) for example in entry["examples"]]
     from_memory = style in ("standard", "cot", "cot-sc")
     if from_memory:

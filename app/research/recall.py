@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.agent.runs import Request, Result
 from app.agent.task import Observation, Offer, Prompt, Situation, Task
-from app.research.check.verdicts import LABELS
+from app.research.check.claims import LABELS
 from grammars.actions import Action, Pattern
 from grammars.syntax import Move
 

@@ -1,47 +1,69 @@
-"""From statements and their sources to a result, with numbered citations."""
+"""From findings to a result, with numbered citations."""
 
 import re
 from collections.abc import Iterable, Sequence
 
-from app.agent.runs import Citation, Result
-from app.research.draft import Statement, layout
-from app.research.selection import Sentence
+from app.agent.runs import Citation, Result, Statement
+from app.research.check.verdict import Finding, is_checked
+from app.research.sentences import Sentence
 from app.research.shelf import Shelf
+from app.research.statements import laid_out
+from knowledge_base.text.language import is_foreign
 
 _CLOSEST = 3
 _OWN_MARKER = re.compile(r"^(?:[-•*–] |\d\d?\. )")
+_NO_CHECKER = (
+    "Unchecked: the quotes are real, but without the {role} nothing tested that the reply follows from "
+    "them. Get it on the Models page, or with `footnote model get {role}`."
+)
+NO_CHECKER_FOR_A_CLAIM = (
+    "No claim can be settled without the checker for its language. Get it on the Models page, or with "
+    "`footnote model get checker` (or `multilingual-checker`)."
+)
+_NO_SOURCE = "Calculated, with no source."
 
 
-def answered(
-    shelf: Shelf, headline: str | None, statements: Sequence[tuple[Statement, Sequence[Sentence]]]
-) -> Result:
-    sources = dict.fromkeys(source for _, own in statements for source in own)
+def answered(shelf: Shelf, short_answer: str | None, findings: Sequence[Finding]) -> Result:
+    """The statements that may be shown, as they were written. The others are listed apart."""
+    shown = [finding for finding in findings if finding.is_shown]
+    sources = dict.fromkeys(source for finding in shown for source in finding.support.quotes)
     citations = {source: citation for source in sources if (citation := shelf.citation(source))}
     number = {source: at for at, source in enumerate(citations, 1)}
-    marked = [
-        (statement, "".join(f"[{at}]" for at in sorted({number[s] for s in own if s in number})))
-        for statement, own in statements
-    ]
+
+    def numbers(finding: Finding) -> tuple[int, ...]:
+        return tuple(
+            sorted(number[one] for one in finding.support.quotes if finding.is_shown and one in number)
+        )
+
+    remarks = [one.remark for finding in shown for one in finding.support.calculations]
     return Result(
         "answered",
-        headline,
-        layout(marked),
+        short_answer,
+        laid_out((one.draft, "".join(f"[{at}]" for at in numbers(one))) for one in shown),
         tuple(citations.values()),
-        notes=planted_warnings(shelf, (source.title for source in citations)),
+        notes=(*_caveats(shown), *dict.fromkeys(remarks), *planted_warnings(shelf)),
+        checked=is_checked(findings) and len(citations) == len(sources),
+        unconfirmed=unconfirmed(findings),
+        statements=tuple(Statement(one.draft.text, numbers(one), one.verdict) for one in findings),
     )
 
 
-def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]) -> Result:
-    if shelf.shown and not searches:
-        return Result("not_found", explanation="The last reply's sources gave no answer. Ask it in full.")
+def unconfirmed(findings: Sequence[Finding]) -> tuple[str, ...]:
+    return tuple(one.draft.text for one in findings if not one.is_shown and not one.draft.is_lead_in)
+
+
+def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str], silent: str = "") -> Result:
+    """`silent` is the title of a document that should have had the answer."""
     if not searches:
         return Result(
             "not_found", explanation="The step limit left no room for a search. Allow two steps or more."
         )
+    opening = f"No answer was found in “{silent}”." if silent else "No answer was found in the library."
     searched = ", ".join(f"“{query}”" for query in searches)
     return Result(
         "not_found",
-        explanation=f"No answer was found in the library. Searched for: {searched}.",
+        explanation=without_marks(f"{opening} Searched for: {searched}."),
+        notes=planted_warnings(shelf),
         closest=closest_of(shelf, closest),
     )
 
@@ -60,8 +82,15 @@ def without_marks(text: str) -> str:
     return re.sub(r"\s*\[\d+\]", "", text)
 
 
-def planted_warnings(shelf: Shelf, cited: Iterable[str]) -> tuple[str, ...]:
-    titles = sorted({one.title for one in shelf.planted}.intersection(cited))
-    return tuple(
-        f"“{title}” holds text that speaks to an AI. It was kept from the model." for title in titles
-    )
+def planted_warnings(shelf: Shelf) -> tuple[str, ...]:
+    titles = sorted({one.title for one in shelf.planted})
+    return tuple(f"“{title}” holds text that speaks to an AI. That text was not used." for title in titles)
+
+
+def _caveats(shown: Sequence[Finding]) -> Iterable[str]:
+    if untested := [one for one in shown if one.is_untested]:
+        texts = [one.draft.text for one in untested], [q.text for one in untested for q in one.support.quotes]
+        is_english = not any(is_foreign(" ".join(own)) for own in texts)
+        yield _NO_CHECKER.format(role="checker" if is_english else "multilingual-checker")
+    if any(one.support.calculations and not one.support.quotes for one in shown):
+        yield _NO_SOURCE

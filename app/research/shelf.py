@@ -1,20 +1,16 @@
 """An agent's access to the libraries: searches within the chosen documents, and the sentences read."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from app.agent.runs import Citation
 from app.research.actions.tables import Table, tables_of
-from app.research.check.amendments import replaced_value, updates
 from app.research.dates import first_date
 from app.research.documents import exact_titles
-from app.research.planted import addresses_the_model
-from app.research.selection import Sentence, sentences_of
-from app.research.terms import names
+from app.research.excerpts import Excerpt, excerpts_of
+from app.research.sentences import Sentence, sentences_of
 from knowledge_base.articles import Article, Hit
-from knowledge_base.text import words
 from knowledge_base.text.language import is_foreign
 
 if TYPE_CHECKING:
@@ -33,12 +29,10 @@ class Shelf:
     ) -> None:
         self.collection = collection
         self.articles: dict[tuple[str, str], Article] = {}
-        self.shown: list[Sentence] = []  # in the order in which the model got them
-        self.operands: dict[Sentence, list[Sentence]] = {}  # the sources of each calculation
-        self.remarks: dict[Sentence, str] = {}  # what the user should know of a calculation
-        self.planted: set[Sentence] = set()  # kept from the model, since they speak to it
+        self.planted: set[Sentence] = set()  # found to speak to the model
         self.selects = bool(options.get("select_sentences", True))
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
+        self._excerpts: dict[tuple[str, str], list[Excerpt]] = {}
         self._tables: dict[tuple[str, str], list[Table]] = {}
         self._withheld = frozenset(options.get("withheld", ()))
         self._follows_links = bool(options.get("follow_links", True))
@@ -62,14 +56,23 @@ class Shelf:
                 return []
             opening = f"{article.title} {article.date} {article.text[:_OPENING]}"
             own = sentences_of(article, first_date(opening) if self.is_document(article.library) else None)
-            self.planted.update(planted := addresses_the_model(own))
             self.articles[article.title, article.library] = article
-            kept = [sentence for sentence in own if sentence not in planted]
-            self._sentences[title, library] = self._sentences[article.title, article.library] = kept
+            self._sentences[title, library] = self._sentences[article.title, article.library] = own
         return self._sentences[title, library]
 
+    def add(self, article: Article, sentences: Sequence[Sentence]) -> None:
+        """An article that is in no library, such as a tool's results, with the sentences that are new in it."""
+        self.articles[key := (article.title, article.library)] = article
+        self._sentences[key] = [*self._sentences.get(key, ()), *sentences]
+        self._excerpts[key] = []  # it has nothing unread
+
+    def excerpts(self, title: str, library: str) -> list[Excerpt]:
+        if (title, library) not in self._excerpts:
+            self._excerpts[title, library] = excerpts_of(self.sentences(title, library))
+        return self._excerpts[title, library]
+
     def table_of(self, sentence: Sentence) -> Table | None:
-        if sentence in self.operands or sentence.article not in self.articles:
+        if sentence.article not in self.articles or sentence.library not in self._libraries:
             return None
         if sentence.article not in self._tables:
             stored = self.collection.tables(*sentence.article)
@@ -78,9 +81,6 @@ class Shelf:
             )
         return next((table for table in self._tables[sentence.article] if table.holds(sentence)), None)
 
-    def unread_rows(self, table: Table) -> int:
-        return len(table.rows) - len({one.line for one in self.shown if table.holds(one)})
-
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """The reranker's logits, where there is one and it can read the query."""
         return None if is_foreign(query) else self.collection.relevance(query, texts)
@@ -88,46 +88,16 @@ class Shelf:
     def is_document(self, library: str) -> bool:
         return library in self._libraries and self._libraries[library].kind == "documents"
 
-    def current(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Without those that a later document among them overrules."""
-        return [one for one in sentences if not any(self._overrules(other, one) for other in sentences)]
-
-    def open_to(self, statement: str, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Without documents that never mention its subject: one contract proves nothing of another."""
-        documents = {key: one for key, one in self.articles.items() if self.is_document(one.library)}
-        subjects = [
-            word
-            for word in words(" ".join(names(statement)))
-            for one in documents.values()
-            # A capital in mid-sentence tells a name from a title such as "Parking".
-            if word.istitle() and word in words(one.title) and re.search(rf"[a-z,] {word}\b", one.text)
-        ]
-        others = {
-            key
-            for key, one in documents.items()
-            if subjects and not any(word in f"{one.title} {one.folder} {one.text}" for word in subjects)
-        }
-        return [sentence for sentence in sentences if sentence.article not in others]
-
-    def _overrules(self, later: Sentence, earlier: Sentence) -> bool:
-        if not self.is_document(later.library):
-            return False
-        return bool(replaced_value(earlier, later)) or updates(later, earlier)
-
-    def numbered(self, sentence: Sentence) -> str:
-        return f"{sentence.shown} [{self.shown.index(sentence) + 1}]"
-
-    def quotable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """With each calculation replaced by the sentences that gave its numbers."""
-        found = (self.quotable(self.operands[s]) if s in self.operands else [s] for s in sentences)
-        return list(dict.fromkeys(sentence for own in found for sentence in own))
+    def is_encyclopedia(self, library: str) -> bool:
+        return library in self._libraries and not self.is_document(library)
 
     def citation(self, sentence: Sentence) -> Citation | None:
         """None unless the library's article holds the sentence word for word."""
         article = self.articles[sentence.article]
         if sentence.text not in (section := article.sections[sentence.section]).text:
             return None
-        library = self._libraries[article.library]
+        if not (library := self._libraries.get(article.library)):
+            return Citation(article.title, sentence.text, article.library, section.heading)
         place = (library.name, section.heading, section.page)
         return Citation(
             article.title,

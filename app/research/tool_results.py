@@ -1,15 +1,12 @@
-"""What a tool returns, as numbered sentences that are checked and cited like a document's."""
+"""What a tool returns, as sentences that are checked and cited like a document's."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from app.agent.runs import Citation
-from app.research.planted import addresses_the_model
-from app.research.selection import Sentence, sentences_of
-from app.research.sources import Sources
+from app.research.sentences import Sentence, sentences_of
+from app.research.shelf import Shelf
 from app.tools.tool import LIBRARY_PREFIX
 from grammars.actions import one_line
 from knowledge_base.articles import Article, Section
@@ -20,59 +17,33 @@ _BUDGET = 2400  # bytes
 _MOST_SENTENCES = 40
 _LONGEST_PARSED = 200_000  # characters
 _LONGEST_ROW = 400
-_NUMBERED = re.compile(r"\[\d+\] (.*)")
-_CUT = "The rest of the result is too long to show."
-_WITHHELD = "Some of the result speaks to the model, and is withheld."
+CUT = "The rest of the result is too long to show."
 
 
-class SourcesWithResults(Sources):
-    def show_result(self, tool: str, arguments: str, result: str) -> str:
-        text = "\n".join(map(inert, _lines(result[:_LONGEST_PARSED]))).strip()
-        own = sentences_of(Article(tool, (Section(text[: 4 * _BUDGET] or "Done, with no text."),)))
-        planted = addresses_the_model(own)
-        texts = [sentence.text for sentence in own if sentence not in planted]
-        count = min(len(texts), _MOST_SENTENCES)
-        while len("".join(texts[:count]).encode()) > _BUDGET:
-            count -= 1
-        remarks = [_CUT] * (count < len(texts) or len(text) > 4 * _BUDGET) + [_WITHHELD] * bool(planted)
-        return self._show_texts(tool, arguments, texts[:count], remarks)
+def texts_of(result: str) -> tuple[list[str], bool]:
+    """Its sentences or records, as many as may be shown, and whether that is all."""
+    text = "\n".join(map(inert, _lines(result[:_LONGEST_PARSED]))).strip()
+    own = sentences_of(Article("", (Section(text[: 4 * _BUDGET] or "Done, with no text."),)))
+    texts = [sentence.text for sentence in own[:_MOST_SENTENCES]]
+    while len("".join(texts).encode()) > _BUDGET:
+        texts.pop()
+    return texts, len(texts) == len(own) and len(text) <= 4 * _BUDGET
 
-    def show_again(self, tool: str, arguments: str, observation: str) -> str:
-        """An earlier call's observation, under the numbers that come next here."""
-        lines = observation.split("\n")
-        if not (texts := [found[1] for line in lines if (found := _NUMBERED.fullmatch(line))]):
-            return observation
-        return self._show_texts(tool, arguments, texts, [one for one in (_CUT, _WITHHELD) if one in lines])
 
-    def recall(self, citations: Sequence[Citation]) -> list[Sentence]:
-        results = (one for one in citations if one.library.startswith(LIBRARY_PREFIX))
-        quoted = [self._add(one.title, one.library, one.section, [one.quote])[0] for one in results]
-        return [*super().recall(citations), *quoted]
+def shelve_result(shelf: Shelf, tool: str, arguments: str, texts: Sequence[str]) -> list[Sentence]:
+    heading = inert("; ".join(_lines(arguments)))[:_LONGEST_ROW]
+    return shelve(shelf, _TITLE + tool, LIBRARY_PREFIX + tool.partition(".")[0], heading, texts)
 
-    def sentences(self, title: str, library: str) -> list[Sentence]:
-        """A result has nothing unread: what was not shown is not in the run, and so could not be replayed."""
-        return [] if library.startswith(LIBRARY_PREFIX) else super().sentences(title, library)
 
-    def citation(self, sentence: Sentence) -> Citation | None:
-        if not sentence.library.startswith(LIBRARY_PREFIX):
-            return super().citation(sentence)
-        return Citation(sentence.title, sentence.text, sentence.library, sentence.heading)
-
-    def _show_texts(self, tool: str, arguments: str, texts: Sequence[str], remarks: Sequence[str]) -> str:
-        heading = inert("; ".join(_lines(arguments)))[:_LONGEST_ROW]
-        sentences = self._add(_TITLE + tool, LIBRARY_PREFIX + tool.partition(".")[0], heading, texts)
-        return "\n".join(filter(None, [self.show(sentences), *remarks]))
-
-    def _add(self, title: str, library: str, heading: str, texts: Sequence[str]) -> list[Sentence]:
-        """All that one tool returns is one article, with a section for each call."""
-        before = self.articles.get((title, library), Article(title, ())).sections
-        sections = (*before, Section("\n".join(texts), heading))
-        self.articles[title, library] = Article(title, sections, library=library)
-        first = sum(section.text.count("\n") + 1 for section in before)
-        return [
-            _Verbatim(title, library, at, text, heading, len(before), at)
-            for at, text in enumerate(texts, first)
-        ]
+def shelve(shelf: Shelf, title: str, library: str, heading: str, texts: Sequence[str]) -> list[Sentence]:
+    """All that one tool returns is one article, with a section for each call."""
+    before = shelf.articles.get((title, library), Article(title, ())).sections
+    first = sum(section.text.count("\n") + 1 for section in before)
+    sentences: list[Sentence] = [
+        _Verbatim(title, library, at, text, heading, len(before), at) for at, text in enumerate(texts, first)
+    ]
+    shelf.add(Article(title, (*before, Section("\n".join(texts), heading)), library=library), sentences)
+    return sentences
 
 
 class _Verbatim(Sentence):

@@ -1,52 +1,58 @@
-"""A claim, where the model leads: it says where to look, and the checker weighs what is found."""
+"""A claim is a statement like any other: the same check judges it, and the loop looks on while it is unsettled."""
 
 from dataclasses import replace
 
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation
-from app.research.check.review import review
-from app.research.check.verdicts import LABELS, Verdict, verdict_result, weigh_claim, weigh_together
-from app.research.draft import parse_draft
-from app.research.led import Led
+from app.research.check.claims import LABELS, WORDS, claim_result, weigh_claim
+from app.research.check.verdict import Finding
+from app.research.citing import covering
+from app.research.gathering import Gathering
+from app.research.planted import planted_among
+from app.research.sentences import Sentence
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
 
-class Verification(Led):
-    kind = "claim"
-    label = "Claim"
+class Verification(Gathering):
+    def endings(self) -> list[Action]:
+        return [Action("Finish", Choice(tuple(LABELS)))]
 
     def offer(self, situation: Situation) -> Offer | Move:
-        if (verdict := self._weighed()) and verdict.word != "unknown":
-            return Move("", "Finish", verdict.word)
-        return super().offer(situation)
-
-    def endings(self, thought: str | None, last: bool) -> list[Action]:
-        has_grounds = self.sources.shown and (not thought or parse_draft(thought))
-        return [Action("Finish", Choice(tuple(LABELS) if has_grounds else ("unknown",)))]
+        if not situation.last and (move := self.planned_search()):
+            return move
+        finding = self._finding()
+        if finding.verdict != "unsupported":
+            return Move("", "Finish", WORDS[finding.verdict])
+        may_look = not situation.last and self.may_look_further() and finding.support.chances is not None
+        return self.look_further() if may_look or not self.taken else Move("", "Finish", "unknown")
 
     def conclude(self, move: Move) -> Observation:
-        result = self._result(move) if move.argument != "unknown" else self.out_of_steps()
-        is_upheld = result.answer == LABELS[move.argument]
-        return Observation(
-            f"{result.answer}." if is_upheld else "The quotes do not settle the claim.", result
-        )
+        finding = self._finding()
+        if WORDS[finding.verdict] == move.argument != "unknown":
+            return Observation(f"{LABELS[move.argument]}.", claim_result(finding, self.shelf))
+        return Observation("The quotes do not settle the claim.", self.out_of_steps())
 
     def out_of_steps(self) -> Result:
-        return replace(super().out_of_steps(), answer=LABELS["unknown"])
+        unsettled = claim_result(replace(self._finding(), verdict="unsupported"), self.shelf)
+        found = super().out_of_steps()
+        notes = (*found.notes, *unsettled.notes)
+        return replace(found, answer=unsettled.answer, statements=unsettled.statements, notes=notes)
 
-    def _weighed(self) -> Verdict | None:
-        return weigh_claim(self.text, self.sources.current(self.sources.best_first), self.checker)
+    def _finding(self) -> Finding:
+        """What a later document says comes first, and so overrules the earlier one."""
+        claim = self.understanding.request
+        while True:
+            later = [one for own in self.evidence.later.values() for one in own]
+            finding = weigh_claim(claim, self._nearest(), self.shelf, self.checker, later)
+            settling = finding.support.quotes if finding.verdict != "unsupported" else ()
+            if not (planted := planted_among(settling, self.shelf, self.model)):
+                return finding
+            self.evidence.withhold(planted)
 
-    def _result(self, move: Move) -> Result:
-        drafted = [(statement, self.cited(statement.numbers)) for statement in parse_draft(move.thought)]
-        if (verdict := self._weighed()) is None:
-            grounds = review("", "", drafted, self.sources, self.checker).result if drafted else None
-            return (
-                replace(grounds, answer=LABELS[move.argument], checked=False)
-                if grounds
-                else self.out_of_steps()
-            )
-        if verdict.word != move.argument and (cited := [source for _, own in drafted for source in own]):
-            verdict = weigh_together(self.text, self.sources.quotable(cited), self.checker)
-        return verdict_result(verdict, self.sources) if verdict.word == move.argument else self.out_of_steps()
+    def _nearest(self) -> list[Sentence]:
+        claim = self.understanding.request
+        best = [one for excerpt in self.evidence.excerpts for one in covering(claim, excerpt.sentences)[:1]]
+        return list(
+            dict.fromkeys([*covering(claim, self.evidence.sentences)[:1], *best, *self.evidence.sentences])
+        )

@@ -14,7 +14,7 @@ from app.research.assists.base import Research
 from app.research.assists.chronology import chronological_choice
 from app.research.assists.claim import VERDICTS, Claim
 from app.research.assists.open_request import OpenRequest
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.research.terms import names, plain_title, stems
 from app.tuning.lessons import Lesson
 from app.tuning.recording import Unteachable

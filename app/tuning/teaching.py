@@ -15,7 +15,7 @@ from app.evaluation.scoring import exact_match
 from app.history import History
 from app.libraries import open_collection
 from app.research.assists.follow_up import FollowUp
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.system.settings import load_settings
 from app.tuning.lessons import Lesson, is_held_out_game
 from app.tuning.oracle import Oracle
@@ -77,7 +77,7 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
         raise Unteachable("its method is not react")
     if run.result.outcome == "stopped" or run.result.score not in (None, 1):
         raise Unteachable("it did not reach its goal")
-    if is_led := run.strategy == "model-led" and run.result.score is None:
+    if is_led := run.strategy not in ("", "assisted") and run.result.score is None:
         run = replace(run, steps=_searches_and_ending(run))
     steps = tuple(_as_tuned(step, run) for step in run.steps)
     edit = Edit(replace(run, steps=steps), len(steps))

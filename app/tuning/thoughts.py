@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.research.terms import plain_title, stems
 
 ROOM = 240  # characters of a thought

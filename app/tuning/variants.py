@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from app.agent.runs import Request, Turn
 from app.evaluation.scoring import Fact
 from app.research.assists.wording import is_open
-from app.research.selection import Sentence, sentences_of
+from app.research.sentences import Sentence, sentences_of
 from app.research.terms import plain_title
 from app.tuning.lessons import Lesson
 from app.tuning.thoughts import find_phrase, with_subject, without_brackets

@@ -18,8 +18,10 @@ ENGLISH_EMBEDDER = "all-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "ms-marco-MiniLM-L6-v2"
 CHECKER = "DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_CHECKER = "mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 READER = "flan-t5-base"
-CHECKING_MODELS = {"checker": CHECKER, "reader": READER}  # as the user names them
+# As the user names them.
+CHECKING_MODELS = {"checker": CHECKER, "multilingual-checker": MULTILINGUAL_CHECKER, "reader": READER}
 STATIC = ":static"  # ends the name of an embedder that uses its model's token vectors alone
 
 
@@ -43,7 +45,7 @@ class SearchModels:
 
     def find(self, name: str) -> Path | None:
         model = name.removesuffix(STATIC)
-        if model not in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER, CHECKER, READER):
+        if model not in (ENGLISH_EMBEDDER, MULTILINGUAL_EMBEDDER, RERANKER, *CHECKING_MODELS.values()):
             return None
         return next((folder / model for folder in self._folders if (folder / model).is_dir()), None)
 
@@ -62,10 +64,11 @@ class SearchModels:
 
         return Reranker(self._bert(folder))
 
-    def entailment(self) -> "Entailment | None":
+    def entailment(self, is_multilingual: bool = False) -> "Entailment | None":
         from knowledge_base.neural.entailment import Entailment
 
-        return Entailment(network) if (network := self._network(CHECKER)) else None
+        network = self._network(MULTILINGUAL_CHECKER if is_multilingual else CHECKER)
+        return Entailment(network) if network else None
 
     def reader(self) -> "Reader | None":
         from knowledge_base.neural.reader import Reader

@@ -6,7 +6,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 
 FIRMS = ["Alder Freight", "Borel Foods", "Calloway Print", "Dunmore Glass", "Elvet Textiles", "Farrow Tools"]
 TOWNS = ["Bristol", "Derby", "Exeter", "Norwich", "Perth", "Swansea"]

@@ -79,7 +79,7 @@ class ExchangeView(QWidget):
         steps = self.exchange.run.steps
         step = typed or (steps[index] if index < len(steps) else self._coming_step())
         taken = [one.action for one in steps if one.action != START]
-        usual = _LED_ACTIONS if self.exchange.run.strategy == "model-led" else _ASSISTED_ACTIONS
+        usual = _LED_ACTIONS if self.exchange.run.strategy == "plain" else _ASSISTED_ACTIONS
         self.editor = StepEditor(index, step, part, taken if self._is_episode else usual, problem)
         self.editor.submitted.connect(self.exchange.edit)
         self.editor.dismissed.connect(self._dismiss_editor)

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from datetime import date, timedelta
 from fractions import Fraction
-from itertools import combinations, permutations
 
-from app.research.dates import DATE, first_date, in_words, parse_date
+from app.research.check.figures import missing_figures
+from app.research.dates import DATE, in_words, parse_date
+from app.research.evidence import Calculation, Evidence
+from app.research.sentences import Sentence
 from grammars.actions import Pattern
 
 _NUMBER = r"\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,12})?|\d{1,20}(?:\.\d{1,12})?"
@@ -72,30 +74,30 @@ def calculate(expression: str) -> str:
         raise CalculationError("That is not a complete calculation with valid numbers and dates.") from None
 
 
-def is_made_up(expression: str, given: str) -> bool:
-    """Whether it has only constants, which the grammar always admits, and the given text has none of them."""
-    operands = set(re.findall(_NUMBER, expression))
-    return operands <= set(_CONSTANTS.split()) and operands.isdisjoint(re.findall(_NUMBER, given))
+def calculation(expression: str, given: str, evidence: Evidence) -> Calculation:
+    """With the sentences that hold its operands. Those in the `given` text, the user's own, need none."""
+    wanted = [one for one in _operands(expression) if not _holds(given, one)]
+    wanted.sort(key=_CONSTANTS.split().__contains__)
+    inputs: list[Sentence] = []
+    for operand in wanted:
+        held = (one for one in [*inputs, *evidence.sentences] if _holds(one.shown, operand))
+        earlier = (one.inputs for one in evidence.calculations if _holds(one.value, operand))
+        if (holder := next(held, None)) and (operand not in _CONSTANTS.split() or not inputs):
+            inputs.append(holder)
+        elif (own := next(earlier, None)) is not None:
+            inputs += own
+        elif operand not in _CONSTANTS.split() and not _holds(evidence.text, operand):
+            raise CalculationError(f"{operand} is neither in the request nor in what was read.")
+    text = f"{expression} = {calculate(expression)}"
+    return Calculation(text, tuple(dict.fromkeys(inputs)), f"Calculated: {text}")
 
 
-def with_full_dates(expression: str, read: str) -> str:
-    """One year less another is a year too many for an age, so their dates stand in, where they were read."""
-    if not (years := re.fullmatch(r"(\d{4}) - (\d{4})", expression)):
-        return expression
-    found = list(filter(None, map(first_date, re.findall(DATE, read))))
-    dates = [{day for day in found if day.year == int(year)} for year in years.groups()]
-    if any(len(own) != 1 for own in dates):
-        return expression
-    return " - ".join(in_words(own.pop()) for own in dates)
+def _operands(expression: str) -> list[str]:
+    return re.findall(f"{DATE}|{_NUMBER}", expression)
 
 
-def sum_behind(value: str, text: str) -> str:
-    """The sum or difference of two of the text's numbers that gives this value, if there is just one."""
-    operands = list(dict.fromkeys(re.findall(_NUMBER, re.sub(DATE, lambda day: day[0][-4:], text))))[:12]
-    sums = [f"{a} + {b}" for a, b in combinations(operands, 2)]
-    sums += [f"{a} - {b}" for a, b in permutations(operands, 2)]
-    fitting = [one for one in sums if calculate(one) == value.replace(",", "")]
-    return fitting[0] if len(fitting) == 1 else ""
+def _holds(text: str, operand: str) -> bool:
+    return operand in text if re.fullmatch(DATE, operand) else not missing_figures(operand, text)
 
 
 def in_figures(value: Fraction) -> str:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from knowledge_base.tables import model
 from knowledge_base.tables.computing import compute
 from knowledge_base.tables.query import Query, Refusal
@@ -40,21 +40,6 @@ class Table:
 
     def holds(self, sentence: Sentence) -> bool:
         return sentence.line in self._lines and sentence in self.by_line.get(sentence.line, ())
-
-    def texts(self, sentence: Sentence) -> dict[str, str]:
-        """The cells of the sentence's row, by column."""
-        return {name: column.texts[self._lines[sentence.line]] for name, column in self.columns.items()}
-
-    def extremes(self, sentence: Sentence) -> list[str]:
-        """In words, the columns in which this sentence's row has the highest or the lowest figure."""
-        found = []
-        for name in self.columns:
-            for word, verb in (("highest", "max"), ("lowest", "min")):
-                with suppress(Refusal):
-                    figures = compute(self.cells, Query(verb, name)).figures
-                    if len(figures) == 1 and self._lines[sentence.line] in figures[0].rows:
-                        found.append(f"the {word} {name}")
-        return found
 
     @cached_property
     def _lines(self) -> dict[int, int]:

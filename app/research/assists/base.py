@@ -10,7 +10,7 @@ from app.research.assists.ambiguity import find_ambiguity
 from app.research.assists.evidence import Bearing, judge_evidence
 from app.research.assists.prompts import prompt_for
 from app.research.assists.reading import Reading
-from app.research.check.checking import Checker
+from app.research.check.support import Checker
 from app.research.results import not_found
 from app.research.terms import stems
 from grammars.actions import Action, Choice, Text, one_line
@@ -38,7 +38,7 @@ class Research(Task):
         self.reading = Reading(
             resources.collection(), text, request.options, self.first_reading, request.documents
         )
-        self.reading.checker = Checker(resources.entailment())
+        self.reading.checker = Checker(resources.entailment)
         self.searches: list[str] = []
         self.asked = not request.can_ask or attempt.is_tentative
         self._ask_user = resources.ask_user

@@ -6,20 +6,18 @@ Code picks the citations, so only what was read can be cited.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from app.agent.runs import Result
-from app.research import draft
 from app.research.assists.reading import Reading
-from app.research.check.amendments import replaced_value, values
-from app.research.check.checking import ANSWERS_FROM, premise
-from app.research.check.exact import missing_names, missing_quantities
-from app.research.check.headlines import Drafted
-from app.research.check.relevance import as_statement
-from app.research.check.review import NO_CHECKER, Review, review
-from app.research.excerpts import list_around, size
-from app.research.results import answered, closest_of, without_marks
-from app.research.selection import Sentence
+from app.research.check.figures import missing_figures
+from app.research.check.names import missing_names
+from app.research.check.support import premise
+from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
+from app.research.citing import Citer
+from app.research.excerpts import Excerpt
+from app.research.results import answered, closest_of, unconfirmed, without_marks
+from app.research.sentences import Sentence
+from app.research.statements import Draft
 from app.research.terms import names, numbers, plain_title, stems
 from knowledge_base.text import fold, split_sentences, words
 
@@ -27,7 +25,7 @@ Statement = tuple[str, list[Sentence]]
 
 _CALCULATED = "Unchecked: the sum is right, but nothing tested that these are the numbers to use."
 _MAX_STATEMENTS = 4
-_SHORT = 500  # bytes
+_LONG_QUESTION, _RESTATED = 7, 0.75  # content words, and the share of them
 _SUPPORT_FOR_A_THOUGHT = 0.7
 _SUPPORT_FOR_AN_OPENING = 0.35  # a good reply opens in its own words
 _SUPPORT_FOR_THE_REST = 0.5
@@ -71,7 +69,9 @@ def calculated_result(reading: Reading, answer: str, calculation: str) -> Result
     sources = list(dict.fromkeys(filter(None, holders)))[: _MAX_STATEMENTS - 1]
     if not sources:
         return Result("answered", answer, f"{calculation}.", notes=("Calculated, with no source.",))
-    return _result(reading, answer, [*_quoting(sources), (f"{calculation}.", [])], calculation)
+    result = answered(reading, answer, _findings(reading, _quoting(sources)))
+    notes = (_CALCULATED, *result.notes)
+    return replace(result, explanation=f"{result.explanation} {calculation}.", checked=False, notes=notes)
 
 
 def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ...]:
@@ -85,67 +85,82 @@ def _unsupported_terms(statements: Sequence[str], backing: str) -> tuple[str, ..
     return tuple(dict.fromkeys(missing))
 
 
-def _result(
-    reading: Reading, answer: str | None, statements: list[Statement], calculated: str = ""
-) -> Result:
-    if reading.checker.entailment and not calculated:
-        verdict = _reviewed(reading, answer or "", statements)
-        unconfirmed = Result("not_found", explanation=verdict.objection, unconfirmed=verdict.unconfirmed)
-        return verdict.result or replace(unconfirmed, closest=closest_of(reading, reading.closest))
-    result = answered(reading, answer, _drafted(statements))
-    if not result.citations:
-        return Result("not_found", explanation="Nothing that was read supports an answer.")
-    backing = " ".join([*(f"{one.title} {one.quote}" for one in result.citations), calculated])
-    unsupported = _unsupported_terms([text for text, _ in statements], backing)
-    caveat = _CALCULATED if reading.checker.entailment else NO_CHECKER
-    return replace(result, unsupported=unsupported, notes=(caveat, *result.notes))
-
-
-def _drafted(statements: list[Statement]) -> Drafted:
-    return [(draft.Statement(without_marks(text), (), 0), own) for text, own in statements]
-
-
-def _reviewed(reading: Reading, answer: str, statements: list[Statement]) -> Review:
+def _result(reading: Reading, answer: str | None, statements: list[Statement]) -> Result:
     """Where the model's own words fail, their sources may still bear its answer out."""
     sources = list(dict.fromkeys(source for _, own in statements for source in own))
-    others = [_quoting(sources), *_amended(reading, sources, answer)] if answer else []
-    for said in (statements, *others):
-        if (verdict := review(reading.question, answer, _drafted(said), reading, reading.checker)).result:
-            break
-    # Without a headline, nothing else has tested that the quotes are on the clause or year that was asked.
-    missing = missing_quantities(reading.question, premise(sources))
-    if verdict.result and not verdict.result.answer and answer and missing:
-        return Review(None, f"Not confirmed: the cited sentences do not mention {missing[0]}.")
-    return verdict
+    failed: tuple[str, ...] = ()
+    for said in (statements, *[_quoting(sources)] * bool(answer)):
+        findings = _findings(reading, said)
+        failed = failed or unconfirmed(findings)
+        if can_stand(findings) and (not answer or _is_borne_out(reading, answer, findings)):
+            result = answered(reading, answer or None, findings)
+            backing = " ".join(f"{one.title} {one.quote}" for one in result.citations)
+            untested = [one.draft.text for one in findings if one.is_untested]
+            return replace(result, unsupported=_unsupported_terms(untested, backing))
+    closest = closest_of(reading, reading.closest)
+    return Result(
+        "not_found",
+        explanation="Nothing that was read supports an answer.",
+        unconfirmed=failed,
+        closest=closest,
+    )
 
 
-def _amended(reading: Reading, sources: Sequence[Sentence], answer: str) -> list[list[Statement]]:
-    """An amendment seldom says what its figure is for, so its clause is stated with that figure in place."""
+def _findings(reading: Reading, statements: list[Statement]) -> list[Finding]:
+    citer = Citer(reading, reading.checker, [Excerpt((one,)) for one in reading.shown])
+    drafts = [Draft(without_marks(text)) for text, _ in statements]
     return [
-        [(clause.shown.replace(old, new), [clause, amendment])]
-        for clause, amendment in product(reading.shown, sources)
-        if (old := replaced_value(clause, amendment))
-        for new in values(answer) & values(amendment.text) - {old}
+        citer.quotation(draft, own[0]) if [text] == [one.shown for one in own] else citer.findings([draft])[0]
+        for draft, (text, own) in zip(drafts, statements, strict=True)
     ]
 
 
+def _is_borne_out(reading: Reading, answer: str, findings: Sequence[Finding]) -> bool:
+    """A small model cannot say whether a reply answers the request, so the entailment model is asked."""
+    shown = [one for one in findings if one.is_shown]
+    quotes = list(dict.fromkeys(quote for one in shown for quote in one.support.quotes))
+    said, question = " ".join(one.draft.text for one in shown), reading.question
+    is_a_side = answer in ("yes", "no")
+    titles = " ".join(one.title for one in quotes)
+    is_outdated = any(answer in one.text and one not in reading.current() for one in quotes)
+    if (not is_a_side and fold(answer) not in fold(f"{said} {titles}")) or is_outdated:
+        return False
+    articles = (reading.articles[key] for key in dict.fromkeys(one.article for one in quotes))
+    whole = " ".join([premise(reading.shown), *(f"{one.folder} {one.date} {one.text}" for one in articles)])
+    if missing_names(question, whole) or missing_figures(question, whole):
+        return False
+    claim = _as_statement(question, answer)
+    texts = dict.fromkeys(
+        [premise(quotes), said, premise(_holding(answer, quotes)[:1]), premise(reading.shown)]
+    )
+    judged = (reading.checker.chances(text, claim) for text in texts if text)
+    if any(chances is None or chances.follows >= FOLLOWS_FROM for chances in judged):
+        return True
+    # A long question confuses the entailment model. Statements in its own words do not.
+    asked = stems(question)
+    return (
+        not is_a_side and len(asked) >= _LONG_QUESTION and len(asked & stems(said)) >= _RESTATED * len(asked)
+    )
+
+
+def _as_statement(question: str, answer: str) -> str:
+    """The entailment model reads a question followed by its answer as one claim."""
+    return f"{question.rstrip(' ?.')}? {answer[:1].upper()}{answer[1:].removesuffix('.')}."
+
+
 def _in_their_own_words(reading: Reading, sources: Sequence[Sentence]) -> Result | None:
-    """A small model skips steps and conditions, so a user's list or short paragraph is quoted whole."""
-    quoted: list[Sentence] = []
-    for source in sources:
-        section = [one for one in reading.sentences(*source.article) if one.section == source.section]
-        paragraph = [one for one in section if one.line == source.line]
-        quoted += list_around(source, section) or (paragraph if size(paragraph) <= _SHORT else [source])
+    """A small model skips steps and conditions, so a user's list or paragraph is quoted whole."""
+    homes = (one for s in sources for one in reading.excerpts(*s.article) if s in one.sentences)
+    quoted = list(dict.fromkeys(sentence for home in homes for sentence in home.sentences))
     articles = [reading.articles[source.article] for source in sources]
     is_another = missing_names(reading.question, " ".join(f"{one.title} {one.text}" for one in articles))
     if not quoted or is_another or not all(reading.is_document(one.library) for one in sources):
         return None
     at = {(one.article, one.line): place for place, one in enumerate(quoted)}
     lines = [
-        (draft.Statement(without_marks(s.shown), (), at[s.article, s.line]), [s])
-        for s in dict.fromkeys(quoted)
+        Citer.quotation(Draft(without_marks(one.shown), at[one.article, one.line]), one) for one in quoted
     ]
-    return replace(answered(reading, None, lines), checked=True)
+    return answered(reading, None, lines)
 
 
 def _names(statement: str) -> list[str]:
@@ -207,12 +222,10 @@ def _mentions(sentence: Sentence, other: Sentence) -> bool:
 
 def _best_holder(reading: Reading, holding: Sequence[Sentence], answer: str, thought: str) -> Sentence:
     """The one with most of the question's words may say that somebody else wrote the preface."""
-    wanted, claim = stems(f"{reading.question} {thought}"), as_statement(reading.question, answer)
+    wanted, claim = stems(f"{reading.question} {thought}"), _as_statement(reading.question, answer)
     nearest = sorted(holding, key=lambda sentence: -len(wanted & _stems(sentence)))[:3]
-    if len(nearest) == 1 or not reading.checker.can_judge(claim, nearest):
-        return nearest[0]
-    proving = (one for one in nearest if reading.checker.chances(claim, [one]).follows >= ANSWERS_FROM)
-    return next(proving, nearest[0])
+    judged = ((one, reading.checker.chances(premise([one]), claim)) for one in nearest if nearest[1:])
+    return next((one for one, chances in judged if chances and chances.follows >= FOLLOWS_FROM), nearest[0])
 
 
 def _holding(answer: str, sentences: Sequence[Sentence]) -> list[Sentence]:

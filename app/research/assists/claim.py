@@ -8,7 +8,8 @@ from app.agent.task import Observation, Offer, Situation
 from app.research.assists.base import Research
 from app.research.assists.citing import cited_result
 from app.research.assists.evidence import Bearing
-from app.research.check.verdicts import LABELS, Verdict, verdict_result, weigh_claim
+from app.research.check.claims import LABELS, WORDS, claim_result, weigh_claim
+from app.research.check.verdict import Finding
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
@@ -35,7 +36,7 @@ class Claim(Research):
     def consider(self, situation: Situation, bearing: Bearing) -> Offer | Move:
         # The checker judges better than a small model does, and no verdict stands without it.
         if weighed := self._weighed():
-            return Move("", "Finish", weighed.word)
+            return Move("", "Finish", WORDS[weighed.verdict])
         if self.traits.finish_from is None or not self.reading.shown:
             return self.thinking(self.choices(situation))
         # A small model judges better by the verdicts' probabilities than after a thought, so they come first.
@@ -48,9 +49,9 @@ class Claim(Research):
 
     def conclude(self, move: Move) -> Observation:
         result = self.out_of_steps()
-        if verdict := self._weighed():
-            if verdict.word == move.argument != "unknown":
-                result = verdict_result(verdict, self.reading)
+        if weighed := self._weighed():
+            if WORDS[weighed.verdict] == move.argument != "unknown":
+                result = claim_result(weighed, self.reading)
         elif move.argument != "unknown" and (cited := cited_result(self.reading, "", move.thought)).citations:
             result = replace(cited, answer=LABELS[move.argument])
         return Observation(f"{result.answer}.", result)
@@ -58,5 +59,7 @@ class Claim(Research):
     def out_of_steps(self) -> Result:
         return replace(super().out_of_steps(), answer=LABELS["unknown"])
 
-    def _weighed(self) -> Verdict | None:
-        return weigh_claim(self.text, self.reading.current(self.reading.shown), self.reading.checker)
+    def _weighed(self) -> Finding | None:
+        """None where there is no checker."""
+        finding = weigh_claim(self.text, self.reading.current(), self.reading, self.reading.checker)
+        return finding if finding.support.chances else None

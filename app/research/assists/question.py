@@ -20,7 +20,7 @@ from app.research.assists.citing import calculated_result, cited_result
 from app.research.assists.evidence import Bearing
 from app.research.assists.prompts import prompt_for
 from app.research.assists.wording import is_yes_or_no, needs_calculation, offers_alternatives
-from app.research.check.checking import premise
+from app.research.check.support import premise
 from app.research.terms import names, numbers, stems
 from grammars.actions import Action, Argument, Choice, Span, Text
 from grammars.syntax import Move

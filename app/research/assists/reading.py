@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from app.research.check.checking import Checker
-from app.research.check.exact import missing_names
-from app.research.excerpts import Source, revisions
-from app.research.selection import Found, Sentence, best_sentences, within_budget
+from app.research.assists.amendments import replaced_value, revisions, updates
+from app.research.assists.planted import addresses_the_model
+from app.research.assists.selection import Found, best_sentences, within_budget
+from app.research.check.names import missing_names
+from app.research.check.support import Checker
+from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from app.research.terms import names, plain_title, stems
 from knowledge_base.articles import Hit
@@ -35,10 +37,23 @@ class Reading(Shelf):
         super().__init__(collection, options, documents)
         self._first_budget = budget
         self.question = question
-        self.checker = Checker(None)
+        self.checker = Checker(lambda is_multilingual: None)
+        self.shown: list[Sentence] = []  # in the order in which the model got them
+        self._screened: dict[tuple[str, str], list[Sentence]] = {}
         self.closest: list[Sentence] = []  # each search's best
         self.best_lines: list[str] = []  # the first search's two best, then each later step's best
         self.second_chance = 0.0  # that the search which followed links also found the second article
+
+    def sentences(self, title: str, library: str) -> list[Sentence]:
+        if (title, library) not in self._screened:
+            self.planted |= addresses_the_model(own := super().sentences(title, library))
+            self._screened[title, library] = [one for one in own if one not in self.planted]
+        return self._screened[title, library]
+
+    def current(self) -> list[Sentence]:
+        """What was shown, without the sentences that a later document overrules."""
+        later = [one for one in self.shown if self.is_document(one.library)]
+        return [s for s in self.shown if not any(replaced_value(s, one) or updates(one, s) for one in later)]
 
     def search(self, query: str, overview: bool = False) -> str:
         """With `overview`, an article that the query only names is read from its opening."""
@@ -61,10 +76,8 @@ class Reading(Shelf):
             chosen = self._best(self.question if first else f"{query} {self.question}", found, budget)
         else:
             chosen = within_budget([sentence for one in found for sentence in one.sentences[:5]], budget)
-        documents = [
-            Source(one.sentences, is_document=self.is_document(hit.library))
-            for one, hit in zip(found, hits, strict=True)
-        ]
+        own = (one for one, hit in zip(found, hits, strict=True) if self.is_document(hit.library))
+        documents = [sentence for one in own for sentence in one.sentences[:_SCANNED]]
         amending = [other for best in chosen[:2] for other in revisions(best, documents)]
         chosen = list(dict.fromkeys([*chosen, *amending]))
         return self._show(chosen) or ("Nothing new was found." if hits else "Nothing was found.")

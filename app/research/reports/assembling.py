@@ -26,7 +26,7 @@ def assemble(sections: Sequence[Section], work: Jobs) -> Result:
     yields = [work.done[job.key] for job in jobs if job.key in work.done]
     is_checked = all(one.is_checked for one in yields)
     remarks = [note for reply in work.replies(jobs) if reply.checked for note in reply.notes]
-    remarks += planted_warnings(work.shelf, [one.title for one in citations])
+    remarks += planted_warnings(work.shelf)
     ending = _coverage(sections, work, [one.title for one in citations])
     return Result(
         "stopped" if len(yields) < len(jobs) else "answered" if lines else "not_found",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.research.dates import MONTHS, first_date, spelt_out
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from knowledge_base.articles import Article
 
 _MONTH = "|".join(MONTHS)

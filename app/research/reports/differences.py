@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from rapidfuzz import fuzz
 
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 
 _ALIKE = 55  # out of 100
 _REACH = 40  # sentences, within which a changed one is looked for

@@ -10,19 +10,20 @@ from app.agent.registry import Resources
 from app.agent.runs import Result
 from app.agent.task import Attempt
 from app.errors import FootnoteError
-from app.research.check.checking import Checker
-from app.research.check.exact import missing_names
+from app.research.actions.search import BEARS_FROM, search
+from app.research.check.names import missing_names
+from app.research.check.support import Checker
+from app.research.check.verdict import is_checked
 from app.research.documents import exact_titles
-from app.research.excerpts import size
 from app.research.inquiry import Inquiry
 from app.research.reports.chronology import can_be_dated, moment_of, moments
 from app.research.reports.findings import Job, Note, Yield
 from app.research.reports.plan import as_name
 from app.research.reports.reading import Noting, choose, distinct, pieces
 from app.research.results import quoted
-from app.research.selection import Sentence
+from app.research.sentences import Sentence, size
 from app.research.shelf import Shelf
-from app.research.sources import Sources
+from app.research.understanding import Understanding
 
 Working = Generator[Event, None, Yield]
 
@@ -38,7 +39,7 @@ _APPARATUS = frozenset(
 class Jobs:
     def __init__(self, agent: Agent, resources: Resources) -> None:
         self._agent, self._resources, self._request = agent, resources, agent.run.request
-        self._checker = Checker(resources.entailment())
+        self._checker = Checker(resources.entailment)
         self.shelf = Shelf(resources.collection(), self._request.options, self._request.documents)
         self.done: dict[Hashable, Yield] = {}
 
@@ -83,11 +84,14 @@ class Jobs:
         """One search of the documents that were not read."""
 
         def glean() -> Working:
-            sources = Sources(self.shelf.collection, topic, {"withheld": read}, self._request.documents)
-            sources.search(topic)
-            found = [one for one in sources.best_first if one.title not in read and not sources.in_doubt]
+            matches = search(self.shelf, topic, seen=())
+            bearing = (one.excerpt for one in matches if one.bearing >= BEARS_FROM)
+            unread = [s for one in bearing for s in one.sentences if s.title not in read]
+            found = next(pieces(list(dict.fromkeys(unread)), _PIECE), [])
             found = [one for one in found if not missing_names(f"of {topic}", one.in_place)]
-            found = [one for one in found if not is_dated or can_be_dated(one, sources.articles[one.article])]
+            found = [
+                one for one in found if not is_dated or can_be_dated(one, self.shelf.articles[one.article])
+            ]
             return (yield from self._note(found, wish, _MOST_ITEMS, is_dated)) if found else Yield()
 
         return Job(("glean", wish, *read), _QUESTION_COST, glean)
@@ -98,7 +102,9 @@ class Jobs:
         def ask() -> Working:
             request = replace(self._request, can_ask=False, max_steps=_STEPS_FOR_A_QUESTION)
             request = replace(request, documents=tuple(documents) or request.documents)
-            inquiry = Inquiry(question, request, Attempt(), self._resources)
+            inquiry = Inquiry(
+                Understanding(question), request, Attempt(), self._resources, self._agent.policy.model
+            )
             inquiry.pass_over([one for reply in self.replies(after) for one in reply.citations])
             reply = yield from self._agent.solve(inquiry, request.max_steps)
             return Yield((), reply, reply.unconfirmed, reply.checked or not reply.citations)
@@ -124,21 +130,18 @@ class Jobs:
         )
 
     def _note(self, piece: Sequence[Sentence], wish: str, most: int, is_dated: bool) -> Working:
-        sources = Sources(self.shelf.collection, wish, {})
-        for key in {one.article for one in piece}:
-            self.shelf.sentences(*key)
-            sources.articles[key] = self.shelf.articles[key]
-        task = Noting(piece, wish, most, sources, self._checker)
+        task = Noting(piece, wish, most, self.shelf, self._checker, self._agent.policy.model)
         yield from self._agent.solve(task)
         notes = []
-        for text, used in task.noted:
+        for finding in task.noted:
+            text, used = finding.draft.text, finding.support.sources
             dated = (
-                moment_of(text, s, self.shelf.sentences(*s.article), sources.articles[s.article])
+                moment_of(text, s, self.shelf.sentences(*s.article), self.shelf.articles[s.article])
                 for s in used
             )
             when = next(filter(None, dated), None) if is_dated else None
-            if when and not moments(text) and not sources.articles[used[-1].article].date:
+            if when and not moments(text) and not self.shelf.articles[used[-1].article].date:
                 text = quoted(used[-1])  # the date may belong to a part that the note left out
-            if (citations := tuple(filter(None, map(sources.citation, used)))) and (when or not is_dated):
+            if (citations := tuple(filter(None, map(self.shelf.citation, used)))) and (when or not is_dated):
                 notes.append(Note(text, citations, when))
-        return Yield(tuple(notes), is_checked=all(self._checker.can_judge(*noted) for noted in task.noted))
+        return Yield(tuple(notes), is_checked=not task.noted or is_checked(task.noted))

@@ -6,22 +6,29 @@ from itertools import groupby
 
 from app.agent.events import Event
 from app.agent.loop import Agent
+from app.agent.messages import Model
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation, Task
-from app.research.check.checking import Checker
-from app.research.draft import notes_form, parse_notes
-from app.research.excerpts import is_item, size
+from app.research.check.support import Checker
+from app.research.check.verdict import Finding
+from app.research.citing import Citer
+from app.research.evidence import inert
+from app.research.excerpts import Excerpt
+from app.research.planted import planted_among
 from app.research.prompts import load_prompt
 from app.research.reports.findings import Note
 from app.research.reports.planning import PROMPTS
 from app.research.results import quoted
-from app.research.selection import Sentence
-from app.research.sources import Sources
+from app.research.sentences import Sentence, size
+from app.research.shelf import Shelf
+from app.research.statements import Draft
 from app.research.terms import numbers, stems
 from grammars.actions import Action, Pattern
 from grammars.syntax import Move
 
 _NOTE = Action("Note")
+# A full stop goes on only inside a number or after an abbreviation, so that a note is one sentence.
+_A_NOTE = r"([^.\[\]\x00-\x1f]|\.[^ \[\]\x00-\x1f]|([A-Z][a-z]{0,2}|Prof|Corp|etc|[a-z]\.[a-z])\. )+\."
 _BATCH = 20  # notes, among which the model chooses at once
 _SAME_WORDS = 0.8
 _DONE = Result("answered")
@@ -37,62 +44,64 @@ class Noting(Task):
     step_budget = 720
 
     def __init__(
-        self, piece: Sequence[Sentence], wish: str, most: int, sources: Sources, checker: Checker
+        self, piece: Sequence[Sentence], wish: str, most: int, shelf: Shelf, checker: Checker, model: Model
     ) -> None:
         self.prompt = load_prompt(PROMPTS, "notes")
         self.reminder = f"Wanted: {wish}"
-        self.noted: list[tuple[str, Sequence[Sentence]]] = []  # each note's text, with its sources
+        self.noted: list[Finding] = []
         self._piece, self._most = piece, most
-        self._sources, self._checker = sources, checker
+        self._shelf, self._checker, self._model = shelf, checker, model
+        self._is_shown = False
         self._picked: list[int] = []
 
     def actions(self, last: bool) -> Sequence[Action]:
         if self._picked:
             return [_NOTE]
-        number = _any_up_to(len(self._sources.shown))
+        number = _any_up_to(len(self._piece))
         return [Action("Keep", Pattern(f"{number}(, {number}){{0,{self._most - 1}}}|none"))]
 
     def offer(self, situation: Situation) -> Offer | Move:
-        if not self._sources.shown:
+        if not self._is_shown:
             return Move("", "Read", self._piece[0].place)
         if self._picked:
-            return Offer(
-                [_NOTE], thought_form=notes_form(self._picked), actions_after=lambda thought: [_NOTE]
-            )
+            # A line for each. Its number comes first, to point the model to it.
+            return Offer([_NOTE], thought_pattern=r"\n".join(rf"\[{at}\] {_A_NOTE}" for at in self._picked))
         return Offer(self.actions(last=False), thought_length=0)
 
     def perform(self, move: Move) -> Observation:
         if move.action == "Read":
-            return Observation(self._sources.show(self._piece))
+            self._is_shown = True
+            return Observation(_numbered(self._piece))
         if move.action == "Keep":
             self._picked = sorted(_numbers_in(move.argument))
             return Observation("Write a note on each.") if self._picked else Observation("None.", _DONE)
-        picked = [self._sources.shown[at - 1] for at in self._picked]
-        written = parse_notes(move.thought)
-        noted = (self._checked(_best_note(sentence, written, picked), sentence) for sentence in picked)
-        self.noted = [(text, own) for text, own in noted if text]
-        failed = sum(text not in written for text, _ in self.noted)
+        picked = [self._piece[at - 1] for at in self._picked]
+        self._shelf.planted |= planted_among(picked, self._shelf, self._model)
+        written = re.findall(r"^\[\d+\] (.+\.)$", move.thought, re.MULTILINE)  # none that was cut off
+        usable = (one for one in picked if one not in self._shelf.planted)
+        self.noted = list(
+            filter(None, (self._checked(_best_note(one, written, picked), one) for one in usable))
+        )
+        failed = sum(one.draft.text not in written for one in self.noted)
         return Observation(f"{len(self.noted) - failed} noted, {failed} quoted.", _DONE)
 
-    def _checked(self, text: str, sentence: Sentence) -> tuple[str, Sequence[Sentence]]:
+    def _checked(self, text: str, sentence: Sentence) -> Finding | None:
         """Where a note is missing or fails the check, its sentence is quoted."""
-        article = self._sources.articles[sentence.article]
-        own = [*self._lead_in(sentence), sentence]
+        own = (*self._lead_in(sentence), sentence)
         if text and len(stems(text) & sentence.stems) >= min(2, len(sentence.stems)):
-            finding = self._checker.support(
-                text, own, self._sources.shown, f"{article.folder} {article.date}"
-            )
-            if not finding.fault and sentence in finding.sources:
-                return text, finding.sources
+            others = (Excerpt((one,)) for one in self._piece if one not in self._shelf.planted)
+            [finding] = Citer(self._shelf, self._checker, [Excerpt(own), *others]).findings([Draft(text)])
+            if finding.is_shown and sentence in finding.support.sources:
+                return finding
         # A bare date or a heading says nothing by itself.
         is_a_fragment = sum(map(str.isalpha, stems(" ".join(one.text for one in own)))) < 2
-        return "" if is_a_fragment else " ".join(map(quoted, own)), own
+        return None if is_a_fragment else Citer.quotation(Draft(" ".join(map(quoted, own))), *own)
 
     def _lead_in(self, sentence: Sentence) -> list[Sentence]:
         """Of the list to which an item belongs."""
         before = [one for one in self._piece if one.article == sentence.article and one.line < sentence.line]
-        others = [one for one in before if not is_item(one)][-1:]
-        return [one for one in others if is_item(sentence) and one.text.endswith(":")]
+        others = [one for one in before if not one.is_item][-1:]
+        return [one for one in others if sentence.is_item and one.text.endswith(":")]
 
 
 class Choosing(Task):
@@ -157,6 +166,16 @@ def distinct(notes: Sequence[Note]) -> list[Note]:
         if not any(_repeats(note, other) for other in kept[-50:]):
             kept.append(note)
     return kept
+
+
+def _numbered(piece: Sequence[Sentence]) -> str:
+    lines, place = [], ""
+    for at, sentence in enumerate(piece, 1):
+        if sentence.place != place:
+            lines.append(f"{inert(sentence.title)}: {inert(sentence.heading)}".strip())
+        lines.append(f"[{at}] {inert(sentence.shown)}")
+        place = sentence.place
+    return "\n".join(lines)
 
 
 def _best_note(sentence: Sentence, notes: Sequence[str], picked: Sequence[Sentence]) -> str:

@@ -13,7 +13,7 @@ from app.research.reports.findings import Job, Note, Numbering, table
 from app.research.reports.jobs import Jobs
 from app.research.reports.plan import Part
 from app.research.results import without_marks
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.system.progress import counted
 
 _KEY_POINTS, _MOST_POINTS, _MOST_EVENTS = 5, 36, 36

@@ -6,7 +6,7 @@ import pytest
 from app.agent.runs import Edit, Turn
 from app.research.assists.answer_form import answer_form
 from app.research.assists.chronology import chronological_choice
-from app.research.selection import Sentence, sentences_of
+from app.research.sentences import Sentence, sentences_of
 from grammars.actions import Choice
 from grammars.syntax import Move
 from knowledge_base.articles import Article, Section

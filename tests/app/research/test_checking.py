@@ -6,7 +6,7 @@ from app.research.check.checking import Checker
 from app.research.check.exact import missing_names, missing_quantities
 from app.research.draft import draft_form, parse_draft
 from app.research.planted import addresses_the_model
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from grammars.step_grammar import thought_grammar
 from tests.app.scripted import admits
 from tests.benchmarks.checker_pairs import invented_pairs

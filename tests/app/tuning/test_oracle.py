@@ -6,7 +6,7 @@ import pytest
 from app.agent.runs import Request, Turn
 from app.agent.task import Offer
 from app.evaluation.scoring import Fact
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.tuning.lessons import Lesson
 from app.tuning.oracle import admits
 from app.tuning.recording import Unteachable

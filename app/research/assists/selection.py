@@ -1,70 +1,22 @@
 """Picks the few sentences that an observation shows. Every token that the model reads costs time."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from datetime import date
-from functools import cached_property
+from dataclasses import dataclass
 
+from app.research.sentences import Sentence
 from app.research.terms import plain_title, stems
-from knowledge_base.articles import Article
-from knowledge_base.text import fold, split_sentences
+from knowledge_base.text import fold
 
 Relevance = Callable[[str, Sequence[str]], list[float] | None]
 
-_MAX_SENTENCE = 420  # characters; a longer one is cut, and stays a substring of its source
 _MAX_SCANNED = 600  # sentences of one article, beside its matching passage
 _LEAST_SCORE = -1.6
 _ALWAYS_SHOWN = 2
 _LONG_ARTICLE = 15  # sentences; in shorter ones reranking finds no more than shared words do
 _RERANKED = 24
 _RERANKED_RANGE = 7.0
-_ROW = re.compile(r"(?:[^.;:]{1,40}: [^;]*|[^.;:]{1,80}); [^;:]{1,60}: ")
-_CLAUSE_NUMBER = re.compile(r"(?:\d+|[ivxIVX]+|[a-zA-Z])(?:\.\d+)*\.")
-_BRACKETS = re.compile(r" \(([^()]*)\)")
-_OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
-_ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|pronounced|^\W*(?:listen)?\W*$|:\W*$")
-
-
-@dataclass(frozen=True)
-class Sentence:
-    title: str
-    library: str
-    position: int
-    text: str
-    heading: str = field(default="", compare=False)
-    section: int = field(default=0, compare=False)  # the section's place in the article
-    line: int = field(default=0, compare=False)  # the place of its paragraph, list item or table row
-    written: date | None = field(default=None, compare=False)  # when its document was, or took effect
-
-    @property
-    def article(self) -> tuple[str, str]:
-        return self.title, self.library
-
-    @property
-    def is_row(self) -> bool:
-        return bool(_ROW.match(self.text))
-
-    @property
-    def place(self) -> str:
-        return f"{self.title}, {self.heading}" if self.heading else self.title
-
-    @property
-    def in_place(self) -> str:
-        return f"{self.place}: {self.shown}"
-
-    @cached_property
-    def stems(self) -> set[str]:
-        return stems(f"{self.heading} {self.text}")
-
-    @cached_property
-    def shown(self) -> str:
-        """Without the pronunciations and foreign spellings in brackets, which cost dozens of tokens each."""
-        if len(_OTHER_SCRIPT.findall(self.text)) > len(self.text) / 3:
-            return self.text
-        return _BRACKETS.sub(_without_asides, self.text)
 
 
 @dataclass(frozen=True)
@@ -74,27 +26,6 @@ class Found:
     sentences: Sequence[Sentence]  # those that may be shown
     passage: str = ""  # the part that matched
     chance: float = 1.0  # that the article is one of those wanted
-
-
-def sentences_of(article: Article, written: date | None = None) -> list[Sentence]:
-    lines = ((at, line) for at, section in enumerate(article.sections) for line in section.text.splitlines())
-    pieces = (
-        (piece, article.sections[section].heading, section, number)
-        for number, (section, line) in enumerate(pair for pair in lines if pair[1].strip())
-        for text in _sentences_in(line)
-        for piece in _cut(text)
-    )
-    return [Sentence(article.title, article.library, at, *piece, written) for at, piece in enumerate(pieces)]
-
-
-def _sentences_in(line: str) -> list[str]:
-    """A table's row stays whole, and a clause keeps its number."""
-    if _ROW.match(line):
-        return [line.strip()]
-    first, *rest = split_sentences(line)
-    if rest and _CLAUSE_NUMBER.fullmatch(first):
-        return [line[: line.index(rest[0], len(first)) + len(rest[0])].strip(), *rest[1:]]
-    return [first, *rest]
 
 
 def best_sentences(question: str, articles: Sequence[Found], relevance: Relevance) -> list[Sentence]:
@@ -187,21 +118,3 @@ def within_budget(sentences: Sequence[Sentence], size: int) -> list[Sentence]:
             chosen.append(sentence)
             size -= len(sentence.shown.encode())
     return chosen
-
-
-def _without_asides(brackets: re.Match[str]) -> str:
-    kept = [
-        part.strip() for part in brackets[1].split(";") if re.search(r"\d", part) or not _ASIDE.search(part)
-    ]
-    return f" ({'; '.join(kept)})" if kept else ""
-
-
-def _cut(text: str) -> list[str]:
-    pieces = []
-    while len(text) > _MAX_SENTENCE:
-        window = text[_MAX_SENTENCE // 2 : _MAX_SENTENCE]
-        gap = next((window.rfind(mark) for mark in ("; ", ", ", " ") if mark in window), len(window) - 1)
-        end = _MAX_SENTENCE // 2 + gap + 1
-        pieces.append(text[:end].strip())
-        text = text[end:].strip()
-    return [piece for piece in (*pieces, text) if piece]

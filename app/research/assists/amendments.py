@@ -1,9 +1,10 @@
 """Tells where one document's sentence replaces a value in another's."""
 
 import re
+from collections.abc import Iterable
 
 from app.research.dates import DATE, MONTHS
-from app.research.selection import Sentence
+from app.research.sentences import Sentence
 from app.research.terms import numbers, stems
 
 _VALUE = re.compile(rf"{DATE}|\d{{1,3}}(?:[,.]\d{{3}})+(?:[.,]\d\d)?|(?<![\d.])\d{{2,}}(?:\.\d+)?(?!\.?\d)")
@@ -54,3 +55,8 @@ def replaced_value(clause: Sentence, amendment: Sentence) -> str:
     own, theirs = values(clause.text), values(amendment.text)
     shared = [value for value in sorted(own & theirs) if len(value) > 4 or _are_related(clause, amendment)]
     return shared[0] if shared and theirs - own else ""
+
+
+def revisions(sentence: Sentence, others: Iterable[Sentence]) -> list[Sentence]:
+    """Sentences of other documents that amend this one, or that it amends."""
+    return [one for one in others if replaced_value(sentence, one) or replaced_value(one, sentence)][:2]

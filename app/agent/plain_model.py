@@ -1,0 +1,71 @@
+"""Puts plain messages to the engine, in the model's own chat format."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from app.agent.decoding import Generation, write_greedily
+from app.agent.messages import Briefing, Messages
+from grammars.actions import Form
+from grammars.constraint import Constrainer
+from grammars.step_grammar import reply_grammar
+from models.engine import Engine, log_probability
+
+
+class PlainModel:
+    def __init__(self, engine: Engine, constrainer: Constrainer) -> None:
+        self._engine, self._constrainer = engine, constrainer
+        self._tokenizer, self._vocabulary = engine.tokenizer, engine.tokenizer.vocabulary
+
+    @property
+    def context_size(self) -> int:
+        return self._engine.context_size
+
+    def count(self, text: str) -> int:
+        return len(self._vocabulary.tokenize(text))
+
+    def lean(self, messages: Messages) -> float:
+        logits = self._engine.read(self.prepared(messages))
+        yes, no = (log_probability(logits, self._first_token(word)) for word in ("Yes", "No"))
+        return yes - no
+
+    def write(
+        self, messages: Messages, form: Form, budget: int, barred: tuple[str, ...] = ()
+    ) -> Generator[str, None, str]:
+        prompt = self.prepared(messages)
+        generation = Generation(self._constrainer.constrain(reply_grammar(form)), self._vocabulary, budget)
+        if barred and not generation.tokens:
+            # No grammar can bar the word "No" and admit the word "November", so its token is barred.
+            bar = np.zeros(self._vocabulary.size, np.float32)
+            bar[list(map(self._first_token, barred))] = -np.inf
+            generation.choose(self._engine.read(prompt), bar)
+        for _ in write_greedily(self._engine, prompt, generation):
+            yield generation.text
+        self._engine.meter.generated_tokens += len(generation.tokens)
+        return generation.text.strip()
+
+    def prefix(self, briefing: Briefing) -> list[int]:
+        instructions = self._vocabulary.tokenize(briefing.instructions)
+        examples = self._turns(tuple(text for example in briefing.examples for text in example))
+        return self._tokenizer.opening + instructions + self._tokenizer.after_instructions + examples
+
+    def tokens(self, messages: Messages) -> list[int]:
+        return self.prefix(messages.briefing) + self._turns(messages.turns)
+
+    def prepared(self, messages: Messages) -> list[int]:
+        """Its tokens, of which the briefing's are now in the cache."""
+        self._engine.prepare(self.prefix(messages.briefing))
+        tokens = self.tokens(messages)
+        self._engine.meter.prompt_tokens += self._engine.unread(tokens)
+        return tokens
+
+    def _turns(self, turns: tuple[str, ...]) -> list[int]:
+        closings = (self._tokenizer.after_user, self._tokenizer.after_assistant)
+        return [
+            token
+            for at, text in enumerate(turns)
+            for token in self._vocabulary.tokenize(text) + closings[at % 2]
+        ]
+
+    def _first_token(self, word: str) -> int:
+        return self._vocabulary.tokenize(word)[0]

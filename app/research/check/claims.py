@@ -1,0 +1,61 @@
+"""Sets a claim against the sentences that were read, by the same verdict that a reply's statements get."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.agent.runs import Result, Statement
+from app.research.check.support import Checker
+from app.research.check.verdict import Finding, verdict_on
+from app.research.citing import Citer, covering
+from app.research.excerpts import Excerpt
+from app.research.results import NO_CHECKER_FOR_A_CLAIM, answered, without_marks
+from app.research.sentences import Sentence
+from app.research.shelf import Shelf
+from app.research.statements import Draft
+
+# Small models tell plain words apart far better than they do the labels.
+LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
+WORDS = {"supported": "true", "contradicted": "false", "unsupported": "unknown"}
+
+# Chosen on training claims by tests/benchmarks/fit_checker.py. A claim was not written from the quotes.
+PROVES_FROM = 0.9
+_TRIED = 2
+
+
+def weigh_claim(
+    claim: str, best_first: Sequence[Sentence], shelf: Shelf, checker: Checker, later: Sequence[Excerpt] = ()
+) -> Finding:
+    """Only the best few sentences get a say: the further off one is, the likelier a false contradiction.
+
+    The `later` excerpts are heard first, since they may have changed what the others say.
+    """
+
+    def finding(sources: Sequence[Sentence]) -> Finding:
+        support = checker.measure(claim, shelf, sources)
+        return Finding(Draft(claim), verdict_on(support, PROVES_FROM), support)
+
+    latest_first = sorted(later, key=lambda excerpt: str(excerpt.first.written), reverse=True)
+    changes = (
+        covering(claim, [s for s in one.sentences if s not in shelf.planted])[:1] for one in latest_first
+    )
+    if settled := next(
+        (one for one in map(finding, filter(None, changes)) if one.verdict != "unsupported"), None
+    ):
+        return settled
+    alone = [finding([one]) for one in best_first[:_TRIED]]
+    together = [finding(cover)] if len(cover := covering(claim, best_first)[:3]) > 1 else []
+    proofs = [one for one in (*alone, *together) if one.verdict == "supported"]
+    denials = [one for one in alone if one.verdict == "contradicted"]
+    return next(iter([*proofs, *denials, *alone]), Finding(Draft(claim), "unsupported"))
+
+
+def claim_result(finding: Finding, shelf: Shelf) -> Result:
+    """The label, above the sentences that decide it."""
+    claim, sources = finding.draft.text, finding.support.sources
+    if finding.verdict == "unsupported":
+        notes = (NO_CHECKER_FOR_A_CLAIM,) if sources and finding.support.chances is None else ()
+        return Result("not_found", LABELS["unknown"], notes=notes, statements=(Statement(claim),))
+    quotes = [Citer.quotation(Draft(without_marks(one.shown)), one) for one in sources]
+    result = answered(shelf, LABELS["true" if finding.verdict == "supported" else "false"], quotes)
+    numbers = tuple(range(1, len(result.citations) + 1))
+    return replace(result, statements=(Statement(claim, numbers, finding.verdict),))

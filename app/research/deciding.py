@@ -1,0 +1,181 @@
+"""The one place that decides what becomes of a reply: it is shown, or there is one more round, or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from app.agent.runs import Result
+from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
+from app.research.citing import Citer
+from app.research.excerpts import Excerpt
+from app.research.gathering import Gathering
+from app.research.interview import NOT_FOUND
+from app.research.planted import planted_among
+from app.research.prompts import question
+from app.research.results import answered, unconfirmed, without_marks
+from app.research.statements import Draft, laid_out, statements_of
+from knowledge_base.text import split_sentences
+
+# The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
+ANSWERS_FROM = -1.0
+ANSWERS_IN_DOUBT_FROM = 1.0  # where it had not found the evidence enough
+SIDE_FROM = 1.0
+
+_MOST_QUOTED = 3  # excerpts
+_THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
+_THE_STEPS = "Not every step of the model's reply could be confirmed, so these are the document's own words."
+_OWN_READING = "Each statement follows from its quotes. The yes or no is the model's own reading of them."
+_NO_ROOM = (
+    "Some passages were left unread, since the model's context was full. Raise that setting to read more."
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    reason: str
+    result: Result | None = None
+    need: Literal["", "evidence", "calculation", "rewriting"] = ""  # for one more round
+    advice: str = ""  # for the rewriting
+    unconfirmed: tuple[str, ...] = ()
+
+
+class Judge:
+    def __init__(self, task: Gathering) -> None:
+        self._task, self._evidence, self._interview = task, task.evidence, task.interview
+        self._understanding = task.understanding
+
+    def decide(self, reply: str, may_calculate: bool) -> Decision:
+        if reply.startswith(NOT_FOUND):
+            return Decision("The model found no answer.", need="evidence")
+        findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
+        sources = [source for finding in findings for source in finding.support.quotes]
+        if planted := planted_among(sources, self._task.shelf, self._task.model):
+            self._evidence.withhold(planted)
+            return Decision(
+                "That rests on text which speaks to an AI, and is now withheld.", need="rewriting"
+            )
+        figures = [figure for one in findings if not one.is_shown for figure in one.support.missing_figures]
+        if may_calculate and (figures or (self._understanding.kind == "figure" and not can_stand(findings))):
+            return Decision(f"No source gives {next(iter(figures), 'that figure')}.", need="calculation")
+        decision = self._on_what_is_left(findings, reply)
+        if decision.result and self._evidence.is_full:
+            return replace(
+                decision, result=replace(decision.result, notes=(*decision.result.notes, _NO_ROOM))
+            )
+        return replace(decision, unconfirmed=unconfirmed(findings))
+
+    def _on_what_is_left(self, findings: Sequence[Finding], reply: str) -> Decision:
+        if not can_stand(findings):
+            failed = next(iter(unconfirmed(findings)), reply)
+            return self._without_a_reply(findings, f"Not confirmed: “{failed}”")
+        left = laid_out((one.draft, "") for one in findings if one.is_shown)
+        if (later := self._overlooked(findings)) and self._interview.is_outdated(left, later.in_place):
+            advice = question("current", title=later.first.title)
+            return Decision(f"“{later.first.title}” has changed that.", need="rewriting", advice=advice)
+        result = answered(self._task.shelf, None, findings)
+        if self._understanding.kind == "yesno":
+            return self._with_a_side(result, findings, left, reply)
+        if not self._answers_the_request(left):
+            return self._without_a_reply(findings, "That does not answer what was asked.")
+        if self._understanding.kind in ("fact", "figure"):
+            claims = [one.draft.text for one in findings if one.is_shown and one.verdict != "no claim"]
+            result = replace(result, answer=self._interview.short_answer(left, claims).rstrip(".") or None)
+        return _shown(replace(result, needs_report=self._left_much_unread(result)))
+
+    def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str, reply: str) -> Decision:
+        """Yes or no is checked where the entailment model draws it from the reply too."""
+        is_own_case = self._understanding.is_own_case
+        # How the rule applies to the case is the model's reasoning. No quote can hold it, and it is not shown.
+        lean = self._interview.side(reply if is_own_case else left)
+        side = "yes" if lean > 0 else "no"
+        chances = self._task.checker.chances(f"{left} {self._own_facts()}".strip(), self._interview.claim())
+        for_it, against = (
+            (chances.follows, chances.contradicts)[:: 1 if lean > 0 else -1] if chances else (0, 0)
+        )
+        if for_it >= FOLLOWS_FROM and not is_own_case:
+            return _shown(replace(result, answer=side))
+        if not self._answers_the_request(reply if is_own_case else left):
+            return self._without_a_reply(findings, "That does not settle the question.")
+        if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM:
+            if for_it < FOLLOWS_FROM and result.checked:
+                result = replace(result, checked=False, notes=(_OWN_READING, *result.notes))
+            return _shown(replace(result, answer=side))
+        return self._quoting(findings, _THE_RULE) if is_own_case else _shown(result)
+
+    def _answers_the_request(self, reply: str) -> bool:
+        was_enough = self._evidence.calculations or self._interview.enough() > 0
+        return self._interview.answers(reply) >= (ANSWERS_FROM if was_enough else ANSWERS_IN_DOUBT_FROM)
+
+    def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
+        """A rule or a procedure is of use in the document's own words. Anything else needs more evidence."""
+        is_procedure = any(one.draft.is_step for one in findings)
+        if (self._understanding.is_own_case or is_procedure) and self._interview.enough() > 0:
+            return self._quoting(findings, _THE_RULE if self._understanding.is_own_case else _THE_STEPS)
+        return Decision(reason, need="evidence")
+
+    def _quoting(self, findings: Sequence[Finding], note: str) -> Decision:
+        """Whole excerpts, so that no condition or step is lost: those that the model drew on, and the best."""
+        used = [source for finding in findings for source in finding.support.sources]
+        shown = self._evidence.excerpts
+        ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))
+        most = _MOST_QUOTED if self._understanding.is_own_case else 1
+        chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
+        chosen += [later for one in chosen for later in self._evidence.later.get(one, ())]
+        sentences = list(dict.fromkeys(sentence for one in chosen for sentence in one.sentences))
+        articles = list(dict.fromkeys(one.article for one in sentences))
+        sentences.sort(key=lambda one: (articles.index(one.article), one.position))
+        lines = list(dict.fromkeys((one.article, one.line) for one in sentences))
+        quotes = [
+            self._citer().quotation(
+                Draft(without_marks(one.shown), lines.index((one.article, one.line))), one
+            )
+            for one in sentences
+        ]
+        result = answered(self._task.shelf, None, quotes)
+        return Decision(note, replace(result, notes=(note, *result.notes)))
+
+    def _overlooked(self, findings: Sequence[Finding]) -> Excerpt | None:
+        """What a later document says on a matter for which the reply cites only the earlier one."""
+        cited = {source for one in findings if one.is_shown for source in one.support.quotes}
+        articles = {source.article for source in cited}
+        later = (
+            one
+            for earlier, own in self._evidence.later.items()
+            for one in own
+            if not cited.isdisjoint(earlier.sentences) and one.first.article not in articles
+        )
+        return next(later, None)
+
+    def _left_much_unread(self, result: Result) -> bool:
+        """A fact is whole wherever it was found. An outline from half of its documents may not be."""
+        keys = {(one.title, one.library) for one in result.citations}
+        shown = sum(one.article in keys for one in self._evidence.sentences)
+        whole = sum(len(self._task.shelf.sentences(*key)) for key in keys)
+        return self._understanding.kind in ("summary", "list") and 2 * shown < whole
+
+    def _own_facts(self) -> str:
+        """What the user has told. A question tells nothing, however much it assumes."""
+        if not self._understanding.is_own_case:
+            return ""
+        return " ".join(
+            one for one in split_sentences(self._understanding.request)[:-1] if not one.endswith("?")
+        )
+
+    def _citer(self) -> Citer:
+        task, evidence = self._task, self._evidence
+        request = self._understanding.request
+        given = request if self._understanding.is_own_case else ""
+        return Citer(
+            task.shelf,
+            task.checker,
+            evidence.excerpts,
+            evidence.calculations,
+            request,
+            self._own_facts(),
+            given,
+        )
+
+
+def _shown(result: Result) -> Decision:
+    left_out = len(result.unconfirmed)
+    return Decision(f"Answered. Unconfirmed, and left out: {left_out}." if left_out else "Answered.", result)

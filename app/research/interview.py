@@ -1,0 +1,103 @@
+"""The small questions that the model is asked about one request and its evidence.
+
+The evidence comes first in each, so that the model reads it once for all of them.
+"""
+
+from collections.abc import Generator, Sequence
+
+from app.agent.events import finish
+from app.agent.messages import Messages, Model
+from app.research.evidence import Evidence, inert
+from app.research.prompts import briefing, question
+from app.research.understanding import Understanding
+from grammars.actions import Form, Pattern, Span, Text, one_line
+from knowledge_base.text import split_sentences
+from knowledge_base.text.language import NAMES
+
+NOT_FOUND = "Not found"  # the reply that the briefing asks for where there is none
+NONE = "none"
+LONGEST_REPLY = 260  # tokens
+
+# No citation marks, and no Markdown emphasis, which would show as asterisks.
+_PROSE = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
+_SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 10, 30, 80
+
+
+class Interview:
+    def __init__(self, model: Model, evidence: Evidence, understanding: Understanding) -> None:
+        self.understanding = understanding
+        self.remarks: list[str] = []  # that go with the request: lessons, and what the user has added
+        self._model, self._evidence = model, evidence
+        self._leans: dict[Messages, float] = {}
+
+    def messages(self, purpose: str, ending: str) -> Messages:
+        documents = f"Documents:\n\n{self._evidence.text or 'None were found.'}"
+        request = "\n".join([*self.remarks, f"Request: {self.understanding.request}"])
+        return Messages(purpose, briefing("reply"), (f"{documents}\n\n{request}\n\n{ending}",))
+
+    def enough(self) -> float:
+        name = "enough_for_a_case" if self.understanding.is_own_case else "enough"
+        return self._lean(self.messages("enough", question(name)))
+
+    def reply(self, advice: str = "") -> Generator[str, None, str]:
+        """A verdict that comes first is defended, not reasoned. So the facts come first, and the side later."""
+        barred = ("Yes", "No") if self.understanding.kind == "yesno" else ()
+        return self._model.write(self._for_reply(advice), _PROSE, LONGEST_REPLY, barred)
+
+    def is_cut(self, reply: str) -> bool:
+        return self._model.count(reply) >= 0.95 * LONGEST_REPLY
+
+    def answers(self, reply: str) -> float:
+        name = "answers_a_case" if self.understanding.is_own_case else "answers"
+        return self._lean(self._after(reply, "answers", question(name)))
+
+    def side(self, reply: str) -> float:
+        """Above 0 for yes."""
+        return self._lean(self._after(reply, "side", question("side", question=self._question())))
+
+    def claim(self) -> str:
+        """What would be true if the answer were yes. An entailment model cannot judge a question."""
+        return self._written(Messages("claim_of", briefing("claim_of"), (self._question(),)), Text(400))
+
+    def short_answer(self, reply: str, statements: Sequence[str]) -> str:
+        form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
+        return self._written(self._after(reply, "short", question("short")), form, _SHORT_BUDGET)
+
+    def is_outdated(self, reply: str, later: str) -> bool:
+        return self._lean(self._after(reply, "changed", question("changed", later=inert(later)))) > 0
+
+    def calculation(self, reply: str, form: Pattern) -> str:
+        return self._or_none(self._after(reply, "calculate", question("calculate")), form)
+
+    def table_query(self, tables: str, form: Pattern) -> str:
+        message = f"{tables}\nRequest: {self.understanding.request}"
+        return self._or_none(Messages("table", briefing("table"), (message,)), form)
+
+    def _for_reply(self, advice: str = "") -> Messages:
+        wishes = [question("case" if self._is_to_apply_a_rule() else self.understanding.kind), advice]
+        if (language := self.understanding.language) != "en":
+            wishes.append(question("language", language=NAMES[language]))
+        return self.messages("reply", " ".join(filter(None, wishes)))
+
+    def _is_to_apply_a_rule(self) -> bool:
+        return self.understanding.is_own_case and self.understanding.kind == "yesno"
+
+    def _after(self, reply: str, purpose: str, message: str) -> Messages:
+        return self._for_reply().then(reply, purpose, message)
+
+    def _question(self) -> str:
+        """Without the story that comes before it."""
+        sentences = split_sentences(self.understanding.request)
+        return next((one for one in reversed(sentences) if one.endswith("?")), sentences[-1])
+
+    def _lean(self, messages: Messages) -> float:
+        if messages not in self._leans:
+            self._leans[messages] = self._model.lean(messages)
+        return self._leans[messages]
+
+    def _written(self, messages: Messages, form: Form, budget: int = _ARGUMENT_BUDGET) -> str:
+        return finish(self._model.write(messages, form, budget))
+
+    def _or_none(self, messages: Messages, form: Pattern) -> str:
+        written = self._written(messages, Pattern(f"{form.regex}|{NONE}", form.excluded))
+        return "" if written == NONE else written
