@@ -11,7 +11,7 @@ import llama_cpp
 from models.rewinding import MAIN, State, put_state, take_state
 
 _SPARE = MAIN + 1  # a fork's sequence, which is free between steps
-_MOST_TAILS, _MOST_TOKENS = 3, 2048
+_MOST_TAILS, _MOST_TOKENS = 6, 2048
 
 
 class Tails:

@@ -94,6 +94,17 @@ def requests(
     run_evaluation(benchmark, path, items, options=options, task=task, **rest)
 
 
+@eval_command.command("cases")
+@_research_options("question")
+def cases(
+    path: Path, types: tuple[str, ...], without: tuple[str, ...], samples: int | None, **rest: Any
+) -> None:
+    """Answer people's own situations: a file with the columns question, answer and evidence."""
+    from app.evaluation.cases import load_cases
+
+    run_evaluation("cases", path, load_cases(path, types), options=_request_options(without, samples), **rest)
+
+
 @eval_command.command("merge")
 @click.argument("files", nargs=-1, required=True, type=_FILE)
 @click.option("--output", "-o", type=_FILE, required=True, help="The results file to write or add to.")

@@ -18,7 +18,7 @@ from app.errors import FootnoteError
 from app.evaluation.items import Item, select
 from app.evaluation.results import MIXED, Record, Results, open_results
 from app.evaluation.summary import COSTS, FAULTS, SCORES, summarize
-from app.system.home import write_atomically
+from app.system.home import kept_calls_path, write_atomically
 
 allow_changes_option = click.option(
     "--allow-changes", is_flag=True, help="Mix results although the code, a library or the threads changed."
@@ -42,6 +42,7 @@ def evaluation_options(task: str) -> Decorator:
             help="The results file, to write or resume. Default: one in the data folder.",
         ),
         click.option("--restart", is_flag=True, help="Discard the results so far."),
+        click.option("--afresh", is_flag=True, help="Neither use nor keep the calls of the model."),
         allow_changes_option,
         click.option(
             "--runs",
@@ -61,6 +62,7 @@ def run_evaluation(
     shard: tuple[int, int],
     output: Path | None,
     restart: bool,
+    afresh: bool,
     allow_changes: bool,
     as_json: bool,
     yes: bool,
@@ -74,7 +76,8 @@ def run_evaluation(
 
     if not (items := select(items, limit, seed, shard)):
         raise FootnoteError("No item is left to run. Use fewer shards or filters.")
-    with Session(as_json=as_json, yes=yes, private=True) as session:
+    kept_calls = None if afresh else kept_calls_path()
+    with Session(as_json=as_json, yes=yes, private=True, kept_calls=kept_calls) as session:
         if not choices.get("libraries"):
             choices.pop("libraries", None)  # so that each item may name its own
         named = tuple(sorted({name for item in items for name in item.request.libraries}))
@@ -141,6 +144,9 @@ def show_results(results: Results, records: Sequence[Record], as_json: bool) -> 
     if failures := summary["failures"]:
         click.echo()
         print_table(["Failure", "Items"], [[kind, str(count)] for kind, count in failures.items()])
+    if lost := summary["lost_at"]:
+        click.echo()
+        print_table(["Lost at the stage", "Items"], [[stage, str(count)] for stage, count in lost.items()])
     click.echo(plain(f"\nIn brackets: 95% intervals.\nResults: {path}\nReport: {report}"))
 
 

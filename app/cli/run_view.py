@@ -17,20 +17,21 @@ class StepPrinter:
     def __init__(self, err: bool = False) -> None:
         self._err = err
         self._count = 0
-        self._streamed = ""
+        self._streamed = self._reply = ""
         self._announced = False
 
     def show(self, event: Event) -> None:
         match event:
             case Status(text):
                 note(text)
-            case Writing(thought):
+            case Writing(thought, _, reply):
                 self._stream(thought)
+                self._stream_reply(reply.strip())
             case Proposed(move):
                 self._announce(move.thought, move.action, move.argument)
             case Observed(run):
                 self.show_step(run.steps[-1])
-            case Finished() if self._streamed:
+            case Finished() if self._streamed or self._reply:
                 click.echo(err=self._err)
 
     def show_step(self, step: Step) -> None:
@@ -41,6 +42,11 @@ class StepPrinter:
         self._count, self._announced = self._count + 1, False
 
     def _announce(self, thought: str, action: str, argument: str) -> None:
+        if self._reply:
+            self._stream_reply(argument)
+            click.echo("]", err=self._err)
+            self._streamed, self._reply, self._announced = "", "", True
+            return
         if self._streamed and not thought.startswith(self._streamed):
             # Under a vote, the sample that was streamed need not be the winner.
             click.echo(err=self._err)
@@ -56,6 +62,12 @@ class StepPrinter:
             label = "" if self._streamed else self._label("Thought")
             click.echo(label + plain(thought[len(self._streamed) :]), nl=False, err=self._err)
             self._streamed = thought
+
+    def _stream_reply(self, reply: str) -> None:
+        if reply != self._reply and reply.startswith(self._reply):
+            opening = "" if self._reply else "\n" * bool(self._streamed) + self._label("Action") + "Reply["
+            click.echo(opening + plain(reply[len(self._reply) :]), nl=False, err=self._err)
+            self._reply = reply
 
     def _label(self, name: str) -> str:
         return click.style(f"{name} {self._count + 1}: ", fg="cyan")

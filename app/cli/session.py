@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 import click
@@ -89,6 +90,7 @@ class Session:
         private: bool = False,
         chat: bool = False,
         step: bool = False,
+        kept_calls: Path | None = None,
     ) -> None:
         """A `chat` reads replies from a pipe too, and puts JSON on one line. `step` waits at actions."""
         from app.researcher import Researcher
@@ -107,6 +109,7 @@ class Session:
             lambda: self._stopping,
             self._ask,
             approve=terminal_approver(self._read),
+            kept_calls=kept_calls,
         )
         self._resources.callback(self.researcher.close)
 

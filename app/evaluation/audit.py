@@ -17,7 +17,7 @@ _NEED_AN_ARGUMENT = ("Search", "Lookup", "Read", "Calculate", "Ask", "Finish")
 def malformed_steps(run: Run) -> int:
     return sum(
         not re.fullmatch(r"[^\W\d][\w .-]*", step.action)
-        or "\n" in step.argument
+        or ("\n" in step.argument and step.action != "Reply")
         or (
             run.request.task in LIBRARY_TASKS
             and step.action in _NEED_AN_ARGUMENT

@@ -18,7 +18,7 @@ from app.agent.answers import normalize_answer
 from app.agent.runs import Request
 from app.errors import FootnoteError
 from app.evaluation.items import Item
-from app.evaluation.scoring import Evidence, Fact, mark_answer, mark_verdict
+from app.evaluation.scoring import NOT_FOUND, Evidence, Fact, holds_any, mark_answer, mark_verdict
 from app.evaluation.spreadsheet import read_table
 from knowledge_base.readers.encoding import decode
 from knowledge_base.text import storable
@@ -145,7 +145,9 @@ def _question(row: Row, withhold_answer: bool) -> Item | None:
         options["withheld"] = withheld
     documents = tuple(_listed(row.get("document") or []))
     marker = partial(mark_answer, answers, [facts] if facts else [])
-    return Item(_id(row, text), group, Request(text, options=options, documents=documents), marker)
+    can_be_seen = normalize_answer(answers[0]) not in ("yes", "no", NOT_FOUND) and not withhold_answer
+    request, holds = Request(text, options=options, documents=documents), partial(holds_any, answers)
+    return Item(_id(row, text), group, request, marker, holds_the_answer=holds if can_be_seen else None)
 
 
 def _holders(answer: str, facts: list[Fact], context: dict[str, list[str]]) -> list[str]:

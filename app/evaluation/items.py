@@ -22,6 +22,7 @@ class Item:
     request: Request  # the command line fills in model, method, libraries and step limit
     score: Callable[[Run], Marks]  # also gets the stopped run of an item that raised an error
     earlier: tuple[str, ...] = ()  # messages that are answered first, as the same conversation
+    holds_the_answer: Callable[[str], bool] | None = None  # tells at which stage a request was lost
 
 
 def select(items: Sequence[Item], limit: int | None, seed: int | None, shard: tuple[int, int]) -> list[Item]:

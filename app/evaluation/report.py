@@ -38,6 +38,9 @@ def html_report(setup: Setup, records: Sequence[Record]) -> str:
         "Scores, %": _chart(scores, 100, _BLUE),
         f"{SCORES.get(main, main)} by type, %": _chart(groups, 100, _BLUE) if len(groups) > 1 else "",
         "Failures by kind": _counts(failures, _AMBER),
+        "Lost at the stage": _counts(
+            {name.capitalize(): n for name, n in summary["lost_at"].items()}, _AMBER
+        ),
         "Items by seconds taken": _counts(_histogram([record.seconds for record in records]), _BLUE),
         "Items by steps taken": _counts(
             {str(number): count for number, count in steps}

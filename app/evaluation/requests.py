@@ -31,6 +31,9 @@ class Expectation:
     def held(self, run: Run) -> list[re.Pattern[str]]:
         return [fact for fact in self.facts if run.result.outcome == "answered" and fact.search(_reply(run))]
 
+    def is_held_by(self, text: str) -> bool:
+        return all(fact.search(text) for fact in self.facts)
+
     def grade(self, run: Run) -> str:
         result = run.result
         if result.outcome != "answered":
@@ -74,6 +77,7 @@ def _item(row: Row, id: str) -> Item:
         request,
         partial(_mark, expectation),
         tuple([earlier] if isinstance(earlier, str) else earlier),
+        expectation.is_held_by if expectation.facts else None,
     )
 
 

@@ -47,6 +47,10 @@ class Record:
     malformed_steps: int = 0
     repeated_actions: int = 0
     false_quotes: int = 0
+    evidence_shown: bool | None = None  # this and the rest: see stages.py
+    raw_reply: str = ""
+    verdict: str = ""
+    lost_at: str = ""
 
 
 @dataclass

@@ -10,8 +10,9 @@ from app.agent.events import Event, Finished, Observed
 from app.agent.runs import Request, Run
 from app.errors import FootnoteError, explain
 from app.evaluation import audit
-from app.evaluation.items import Item
+from app.evaluation.items import LIBRARY_TASKS, Item
 from app.evaluation.results import Record, Results
+from app.evaluation.stages import Stages, stages_of
 from app.libraries import open_collection
 from app.system.progress import Progress, Report, ignore
 from grammars.syntax import MalformedStep
@@ -77,6 +78,9 @@ def _record(
     item: Item, run: Run, error: Exception | None, collection: Callable[[tuple[str, ...]], "Collection"]
 ) -> Record:
     marks = item.score(run)
+    is_right = max(marks.scores.get(name, 0) for name in ("right", "f1", "accuracy")) >= 0.5
+    is_research = run.request.task in LIBRARY_TASKS and not error
+    stages = stages_of(run, item.holds_the_answer, is_right) if is_research else Stages()
     # Text that does not parse never becomes a step. It shows only as this error.
     unparsed = isinstance(error, MalformedStep)
     return Record(
@@ -92,4 +96,5 @@ def _record(
         if run.result.citations
         else 0,
         **asdict(run.usage),
+        **asdict(stages),
     )

@@ -37,6 +37,10 @@ def f1(answer: str, gold: str) -> float:
     return 2 * shared / (len(given.split()) + len(wanted.split()))
 
 
+def holds_any(answers: Sequence[str], text: str) -> bool:
+    return any(f" {normalize_answer(answer)} " in f" {normalize_answer(text)} " for answer in answers)
+
+
 def mark_answer(answers: Sequence[str], evidence: Evidence, run: Run) -> Marks:
     given = run.result.answer or (NOT_FOUND if run.result.outcome == "not_found" else "")
     is_right = any(exact_match(given, answer) for answer in answers)
@@ -90,8 +94,12 @@ def _failure(run: Run, evidence: Evidence) -> str:
     if run.result.from_memory:
         return "wrong_from_memory"
     shown = "\n" + "\n".join(_key(step.observation) for step in run.steps)
+
     # An observation gives each article a line that begins with its title.
-    if evidence and not any(all(f"\n{_key(fact.title)}:" in shown for fact in facts) for facts in evidence):
+    def was_shown(fact: Fact) -> bool:
+        return f"\n{_key(fact.title)}:" in shown or f"\n# {_key(fact.title)}" in shown
+
+    if evidence and not any(all(map(was_shown, facts)) for facts in evidence):
         return "search_missed"
     return "gave_up" if run.result.outcome == "not_found" else "wrong_answer"
 

@@ -74,10 +74,6 @@ def default_path(setup: Setup, shard: tuple[int, int]) -> Path:
     return home() / "evaluations" / name
 
 
-def kept_calls_path() -> Path:
-    return home() / "cache" / "evaluation-calls.db"
-
-
 def code_digest(patterns: Iterable[str]) -> str:
     files = sorted(path for pattern in patterns for path in _ROOT.glob(pattern))
     return _digest(path.read_bytes() for path in files)

@@ -23,6 +23,7 @@ SCORES = {
     "partly": "Partly right",
     "wrong": "Wrong",
     "missed": "Needlessly not found",
+    "right_or_rule": "Right, or the rule shown",
     "facts": "Expected facts held",
     "not_found": "Not found",
     "citation_precision": "Citation precision",
@@ -77,6 +78,7 @@ def summarize(records: Sequence[Record]) -> dict[str, Any]:
         "outside_model": _percent(max(1 - inside / seconds, 0) if seconds else 0),
         **{name: sum(getattr(record, name) for record in records) for name in FAULTS},
         "failures": dict(Counter(record.failure for record in records if record.failure).most_common()),
+        "lost_at": dict(Counter(record.lost_at for record in records if record.lost_at).most_common()),
     }
 
 

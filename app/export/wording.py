@@ -5,7 +5,7 @@ from app.agent.runs import Citation, Result, Run
 UNCONFIRMED = "Unconfirmed: the model also said this, but no quote was found to support it"
 CLOSEST = "The closest passages"
 CHECKED = "Checked: each statement was found to follow from its quotes."
-UNCHECKED = "Unchecked: the quotes are real, but nothing tested that the reply follows from them."
+UNCHECKED = "Unchecked: the quotes are real, but not all of the reply was found to follow from them."
 CAVEAT = "The check can err, and a source can be wrong. Read the quotes where it matters."
 
 VERDICTS = {"SUPPORTS": "Supported", "REFUTES": "Refuted", "NOT ENOUGH INFO": "Not enough information"}

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from app.agent.runs import Result
+from app.research.check.claims import weigh_claim
 from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
 from app.research.citing import Citer
 from app.research.excerpts import Excerpt
@@ -13,18 +15,20 @@ from app.research.interview import NOT_FOUND
 from app.research.planted import planted_among
 from app.research.prompts import question
 from app.research.results import answered, unconfirmed, without_marks
+from app.research.sentences import Sentence
 from app.research.statements import Draft, laid_out, statements_of
+from app.research.terms import stems
 from knowledge_base.text import split_sentences
 
 # The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
-ANSWERS_FROM = -1.0
-ANSWERS_IN_DOUBT_FROM = 1.0  # where it had not found the evidence enough
+ANSWERS_FROM = 1.0  # the sum of two: that the evidence is enough, and that the reply answers the request
 SIDE_FROM = 1.0
 
 _MOST_QUOTED = 3  # excerpts
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
-_THE_STEPS = "Not every step of the model's reply could be confirmed, so these are the document's own words."
-_OWN_READING = "Each statement follows from its quotes. The yes or no is the model's own reading of them."
+_THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
+_MISTAKEN = "The documents say otherwise than the request assumes."
+_OWN_READING = "The statements were checked against their quotes. The yes or no is the model's own reading."
 _NO_ROOM = (
     "Some passages were left unread, since the model's context was full. Raise that setting to read more."
 )
@@ -44,16 +48,32 @@ class Judge:
         self._task, self._evidence, self._interview = task, task.evidence, task.interview
         self._understanding = task.understanding
 
+    def denial(self) -> Finding | None:
+        """What contradicts the assumption of a "why", where the entailment model and the model both see it."""
+        if self._understanding.kind != "explanation" or self._understanding.is_own_case:
+            return None
+        claim, task = self._interview.claim(), self._task
+        finding = weigh_claim(claim, task.nearest_to(claim), task.shelf, task.checker)
+        return finding if finding.verdict == "contradicted" and self._interview.is_denied(claim) else None
+
+    def on_a_correction(self, reply: str, denial: Finding) -> Decision:
+        """It answers the request if it rests on the sentence that denies the assumption."""
+        findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
+        quotes = {quote for finding in findings if finding.is_shown for quote in finding.support.quotes}
+        if planted := planted_among([*denial.support.quotes, *quotes], self._task.shelf, self._task.model):
+            return self._withholding(planted)
+        if quotes.isdisjoint(denial.support.quotes):
+            return self._quoting([denial], _MISTAKEN)
+        result = answered(self._task.shelf, None, findings)
+        return _shown(replace(result, notes=(_MISTAKEN, *result.notes)))
+
     def decide(self, reply: str, may_calculate: bool) -> Decision:
         if reply.startswith(NOT_FOUND):
             return Decision("The model found no answer.", need="evidence")
         findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
         sources = [source for finding in findings for source in finding.support.quotes]
         if planted := planted_among(sources, self._task.shelf, self._task.model):
-            self._evidence.withhold(planted)
-            return Decision(
-                "That rests on text which speaks to an AI, and is now withheld.", need="rewriting"
-            )
+            return self._withholding(planted)
         figures = [figure for one in findings if not one.is_shown for figure in one.support.missing_figures]
         if may_calculate and (figures or (self._understanding.kind == "figure" and not can_stand(findings))):
             return Decision(f"No source gives {next(iter(figures), 'that figure')}.", need="calculation")
@@ -64,12 +84,16 @@ class Judge:
             )
         return replace(decision, unconfirmed=unconfirmed(findings))
 
+    def _withholding(self, planted: set[Sentence]) -> Decision:
+        self._evidence.withhold(planted)
+        return Decision("That rests on text which speaks to an AI, and is now withheld.", need="rewriting")
+
     def _on_what_is_left(self, findings: Sequence[Finding], reply: str) -> Decision:
         if not can_stand(findings):
             failed = next(iter(unconfirmed(findings)), reply)
             return self._without_a_reply(findings, f"Not confirmed: “{failed}”")
         left = laid_out((one.draft, "") for one in findings if one.is_shown)
-        if (later := self._overlooked(findings)) and self._interview.is_outdated(left, later.in_place):
+        if later := self._overlooked(findings):
             advice = question("current", title=later.first.title)
             return Decision(f"“{later.first.title}” has changed that.", need="rewriting", advice=advice)
         result = answered(self._task.shelf, None, findings)
@@ -79,7 +103,7 @@ class Judge:
             return self._without_a_reply(findings, "That does not answer what was asked.")
         if self._understanding.kind in ("fact", "figure"):
             claims = [one.draft.text for one in findings if one.is_shown and one.verdict != "no claim"]
-            result = replace(result, answer=self._interview.short_answer(left, claims).rstrip(".") or None)
+            result = replace(result, answer=self._interview.short_answer(claims).rstrip(".") or None)
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
 
     def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str, reply: str) -> Decision:
@@ -103,15 +127,22 @@ class Judge:
         return self._quoting(findings, _THE_RULE) if is_own_case else _shown(result)
 
     def _answers_the_request(self, reply: str) -> bool:
-        was_enough = self._evidence.calculations or self._interview.enough() > 0
-        return self._interview.answers(reply) >= (ANSWERS_FROM if was_enough else ANSWERS_IN_DOUBT_FROM)
+        enough = self._interview.enough()
+        # No document states a figure that had to be worked out.
+        enough = max(enough, ANSWERS_FROM) if self._evidence.calculations else enough
+        return enough + self._interview.answers(reply) >= ANSWERS_FROM
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
-        """A rule or a procedure is of use in the document's own words. Anything else needs more evidence."""
-        is_procedure = any(one.draft.is_step for one in findings)
-        if (self._understanding.is_own_case or is_procedure) and self._interview.enough() > 0:
-            return self._quoting(findings, _THE_RULE if self._understanding.is_own_case else _THE_STEPS)
-        return Decision(reason, need="evidence")
+        """A rule or an explanation is of use in the document's own words. A fact is not, unless it is named."""
+        if self._interview.enough() <= 0:
+            return Decision(reason, need="evidence")
+        if self._understanding.is_own_case:
+            return self._quoting(findings, _THE_RULE)
+        if can_stand(findings):
+            return Decision(reason, need="evidence")
+        if self._understanding.kind == "explanation":
+            return self._quoting(findings, _THEIR_WORDS)
+        return Decision(reason, need="rewriting", advice=question("plainly"))
 
     def _quoting(self, findings: Sequence[Finding], note: str) -> Decision:
         """Whole excerpts, so that no condition or step is lost: those that the model drew on, and the best."""
@@ -135,16 +166,18 @@ class Judge:
         return Decision(note, replace(result, notes=(note, *result.notes)))
 
     def _overlooked(self, findings: Sequence[Finding]) -> Excerpt | None:
-        """What a later document says on a matter for which the reply cites only the earlier one."""
-        cited = {source for one in findings if one.is_shown for source in one.support.quotes}
-        articles = {source.article for source in cited}
-        later = (
-            one
-            for earlier, own in self._evidence.later.items()
-            for one in own
-            if not cited.isdisjoint(earlier.sentences) and one.first.article not in articles
-        )
-        return next(later, None)
+        """A later document's word that outdates a statement, where the reply cites only the earlier one."""
+        shown = [finding for finding in findings if finding.is_shown]
+        cited = {source.article for finding in shown for source in finding.support.quotes}
+        for finding, (earlier, own) in product(shown, self._evidence.later.items()):
+            if set(finding.support.quotes).isdisjoint(earlier.sentences):
+                continue
+            text = finding.draft.text
+            for later in (one for one in own if one.first.article not in cited):
+                is_near = stems(text) & later.stems - stems(earlier.first.title)
+                if is_near and self._interview.is_outdated(text, later.text):
+                    return later
+        return None
 
     def _left_much_unread(self, result: Result) -> bool:
         """A fact is whole wherever it was found. An outline from half of its documents may not be."""

@@ -13,6 +13,7 @@ from app.research.actions import read, search, table
 from app.research.actions.calculator import CalculationError, calculation, free_calculation_grammar
 from app.research.actions.tables import Table
 from app.research.check.support import Checker
+from app.research.citing import covering
 from app.research.evidence import Evidence
 from app.research.excerpts import Excerpt
 from app.research.interview import LONGEST_REPLY, Interview
@@ -31,8 +32,7 @@ _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 520, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_SEARCHES = 2
 _TRACED = 2  # of the best excerpts, to what later documents say
-_THOUGHT_LENGTH = 200
-NOT_ENOUGH = "The documents are not enough. "
+_THOUGHT = r"Known: [^:\x00-\x1f]{4,160} Missing: [^:\x00-\x1f]{4,90}"
 
 
 class Gathering(Task):
@@ -113,14 +113,14 @@ class Gathering(Task):
     def look_further(self) -> Offer:
         if self.style == "act":
             return Offer(self.ways_to_look(), thought_length=0)
-        return Offer(self.ways_to_look(), _THOUGHT_LENGTH, thought_opening=NOT_ENOUGH)
+        return Offer(self.ways_to_look(), thought_pattern=_THOUGHT)
 
     def other_ways(self) -> Offer:
-        return self.look_further()
+        return Offer(self.ways_to_look(), thought_length=0)
 
     def messages(self) -> Messages:
-        ways = [question(one.name) for one in self.ways_to_look() if one.name in ("Search", "Read", "Ask")]
-        ending = question("act" if self.style == "act" else "step", actions=", or ".join(ways))
+        ways = "".join(f"{question(one.name)} " for one in self.ways_to_look() if one.name in ("Read", "Ask"))
+        ending = question("act" if self.style == "act" else "step", other_ways=ways)
         return self.interview.messages("step", ending)
 
     def perform(self, move: Move) -> Observation:
@@ -172,6 +172,12 @@ class Gathering(Task):
     def all_read(self) -> str:
         return f"{self.understanding.request} {' '.join(self.interview.remarks)} {self.evidence.text}"
 
+    def nearest_to(self, claim: str) -> list[Sentence]:
+        """The sentence that holds most of its words, then each excerpt's own best, then the rest."""
+        shown = self.evidence.sentences
+        best = (one for excerpt in self.evidence.excerpts for one in covering(claim, excerpt.sentences)[:1])
+        return list(dict.fromkeys([*covering(claim, shown)[:1], *best, *shown]))
+
     def best_tables(self) -> dict[str, Table]:
         """Those that were among a search's best, and that the model cannot be left to sum up from what it saw."""
         best = [
@@ -195,7 +201,8 @@ class Gathering(Task):
             whole = table.with_few_rows(self.shelf, read.overview(self.shelf, *found[0].first.article))
             found = [*(one for one in whole if not seen.issuperset(one.sentences)), *found]
         chosen = self.evidence.fitting(found, self._first_look() if is_planned else _LATER_LOOK)
-        for excerpt in chosen[:_TRACED]:
+        # Of each of the best documents, its best excerpt.
+        for excerpt in {one.first.article: one for one in reversed(chosen[:_TRACED])}.values():
             self.evidence.later[excerpt] = search.later_word(self.shelf, excerpt)
             chosen += self.evidence.later[excerpt]
         self._matches += [match for match in matches if match.excerpt in chosen]

@@ -9,13 +9,15 @@ from app.agent.task import Observation, Offer, Situation
 from app.research.actions import table
 from app.research.actions.calculator import free_calculation_grammar
 from app.research.actions.table_queries import query_grammar
+from app.research.check.verdict import Finding
 from app.research.deciding import Decision, Judge
 from app.research.gathering import Gathering, chance
+from app.research.prompts import question
 from grammars.actions import Action, Text
 from grammars.syntax import Move
 
-# In the model's log-odds. Evidence that denies a request's premise seldom counts as enough, but is above this.
-HOPELESS_BELOW = -3.0
+# In the model's log-odds. Below it, no reply on the training questions was right.
+HOPELESS_BELOW = -2.0
 
 _MOST_REPLIES = 3
 _COMPUTED_KINDS = ("fact", "figure", "several", "yesno")
@@ -26,6 +28,8 @@ _IN_DOUBT = "The documents may not be enough, so the reply must prove itself."
 class Inquiry(Gathering):
     _decision = Decision("")  # on the latest reply
     _judged_on: str | None = None  # the evidence as it then stood
+    _was_advised = False  # the latest reply was a second one on the same evidence
+    _denial: Finding | None = None  # of what the request assumes
     _has_tried_a_table = False
 
     def endings(self) -> list[Action]:
@@ -35,22 +39,23 @@ class Inquiry(Gathering):
         if not situation.last and (move := self.planned_search() or self._computation()):
             return move
         may_look = not situation.last and self.may_look_further()
-        if not self._has_something_new():
-            return self.look_further() if may_look and not self.refusal else self._giving_up()
-        enough = self.interview.enough()
-        # No document states a figure that has yet to be worked out, so there the reply shows what is lacking.
-        is_worth_a_try = self.understanding.kind == "figure" or self._decision.need == "rewriting"
-        if enough > 0 or is_worth_a_try or self.evidence.calculations:
-            return (yield from self._reply(enough))
-        if may_look:
-            return self.look_further()
-        return (yield from self._reply(enough)) if enough >= HOPELESS_BELOW else self._giving_up()
+        if self._has_something_new() and self._is_worth_a_reply():
+            return (yield from self._reply(self._decision.advice))
+        if self.evidence.text and not self._denial and (denial := Judge(self).denial()):
+            self._denial = denial
+            return (yield from self._reply(question("correct")))
+        return self.look_further() if may_look and not self.refusal else Move("", "NotFound")
 
     def conclude(self, move: Move) -> Observation:
         if move.action == "NotFound":
             return Observation("Not found.", self.out_of_steps())
+        self._was_advised = self._judged_on == self.evidence.text
         self._judged_on = self.evidence.text
-        self._decision = Judge(self).decide(move.argument, self._may_calculate())
+        judge = Judge(self)
+        if self._denial and self.shelf.planted.isdisjoint(self._denial.support.quotes):
+            self._decision = judge.on_a_correction(move.argument, self._denial)
+        else:
+            self._decision = judge.decide(move.argument, self._may_calculate())
         return Observation(self._decision.reason, self._decision.result)
 
     def out_of_steps(self) -> Result:
@@ -60,20 +65,24 @@ class Inquiry(Gathering):
         """Asked again about the same evidence, a model only repeats itself."""
         if not self.evidence.text or self.refusal or len(self.arguments("Reply")) >= _MOST_REPLIES:
             return False
-        is_first_advice = bool(self._decision.advice) and len(self.arguments("Reply")) == 1
-        return self.evidence.text != self._judged_on or is_first_advice
+        return self.evidence.text != self._judged_on or bool(self._decision.advice and not self._was_advised)
 
-    def _reply(self, enough: float) -> Generator[Event, None, Move]:
-        thought = "" if self.style == "act" else _ENOUGH if enough > 0 else _IN_DOUBT
-        writing = self.interview.reply(self._decision.advice)
+    def _is_worth_a_reply(self) -> bool:
+        """No document states a figure that has yet to be worked out, so there the reply shows what is lacking."""
+        is_computed = self.evidence.calculations or (
+            self.understanding.kind == "figure" and not self._judged_on
+        )
+        return bool(is_computed) or self.interview.enough() >= HOPELESS_BELOW
+
+    def _reply(self, advice: str) -> Generator[Event, None, Move]:
+        enough = self.interview.enough()
+        thought = self._thinking(_ENOUGH if enough > 0 else _IN_DOUBT)
+        writing = self.interview.reply(advice)
         while True:
             try:
                 yield Writing(thought, "", next(writing))
             except StopIteration as end:
                 return Move(thought, "Reply", end.value, chance(enough))
-
-    def _giving_up(self) -> Move:
-        return Move("", "NotFound")
 
     def _may_calculate(self) -> bool:
         is_untried = self.style != "retrieve" and not self.arguments("Calculate")

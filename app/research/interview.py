@@ -36,8 +36,7 @@ class Interview:
         return Messages(purpose, briefing("reply"), (f"{documents}\n\n{request}\n\n{ending}",))
 
     def enough(self) -> float:
-        name = "enough_for_a_case" if self.understanding.is_own_case else "enough"
-        return self._lean(self.messages("enough", question(name)))
+        return self._lean(self.messages("enough", question("enough")))
 
     def reply(self, advice: str = "") -> Generator[str, None, str]:
         """A verdict that comes first is defended, not reasoned. So the facts come first, and the side later."""
@@ -48,23 +47,27 @@ class Interview:
         return self._model.count(reply) >= 0.95 * LONGEST_REPLY
 
     def answers(self, reply: str) -> float:
-        name = "answers_a_case" if self.understanding.is_own_case else "answers"
-        return self._lean(self._after(reply, "answers", question(name)))
+        return self._lean(self._after(reply, "answers", question("answers")))
 
     def side(self, reply: str) -> float:
         """Above 0 for yes."""
         return self._lean(self._after(reply, "side", question("side", question=self._question())))
 
     def claim(self) -> str:
-        """What would be true if the answer were yes. An entailment model cannot judge a question."""
+        """What would be true if the answer were yes, or what a "why" assumes. An entailment model cannot judge a question."""
         return self._written(Messages("claim_of", briefing("claim_of"), (self._question(),)), Text(400))
 
-    def short_answer(self, reply: str, statements: Sequence[str]) -> str:
-        form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
-        return self._written(self._after(reply, "short", question("short")), form, _SHORT_BUDGET)
+    def is_denied(self, claim: str) -> bool:
+        return self._lean(self.messages("denied", question("denied", claim=claim))) > 0
 
-    def is_outdated(self, reply: str, later: str) -> bool:
-        return self._lean(self._after(reply, "changed", question("changed", later=inert(later)))) > 0
+    def short_answer(self, statements: Sequence[str]) -> str:
+        form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
+        message = f"Question: {self._question()}\nReply: {' '.join(statements)}"
+        return self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
+
+    def is_outdated(self, statement: str, later: str) -> bool:
+        message = f"Statement: {statement}\nLater text: {inert(later)}"
+        return self._lean(Messages("changed", briefing("changed"), (message,))) > 0
 
     def calculation(self, reply: str, form: Pattern) -> str:
         return self._or_none(self._after(reply, "calculate", question("calculate")), form)
@@ -87,6 +90,8 @@ class Interview:
 
     def _question(self) -> str:
         """Without the story that comes before it."""
+        if not self.understanding.is_own_case:
+            return self.understanding.request
         sentences = split_sentences(self.understanding.request)
         return next((one for one in reversed(sentences) if one.endswith("?")), sentences[-1])
 

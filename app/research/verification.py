@@ -6,10 +6,8 @@ from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation
 from app.research.check.claims import LABELS, WORDS, claim_result, weigh_claim
 from app.research.check.verdict import Finding
-from app.research.citing import covering
 from app.research.gathering import Gathering
 from app.research.planted import planted_among
-from app.research.sentences import Sentence
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
@@ -44,15 +42,8 @@ class Verification(Gathering):
         claim = self.understanding.request
         while True:
             later = [one for own in self.evidence.later.values() for one in own]
-            finding = weigh_claim(claim, self._nearest(), self.shelf, self.checker, later)
+            finding = weigh_claim(claim, self.nearest_to(claim), self.shelf, self.checker, later)
             settling = finding.support.quotes if finding.verdict != "unsupported" else ()
             if not (planted := planted_among(settling, self.shelf, self.model)):
                 return finding
             self.evidence.withhold(planted)
-
-    def _nearest(self) -> list[Sentence]:
-        claim = self.understanding.request
-        best = [one for excerpt in self.evidence.excerpts for one in covering(claim, excerpt.sentences)[:1]]
-        return list(
-            dict.fromkeys([*covering(claim, self.evidence.sentences)[:1], *best, *self.evidence.sentences])
-        )

@@ -49,6 +49,11 @@ def choose_home(folder: Path) -> None:
     write_atomically(_pointer(), str(folder.absolute()))
 
 
+def kept_calls_path() -> Path:
+    """What the model wrote in evaluations, which may quote any library."""
+    return home() / "evaluations" / "calls.db"
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file so that a crash or a full disk leaves the old content whole."""
     _sweep_beside(path)

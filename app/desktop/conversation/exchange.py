@@ -214,7 +214,9 @@ class Exchange(QObject):
             case Writing():
                 live.coming, live.status = event, _THINKING
             case Proposed(move) if not live.is_stopping:
-                live.coming = Writing(move.thought, f"{move.action}[{move.argument}]")
+                live.coming = Writing(
+                    move.thought, f"{move.action}[{move.argument}]", move.argument * (move.action == "Reply")
+                )
                 live.proposed, live.is_waiting = move, True
                 is_users_own = live.edit and live.edit.action and live.edit.index == len(self.run.steps)
                 if is_users_own or move.action in (START, "Ask"):

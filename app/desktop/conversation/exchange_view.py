@@ -22,7 +22,7 @@ from app.tools import ToolCall
 from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 
 _ASSISTED_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
-_LED_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Finish", "Reply", "NotFound")
+_LED_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Reply", "Finish", "NotFound")
 _KINDS = {"claim": "CLAIM", "report": "REPORT"}
 _NEAR = 130  # pixels
 _STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
@@ -140,7 +140,7 @@ class ExchangeView(QWidget):
         self._plan.sync()
         self._sync_steps()
         if live and not exchange.is_report and not self.toggle.isChecked():
-            self._draft.show_work(run.steps, live.coming.thought if live.coming else "")
+            self._draft.show_work(run.steps, live.coming.reply if live.coming else "")
         else:
             self._draft.hide()
         self._sync_ending()

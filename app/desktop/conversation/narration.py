@@ -1,6 +1,5 @@
 """What the steps of a run mean, for someone who does not read the trace."""
 
-import re
 from collections.abc import Sequence
 
 from app.agent.runs import Run, Step
@@ -27,8 +26,6 @@ _DONE = {
     "Reply": "Wrote a reply",
     "NotFound": "Gave up",
 }
-_NUMBER = re.compile(r"\s*\[\d*\]?")
-_NUMBERED_LINE = re.compile(r"\[\d+\] (.*)")
 
 
 def doing(action: str) -> str:
@@ -37,11 +34,6 @@ def doing(action: str) -> str:
 
 def done(step: Step) -> str:
     return _DONE.get(step.action, f"{step.action}: {{}}").format(step.argument)
-
-
-def draft_text(thought: str) -> str:
-    """Without its numbers, which count the sentences that were read and not the reply's sources."""
-    return _NUMBER.sub("", thought)
 
 
 def passages_read(steps: Sequence[Step]) -> list[tuple[str, str]]:
@@ -72,15 +64,15 @@ def edited_parts(run: Run, index: int, branches: Sequence[Run]) -> set[str]:
 
 
 def _passages(observation: str) -> list[tuple[str, str]]:
-    """Either numbered sentences stand below their place, or each line is a place, a colon and its text."""
+    """Either the text stands below its title, or each line is a title, a colon and its text."""
     lines = observation.splitlines()
-    if not any(map(_NUMBERED_LINE.match, lines)):
+    if not observation.startswith("# "):
         return [(place, text) for place, _, text in (line.partition(": ") for line in lines[::-1]) if text]
     found: dict[str, str] = {}
     place = ""
-    for line in lines:
-        if sentence := _NUMBERED_LINE.match(line):
-            found[place] = f"{found.get(place, '')} {sentence[1]}".strip()
-        else:
-            place = line.removesuffix(":")
+    for line in filter(None, lines):
+        if line.startswith("# "):
+            place = line.removeprefix("# ")
+        elif not line.startswith("## "):
+            found[place] = f"{found.get(place, '')} {line}".strip()
     return list(found.items())

@@ -16,7 +16,7 @@ _QUERY = r"[^\s?\[\]\x00-\x1f][^?\[\]\x00-\x1f]{0,110}\??"  # one question, and 
 _ARTICLES = 5
 _RERANKED = (14, 7, 4)  # excerpts of the first, the second and each further article
 # Chosen on training data by tests/benchmarks/fit_evidence.py. The scores are the reranker's logits.
-LIKELY_FROM, ARTICLE_WEIGHT, MARGIN = 0.3, 1.0, 7.0
+LIKELY_FROM, ARTICLE_WEIGHT, MARGIN = 0.3, 1.0, 6.0
 BEARS_FROM = -4.0
 _SAME_MATTER_FROM = 0.0
 
