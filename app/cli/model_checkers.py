@@ -9,7 +9,13 @@ from app.model_setup.language_models import default_model, default_traits
 from app.remedies import Remedy
 from app.system.progress import Report, format_size
 from app.system.settings import load_settings
-from knowledge_base.neural.search_models import CHECKER, CHECKING_MODELS, MULTILINGUAL_CHECKER, READER, way_to_fetch
+from knowledge_base.neural.search_models import (
+    CHECKER,
+    CHECKING_MODELS,
+    MULTILINGUAL_CHECKER,
+    READER,
+    way_to_fetch,
+)
 from models.catalog import Traits
 
 _ABOUT = {

@@ -1,14 +1,11 @@
 """A stored table as the agent sees it: each row with the sentences by which it is shown and cited."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from app.research.sentences import Sentence
 from knowledge_base.tables import model
-from knowledge_base.tables.computing import compute
-from knowledge_base.tables.query import Query, Refusal
 
 
 @dataclass(frozen=True, slots=True)
