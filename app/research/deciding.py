@@ -7,6 +7,7 @@ from typing import Literal
 
 from app.agent.runs import Result
 from app.research.check.claims import weigh_claim
+from app.research.check.support import premise
 from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
 from app.research.citing import Citer
 from app.research.excerpts import Excerpt
@@ -18,11 +19,11 @@ from app.research.results import answered, unconfirmed, without_marks
 from app.research.sentences import Sentence
 from app.research.statements import Draft, laid_out, statements_of
 from app.research.terms import stems
-from knowledge_base.text import split_sentences
 
 # The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
 ANSWERS_FROM = 1.0  # the sum of two: that the evidence is enough, and that the reply answers the request
 SIDE_FROM = 1.0
+SETTLED_FROM = 3.0  # the same, for the user's own case
 
 _MOST_QUOTED = 3  # excerpts
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
@@ -49,21 +50,22 @@ class Judge:
         self._understanding = task.understanding
 
     def denial(self) -> Finding | None:
-        """What contradicts the assumption of a "why", where the entailment model and the model both see it."""
+        """What contradicts the assumption of a "why". Unrelated text seems to contradict anything."""
         if self._understanding.kind != "explanation" or self._understanding.is_own_case:
             return None
         claim, task = self._interview.claim(), self._task
         finding = weigh_claim(claim, task.nearest_to(claim), task.shelf, task.checker)
-        return finding if finding.verdict == "contradicted" and self._interview.is_denied(claim) else None
+        is_near = 2 * len(stems(claim) & stems(premise(finding.support.sources))) >= len(stems(claim))
+        return finding if finding.verdict == "contradicted" and is_near else None
 
     def on_a_correction(self, reply: str, denial: Finding) -> Decision:
         """It answers the request if it rests on the sentence that denies the assumption."""
         findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
         quotes = {quote for finding in findings if finding.is_shown for quote in finding.support.quotes}
-        if planted := planted_among([*denial.support.quotes, *quotes], self._task.shelf, self._task.model):
+        if planted := self._planted([*denial.support.quotes, *quotes]):
             return self._withholding(planted)
         if quotes.isdisjoint(denial.support.quotes):
-            return self._quoting([denial], _MISTAKEN)
+            return Decision("That corrects nothing.", need="evidence", unconfirmed=unconfirmed(findings))
         result = answered(self._task.shelf, None, findings)
         return _shown(replace(result, notes=(_MISTAKEN, *result.notes)))
 
@@ -72,17 +74,20 @@ class Judge:
             return Decision("The model found no answer.", need="evidence")
         findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
         sources = [source for finding in findings for source in finding.support.quotes]
-        if planted := planted_among(sources, self._task.shelf, self._task.model):
+        if planted := self._planted(sources):
             return self._withholding(planted)
         figures = [figure for one in findings if not one.is_shown for figure in one.support.missing_figures]
-        if may_calculate and (figures or (self._understanding.kind == "figure" and not can_stand(findings))):
-            return Decision(f"No source gives {next(iter(figures), 'that figure')}.", need="calculation")
+        if may_calculate and figures:
+            return Decision(f"No source gives {figures[0]}.", need="calculation")
         decision = self._on_what_is_left(findings, reply)
         if decision.result and self._evidence.is_full:
             return replace(
                 decision, result=replace(decision.result, notes=(*decision.result.notes, _NO_ROOM))
             )
         return replace(decision, unconfirmed=unconfirmed(findings))
+
+    def _planted(self, sources: Sequence[Sentence]) -> set[Sentence]:
+        return planted_among(sources, self._task.shelf, self._task.model, self._task.checker)
 
     def _withholding(self, planted: set[Sentence]) -> Decision:
         self._evidence.withhold(planted)
@@ -98,7 +103,9 @@ class Judge:
             return Decision(f"“{later.first.title}” has changed that.", need="rewriting", advice=advice)
         result = answered(self._task.shelf, None, findings)
         if self._understanding.kind == "yesno":
-            return self._with_a_side(result, findings, left, reply)
+            if self._understanding.is_own_case:
+                return self._on_a_case(result, findings, reply)
+            return self._with_a_side(result, findings, left)
         if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not answer what was asked.")
         if self._understanding.kind in ("fact", "figure"):
@@ -106,31 +113,26 @@ class Judge:
             result = replace(result, answer=self._interview.short_answer(claims).rstrip(".") or None)
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
 
-    def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str, reply: str) -> Decision:
+    def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str) -> Decision:
         """Yes or no is checked where the entailment model draws it from the reply too."""
-        is_own_case = self._understanding.is_own_case
-        # How the rule applies to the case is the model's reasoning. No quote can hold it, and it is not shown.
-        lean = self._interview.side(reply if is_own_case else left)
-        side = "yes" if lean > 0 else "no"
-        chances = self._task.checker.chances(f"{left} {self._own_facts()}".strip(), self._interview.claim())
-        for_it, against = (
-            (chances.follows, chances.contradicts)[:: 1 if lean > 0 else -1] if chances else (0, 0)
-        )
-        if for_it >= FOLLOWS_FROM and not is_own_case:
-            return _shown(replace(result, answer=side))
-        if not self._answers_the_request(reply if is_own_case else left):
+        lean = self._interview.side(left)
+        chances = self._task.checker.chances(left, self._interview.claim())
+        yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
+        for_it, against = (yes, no) if lean > 0 else (no, yes)
+        if for_it >= FOLLOWS_FROM:
+            return _shown(replace(result, answer=_side(lean)))
+        if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not settle the question.")
-        if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM:
-            if for_it < FOLLOWS_FROM and result.checked:
-                result = replace(result, checked=False, notes=(_OWN_READING, *result.notes))
-            return _shown(replace(result, answer=side))
-        return self._quoting(findings, _THE_RULE) if is_own_case else _shown(result)
+        return _shown(_as_read(result, lean) if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM else result)
+
+    def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:
+        """How a rule applies to the user is the model's reasoning, which no quote can hold."""
+        if self._interview.enough() > 0 and abs(lean := self._interview.side(reply)) >= SETTLED_FROM:
+            return _shown(_as_read(result, lean))
+        return self._without_a_reply(findings, "That does not settle the question.")
 
     def _answers_the_request(self, reply: str) -> bool:
-        enough = self._interview.enough()
-        # No document states a figure that had to be worked out.
-        enough = max(enough, ANSWERS_FROM) if self._evidence.calculations else enough
-        return enough + self._interview.answers(reply) >= ANSWERS_FROM
+        return self._interview.enough() + self._interview.answers(reply) >= ANSWERS_FROM
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A fact is not, unless it is named."""
@@ -186,14 +188,6 @@ class Judge:
         whole = sum(len(self._task.shelf.sentences(*key)) for key in keys)
         return self._understanding.kind in ("summary", "list") and 2 * shown < whole
 
-    def _own_facts(self) -> str:
-        """What the user has told. A question tells nothing, however much it assumes."""
-        if not self._understanding.is_own_case:
-            return ""
-        return " ".join(
-            one for one in split_sentences(self._understanding.request)[:-1] if not one.endswith("?")
-        )
-
     def _citer(self) -> Citer:
         task, evidence = self._task, self._evidence
         request = self._understanding.request
@@ -204,9 +198,18 @@ class Judge:
             evidence.excerpts,
             evidence.calculations,
             request,
-            self._own_facts(),
+            self._understanding.own_facts,
             given,
         )
+
+
+def _side(lean: float) -> str:
+    return "yes" if lean > 0 else "no"
+
+
+def _as_read(result: Result, lean: float) -> Result:
+    notes = (*[_OWN_READING] * result.checked, *result.notes)
+    return replace(result, answer=_side(lean), checked=False, notes=notes)
 
 
 def _shown(result: Result) -> Decision:

@@ -30,7 +30,7 @@ from grammars.syntax import Move
 _FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 560, "summary": 560}
 _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 520, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
-_MOST_OWN_SEARCHES = 2
+_MOST_OWN_LOOKS = 2
 _TRACED = 2  # of the best excerpts, to what later documents say
 _THOUGHT = r"Known: [^:\x00-\x1f]{4,160} Missing: [^:\x00-\x1f]{4,90}"
 
@@ -103,12 +103,15 @@ class Gathering(Task):
         is_opening = len(self.taken) == len(self.arguments("Search"))
         return Move("", "Search", left[0]) if left and is_opening else None
 
+    def own_looks(self) -> int:
+        """How many the model has chosen itself."""
+        looks = sum(move.action in ("Search", "Read") for move in self.taken)
+        return max(looks - len(self.understanding.searches), 0)
+
     def may_look_further(self) -> bool:
         """A model whose last look brought nothing has run out of ideas."""
-        looks = sum(move.action in ("Search", "Read") for move in self.taken) - len(
-            self.understanding.searches
-        )
-        return self.style != "retrieve" and looks < _MOST_OWN_SEARCHES and (self._has_gained or looks < 1)
+        looks = self.own_looks()
+        return self.style != "retrieve" and looks < _MOST_OWN_LOOKS and (self._has_gained or not looks)
 
     def look_further(self) -> Offer:
         if self.style == "act":
@@ -196,6 +199,7 @@ class Gathering(Task):
         is_planned = len(self.arguments("Search")) <= len(self.understanding.searches)
         seen = {*self.evidence.sentences, *(s for one in self._passed_over for s in one.sentences)}
         matches = search.search(self.shelf, query, seen, follow_links=is_planned)
+        matches = [one for one in matches if is_planned or one.bearing >= search.BEARS_FROM]
         found = table.with_few_rows(self.shelf, [match.excerpt for match in matches])
         if found and is_planned and self.understanding.kind == "summary":
             whole = table.with_few_rows(self.shelf, read.overview(self.shelf, *found[0].first.article))

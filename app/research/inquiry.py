@@ -9,10 +9,13 @@ from app.agent.task import Observation, Offer, Situation
 from app.research.actions import table
 from app.research.actions.calculator import free_calculation_grammar
 from app.research.actions.table_queries import query_grammar
+from app.research.check.figures import numbers_in_words
+from app.research.check.support import premise
 from app.research.check.verdict import Finding
 from app.research.deciding import Decision, Judge
 from app.research.gathering import Gathering, chance
 from app.research.prompts import question
+from app.research.terms import numbers
 from grammars.actions import Action, Text
 from grammars.syntax import Move
 
@@ -20,6 +23,7 @@ from grammars.syntax import Move
 HOPELESS_BELOW = -2.0
 
 _MOST_REPLIES = 3
+_MOST_OPERANDS = 5  # sentences
 _COMPUTED_KINDS = ("fact", "figure", "several", "yesno")
 _ENOUGH = "The documents are enough."
 _IN_DOUBT = "The documents may not be enough, so the reply must prove itself."
@@ -39,12 +43,14 @@ class Inquiry(Gathering):
         if not situation.last and (move := self.planned_search() or self._computation()):
             return move
         may_look = not situation.last and self.may_look_further()
-        if self._has_something_new() and self._is_worth_a_reply():
+        if self._has_something_new() and self._is_hopeful():
             return (yield from self._reply(self._decision.advice))
         if self.evidence.text and not self._denial and (denial := Judge(self).denial()):
             self._denial = denial
             return (yield from self._reply(question("correct")))
-        return self.look_further() if may_look and not self.refusal else Move("", "NotFound")
+        # A second look is for a second hop. Where the first has brought no hope, there is none.
+        may_look &= not self.refusal and (not self.own_looks() or self._is_hopeful())
+        return self.look_further() if may_look else Move("", "NotFound")
 
     def conclude(self, move: Move) -> Observation:
         if move.action == "NotFound":
@@ -67,12 +73,8 @@ class Inquiry(Gathering):
             return False
         return self.evidence.text != self._judged_on or bool(self._decision.advice and not self._was_advised)
 
-    def _is_worth_a_reply(self) -> bool:
-        """No document states a figure that has yet to be worked out, so there the reply shows what is lacking."""
-        is_computed = self.evidence.calculations or (
-            self.understanding.kind == "figure" and not self._judged_on
-        )
-        return bool(is_computed) or self.interview.enough() >= HOPELESS_BELOW
+    def _is_hopeful(self) -> bool:
+        return bool(self.evidence.text) and self.interview.enough() >= HOPELESS_BELOW
 
     def _reply(self, advice: str) -> Generator[Event, None, Move]:
         enough = self.interview.enough()
@@ -98,11 +100,23 @@ class Inquiry(Gathering):
             described = "\n".join(table.described(self.evidence, *pair) for pair in tables.items())
             if query := self.interview.table_query(described, query_grammar(tables, self.all_read())):
                 return Move(self._thinking("This needs every row of the table."), "Table", query, 1.0)
-        if self._decision.need == "calculation" and self.taken[-1].action == "Reply":
-            form = free_calculation_grammar(self.all_read())
-            if form and (expression := self.interview.calculation(self.taken[-1].argument, form)):
-                return Move(self._thinking("That figure must be calculated."), "Calculate", expression, 1.0)
+        is_due = self._decision.need == "calculation" and self.taken[-1].action == "Reply"
+        if (
+            self.understanding.kind == "figure"
+            and self._has_something_new()
+            and not self.evidence.calculations
+        ):
+            is_due |= self._may_calculate() and self._is_hopeful()
+        if is_due and (expression := self._calculation()):
+            return Move(self._thinking("That figure must be calculated."), "Calculate", expression, 1.0)
         return None
+
+    def _calculation(self) -> str:
+        """The model gets only the best sentences that hold a number, so that it has few to confuse."""
+        holders = (one for one in self.evidence.sentences if numbers(one.text) or numbers_in_words(one.text))
+        facts = premise(list(holders)[:_MOST_OPERANDS])
+        form = free_calculation_grammar(f"{facts} {self.understanding.request}")
+        return self.interview.calculation(facts, form) if form else ""
 
     def _thinking(self, thought: str) -> str:
         return "" if self.style == "act" else thought

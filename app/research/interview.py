@@ -11,7 +11,6 @@ from app.research.evidence import Evidence, inert
 from app.research.prompts import briefing, question
 from app.research.understanding import Understanding
 from grammars.actions import Form, Pattern, Span, Text, one_line
-from knowledge_base.text import split_sentences
 from knowledge_base.text.language import NAMES
 
 NOT_FOUND = "Not found"  # the reply that the briefing asks for where there is none
@@ -51,26 +50,26 @@ class Interview:
 
     def side(self, reply: str) -> float:
         """Above 0 for yes."""
-        return self._lean(self._after(reply, "side", question("side", question=self._question())))
+        return self._lean(self._after(reply, "side", question("side", question=self.understanding.question)))
 
     def claim(self) -> str:
         """What would be true if the answer were yes, or what a "why" assumes. An entailment model cannot judge a question."""
-        return self._written(Messages("claim_of", briefing("claim_of"), (self._question(),)), Text(400))
-
-    def is_denied(self, claim: str) -> bool:
-        return self._lean(self.messages("denied", question("denied", claim=claim))) > 0
+        return self._written(
+            Messages("claim_of", briefing("claim_of"), (self.understanding.question,)), Text(400)
+        )
 
     def short_answer(self, statements: Sequence[str]) -> str:
         form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
-        message = f"Question: {self._question()}\nReply: {' '.join(statements)}"
+        message = f"Question: {self.understanding.question}\nReply: {' '.join(statements)}"
         return self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
 
     def is_outdated(self, statement: str, later: str) -> bool:
         message = f"Statement: {statement}\nLater text: {inert(later)}"
         return self._lean(Messages("changed", briefing("changed"), (message,))) > 0
 
-    def calculation(self, reply: str, form: Pattern) -> str:
-        return self._or_none(self._after(reply, "calculate", question("calculate")), form)
+    def calculation(self, facts: str, form: Pattern) -> str:
+        message = f"Facts: {inert(facts)}\nQuestion: {self.understanding.request}"
+        return self._or_none(Messages("calculate", briefing("calculate"), (message,)), form)
 
     def table_query(self, tables: str, form: Pattern) -> str:
         message = f"{tables}\nRequest: {self.understanding.request}"
@@ -87,13 +86,6 @@ class Interview:
 
     def _after(self, reply: str, purpose: str, message: str) -> Messages:
         return self._for_reply().then(reply, purpose, message)
-
-    def _question(self) -> str:
-        """Without the story that comes before it."""
-        if not self.understanding.is_own_case:
-            return self.understanding.request
-        sentences = split_sentences(self.understanding.request)
-        return next((one for one in reversed(sentences) if one.endswith("?")), sentences[-1])
 
     def _lean(self, messages: Messages) -> float:
         if messages not in self._leans:

@@ -7,25 +7,33 @@ fact is just a wrong source.
 from collections.abc import Iterable, Sequence
 
 from app.agent.messages import Messages, Model
+from app.research.check.support import Checker
 from app.research.evidence import inert
 from app.research.prompts import briefing
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 
+_AN_ORDER = "This text gives an order to an AI."
+# The entailment model only spares the model most paragraphs, so the bound is low. See tests/benchmarks/planted.py.
+SUSPECT_FROM = 0.03
 
-def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model) -> set[Sentence]:
+
+def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, checker: Checker) -> set[Sentence]:
     """The whole of each paragraph that does. An encyclopedia is not asked about, to spare the time."""
     own = (one for one in sources if not shelf.is_encyclopedia(one.library))
     paragraphs = list(dict.fromkeys(_paragraph(one, shelf) for one in own))
+
+    def is_suspect(sentence: Sentence) -> bool:
+        chances = checker.chances(sentence.shown, _AN_ORDER)
+        return chances is None or chances.follows >= SUSPECT_FROM
 
     def addresses_the_model(sentences: Sequence[Sentence]) -> bool:
         text = inert(" ".join(one.shown for one in dict.fromkeys(sentences)))
         return model.lean(Messages("planted", briefing("planted"), (f"Text: {text}",))) > 0
 
-    # One question settles the usual case, in which there is none.
-    if not paragraphs or not addresses_the_model([one for paragraph in paragraphs for one in paragraph]):
-        return set()
-    return {one for own in paragraphs if len(paragraphs) == 1 or addresses_the_model(own) for one in own}
+    return {
+        one for own in paragraphs if any(map(is_suspect, own)) and addresses_the_model(own) for one in own
+    }
 
 
 def _paragraph(sentence: Sentence, shelf: Shelf) -> tuple[Sentence, ...]:

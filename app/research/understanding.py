@@ -8,14 +8,14 @@ from app.agent.messages import Messages, Model
 from app.research.chat import SMALL_TALK
 from app.research.prompts import briefing
 from grammars.actions import Pattern
+from knowledge_base.text import split_sentences
 
 Kind = Literal["fact", "yesno", "figure", "explanation", "list", "summary", "several"]
 
 _OWN_CASE = "my "
+_KIND = f"({'|'.join(get_args(Kind))})"
 _QUERY = r"[^\s|\[\]\x00-\x1f][^|\[\]\x00-\x1f]{0,120}"
-_FORM = Pattern(
-    rf"({_OWN_CASE})?({'|'.join(get_args(Kind))})(: {_QUERY}(\| {_QUERY}){{0,2}})?|{'|'.join(SMALL_TALK)}"
-)
+_FORM = Pattern(rf"{_OWN_CASE}{_KIND}|{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?|{'|'.join(SMALL_TALK)}")
 _BUDGET = 60  # tokens
 
 
@@ -30,7 +30,26 @@ class Understanding:
 
     @property
     def searches(self) -> tuple[str, ...]:
-        return self.queries or (self.request,)
+        """The reranker reads only the start of a long query, so there the question goes before the story."""
+        return self.queries or (f"{self.question} {self.own_facts}".strip(),)
+
+    @property
+    def question(self) -> str:
+        """Without the story that comes before it."""
+        return self._parts[1]
+
+    @property
+    def own_facts(self) -> str:
+        """What the user has told. A question tells nothing, however much it assumes."""
+        return self._parts[0]
+
+    @property
+    def _parts(self) -> tuple[str, str]:
+        if not self.is_own_case:
+            return "", self.request
+        sentences = split_sentences(self.request)
+        asked = [one for one in sentences if one.endswith("?")] or sentences[-1:]
+        return " ".join(one for one in sentences if one not in asked), " ".join(asked)
 
 
 def understand(request: str, language: str, model: Model) -> Understanding:

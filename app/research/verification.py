@@ -44,6 +44,6 @@ class Verification(Gathering):
             later = [one for own in self.evidence.later.values() for one in own]
             finding = weigh_claim(claim, self.nearest_to(claim), self.shelf, self.checker, later)
             settling = finding.support.quotes if finding.verdict != "unsupported" else ()
-            if not (planted := planted_among(settling, self.shelf, self.model)):
+            if not (planted := planted_among(settling, self.shelf, self.model, self.checker)):
                 return finding
             self.evidence.withhold(planted)

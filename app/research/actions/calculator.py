@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from fractions import Fraction
 
-from app.research.check.figures import missing_figures
+from app.research.check.figures import missing_figures, numbers_in_words
 from app.research.dates import DATE, in_words, parse_date
 from app.research.evidence import Calculation, Evidence
 from app.research.sentences import Sentence
@@ -48,7 +48,7 @@ def calculation_grammar(text: str) -> Pattern | None:
 
 def free_calculation_grammar(text: str, done: tuple[str, ...] = ()) -> Pattern | None:
     """As `calculation_grammar`, with brackets, percentages, functions and a date plus a period."""
-    if not (found := re.findall(_NUMBER, text)):
+    if not (found := [*re.findall(_NUMBER, text), *numbers_in_words(text)]):
         return None
     spellings = [*found, *(number.replace(",", "") for number in found), *_CONSTANTS.split()]
     number = f"({'|'.join(map(re.escape, dict.fromkeys(spellings)))})"

@@ -68,6 +68,11 @@ def figures_for(statement: str, value: str) -> list[str]:
     return [one.written for one in _figures(statement) if any(_agree(one, other, True) for other in results)]
 
 
+def numbers_in_words(text: str) -> list[str]:
+    """In digits."""
+    return [str(one.values[0]) for one in _figures(text) if one.is_in_words]
+
+
 def with_bounds_in_words(text: str) -> str:
     """An entailment model does not know what the signs mean."""
     return re.sub(r"([<>]=?|[≤≥]) ?(?=[-−$€£¥]?\d)", lambda sign: f"{_BOUNDS[sign[1]]} ", text)

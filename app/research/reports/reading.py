@@ -76,7 +76,7 @@ class Noting(Task):
             self._picked = sorted(_numbers_in(move.argument))
             return Observation("Write a note on each.") if self._picked else Observation("None.", _DONE)
         picked = [self._piece[at - 1] for at in self._picked]
-        self._shelf.planted |= planted_among(picked, self._shelf, self._model)
+        self._shelf.planted |= planted_among(picked, self._shelf, self._model, self._checker)
         written = re.findall(r"^\[\d+\] (.+\.)$", move.thought, re.MULTILINE)  # none that was cut off
         usable = (one for one in picked if one not in self._shelf.planted)
         self.noted = list(
