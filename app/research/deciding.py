@@ -21,7 +21,7 @@ from app.research.statements import Draft, laid_out, statements_of
 from app.research.terms import stems
 
 # The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
-ANSWERS_FROM = 1.0  # the sum of two: that the evidence is enough, and that the reply answers the request
+ANSWERS_FROM = 0.0  # the sum of two: that the evidence is enough, and that the reply answers the request
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
 

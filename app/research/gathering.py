@@ -27,7 +27,7 @@ from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
 # In tokens. Each one that the model reads costs the user time.
-_FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 560, "summary": 560}
+_FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 500, "summary": 500}
 _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 520, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2

@@ -107,16 +107,19 @@ class Inquiry(Gathering):
             and not self.evidence.calculations
         ):
             is_due |= self._may_calculate() and self._is_hopeful()
-        if is_due and (expression := self._calculation()):
-            return Move(self._thinking("That figure must be calculated."), "Calculate", expression, 1.0)
-        return None
+        return self._calculation() if is_due else None
 
-    def _calculation(self) -> str:
+    def _calculation(self) -> Move | None:
         """The model gets only the best sentences that hold a number, so that it has few to confuse."""
         holders = (one for one in self.evidence.sentences if numbers(one.text) or numbers_in_words(one.text))
         facts = premise(list(holders)[:_MOST_OPERANDS])
         form = free_calculation_grammar(f"{facts} {self.understanding.request}")
-        return self.interview.calculation(facts, form) if form else ""
+        words, expression = self.interview.calculation(facts, form) if form else ("", "")
+        return (
+            Move(self._thinking(f"To be calculated: {words}."), "Calculate", expression, 1.0)
+            if expression
+            else None
+        )
 
     def _thinking(self, thought: str) -> str:
         return "" if self.style == "act" else thought

@@ -67,9 +67,14 @@ class Interview:
         message = f"Statement: {statement}\nLater text: {inert(later)}"
         return self._lean(Messages("changed", briefing("changed"), (message,))) > 0
 
-    def calculation(self, facts: str, form: Pattern) -> str:
+    def calculation(self, facts: str, form: Pattern) -> tuple[str, str]:
+        """In words, which makes the model mind the units, and then in numbers. Both are empty for none."""
         message = f"Facts: {inert(facts)}\nQuestion: {self.understanding.request}"
-        return self._or_none(Messages("calculate", briefing("calculate"), (message,)), form)
+        both = Pattern(rf"[a-z][^:\x00-\x1f]{{4,90}}: ({form.regex})")
+        words, _, numbers = self._or_none(
+            Messages("calculate", briefing("calculate"), (message,)), both
+        ).partition(": ")
+        return words, numbers
 
     def table_query(self, tables: str, form: Pattern) -> str:
         message = f"{tables}\nRequest: {self.understanding.request}"
