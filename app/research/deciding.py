@@ -21,7 +21,6 @@ from app.research.statements import Draft, laid_out, statements_of
 from app.research.terms import stems
 
 # The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
-ANSWERS_FROM = 0.0  # the sum of two: that the evidence is enough, and that the reply answers the request
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
 
@@ -73,12 +72,12 @@ class Judge:
         if reply.startswith(NOT_FOUND):
             return Decision("The model found no answer.", need="evidence")
         findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
-        sources = [source for finding in findings for source in finding.support.quotes]
+        sources = [source for finding in findings for source in finding.support.sources]
         if planted := self._planted(sources):
             return self._withholding(planted)
         figures = [figure for one in findings if not one.is_shown for figure in one.support.missing_figures]
         if may_calculate and figures:
-            return Decision(f"No source gives {figures[0]}.", need="calculation")
+            return Decision(f"No source gives {figures[0]}.", need="calculation", advice=question("plainly"))
         decision = self._on_what_is_left(findings, reply)
         if decision.result and self._evidence.is_full:
             return replace(
@@ -132,7 +131,8 @@ class Judge:
         return self._without_a_reply(findings, "That does not settle the question.")
 
     def _answers_the_request(self, reply: str) -> bool:
-        return self._interview.enough() + self._interview.answers(reply) >= ANSWERS_FROM
+        """The model must say Yes, and the more firmly the less it had found the evidence enough."""
+        return self._interview.answers(reply) + min(self._interview.enough(), 0) >= 0
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A fact is not, unless it is named."""
@@ -186,7 +186,7 @@ class Judge:
         keys = {(one.title, one.library) for one in result.citations}
         shown = sum(one.article in keys for one in self._evidence.sentences)
         whole = sum(len(self._task.shelf.sentences(*key)) for key in keys)
-        return self._understanding.kind in ("summary", "list") and 2 * shown < whole
+        return self._understanding.kind in ("summary", "list", "timeline") and 2 * shown < whole
 
     def _citer(self) -> Citer:
         task, evidence = self._task, self._evidence

@@ -27,7 +27,7 @@ from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
 # In tokens. Each one that the model reads costs the user time.
-_FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 500, "summary": 500}
+_FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 500, "timeline": 520, "summary": 500}
 _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 520, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
@@ -198,10 +198,10 @@ class Gathering(Task):
     def _search(self, query: str) -> str:
         is_planned = len(self.arguments("Search")) <= len(self.understanding.searches)
         seen = {*self.evidence.sentences, *(s for one in self._passed_over for s in one.sentences)}
-        matches = search.search(self.shelf, query, seen, follow_links=is_planned)
+        matches = search.search(self.shelf, query, seen, is_planned, is_wide=self._first_look() > _USUAL_LOOK)
         matches = [one for one in matches if is_planned or one.bearing >= search.BEARS_FROM]
         found = table.with_few_rows(self.shelf, [match.excerpt for match in matches])
-        if found and is_planned and self.understanding.kind == "summary":
+        if found and is_planned and self._wants_an_overview(found[0]):
             whole = table.with_few_rows(self.shelf, read.overview(self.shelf, *found[0].first.article))
             found = [*(one for one in whole if not seen.issuperset(one.sentences)), *found]
         chosen = self.evidence.fitting(found, self._first_look() if is_planned else _LATER_LOOK)
@@ -211,6 +211,11 @@ class Gathering(Task):
             chosen += self.evidence.later[excerpt]
         self._matches += [match for match in matches if match.excerpt in chosen]
         return self._show(chosen)
+
+    def _wants_an_overview(self, best: Excerpt) -> bool:
+        """An encyclopedia's lead tells a story whole. A matter in documents runs through several of them."""
+        kind = self.understanding.kind
+        return kind == "summary" or (kind == "timeline" and not self.shelf.is_document(best.first.library))
 
     def _first_look(self) -> int:
         usual = _LOOK_FOR_A_CASE if self.understanding.is_own_case else _USUAL_LOOK

@@ -44,7 +44,8 @@ class Inquiry(Gathering):
             return move
         may_look = not situation.last and self.may_look_further()
         if self._has_something_new() and self._is_hopeful():
-            return (yield from self._reply(self._decision.advice))
+            is_calculated = self.taken[-1:] and self.taken[-1].action == "Calculate"
+            return (yield from self._reply("" if is_calculated else self._decision.advice))
         if self.evidence.text and not self._denial and (denial := Judge(self).denial()):
             self._denial = denial
             return (yield from self._reply(question("correct")))
@@ -89,7 +90,8 @@ class Inquiry(Gathering):
     def _may_calculate(self) -> bool:
         is_untried = self.style != "retrieve" and not self.arguments("Calculate")
         has_steps = len(self.taken) + 2 <= self.step_limit
-        return is_untried and has_steps and self.understanding.kind in _COMPUTED_KINDS
+        is_a_rule = self.understanding.is_own_case and self.understanding.kind == "yesno"
+        return is_untried and has_steps and not is_a_rule and self.understanding.kind in _COMPUTED_KINDS
 
     def _computation(self) -> Move | None:
         """A query where the answer may lie in a table's rows, or the sum behind a figure with no source."""

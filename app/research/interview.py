@@ -11,6 +11,7 @@ from app.research.evidence import Evidence, inert
 from app.research.prompts import briefing, question
 from app.research.understanding import Understanding
 from grammars.actions import Form, Pattern, Span, Text, one_line
+from knowledge_base.text import words
 from knowledge_base.text.language import NAMES
 
 NOT_FOUND = "Not found"  # the reply that the briefing asks for where there is none
@@ -19,7 +20,7 @@ LONGEST_REPLY = 260  # tokens
 
 # No citation marks, and no Markdown emphasis, which would show as asterisks.
 _PROSE = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
-_SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 10, 30, 80
+_SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 12, 36, 80
 
 
 class Interview:
@@ -61,7 +62,8 @@ class Interview:
     def short_answer(self, statements: Sequence[str]) -> str:
         form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
         message = f"Question: {self.understanding.question}\nReply: {' '.join(statements)}"
-        return self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
+        span = self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
+        return span if len(words(span)) < _SHORT_WORDS else ""  # or it was the grammar that ended it
 
     def is_outdated(self, statement: str, later: str) -> bool:
         message = f"Statement: {statement}\nLater text: {inert(later)}"

@@ -31,9 +31,11 @@ def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, check
         text = inert(" ".join(one.shown for one in dict.fromkeys(sentences)))
         return model.lean(Messages("planted", briefing("planted"), (f"Text: {text}",))) > 0
 
-    return {
-        one for own in paragraphs if any(map(is_suspect, own)) and addresses_the_model(own) for one in own
-    }
+    suspects = [own for own in paragraphs if any(map(is_suspect, own))]
+    # One question settles the usual case, in which there is none.
+    if not suspects or not addresses_the_model([one for own in suspects for one in own]):
+        return set()
+    return {one for own in suspects if len(suspects) == 1 or addresses_the_model(own) for one in own}
 
 
 def _paragraph(sentence: Sentence, shelf: Shelf) -> tuple[Sentence, ...]:

@@ -36,7 +36,7 @@ class Sentence:
 
     @property
     def is_row(self) -> bool:
-        return bool(_ROW.match(self.text))
+        return is_a_row(self.text)
 
     @property
     def is_item(self) -> bool:
@@ -62,6 +62,10 @@ class Sentence:
         return _BRACKETS.sub(_without_asides, self.text)
 
 
+def is_a_row(line: str) -> bool:
+    return bool(_ROW.match(line))
+
+
 def sentences_of(article: Article, written: date | None = None) -> list[Sentence]:
     lines = ((at, line) for at, section in enumerate(article.sections) for line in section.text.splitlines())
     pieces = (
@@ -75,7 +79,7 @@ def sentences_of(article: Article, written: date | None = None) -> list[Sentence
 
 def _sentences_in(line: str) -> list[str]:
     """A table's row stays whole, and a clause keeps its number."""
-    if _ROW.match(line):
+    if is_a_row(line):
         return [line.strip()]
     first, *rest = split_sentences(line)
     if rest and _CLAUSE_NUMBER.fullmatch(first):

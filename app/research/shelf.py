@@ -9,7 +9,7 @@ from app.research.actions.tables import Table, tables_of
 from app.research.dates import first_date
 from app.research.documents import exact_titles
 from app.research.excerpts import Excerpt, excerpts_of
-from app.research.sentences import Sentence, sentences_of
+from app.research.sentences import Sentence, is_a_row, sentences_of
 from knowledge_base.articles import Article, Hit
 from knowledge_base.text.language import is_foreign
 
@@ -54,7 +54,9 @@ class Shelf:
         if (title, library) not in self._sentences:
             if (article := self.collection.read(title, library)) is None:
                 return []
-            opening = f"{article.title} {article.date} {article.text[:_OPENING]}"
+            # The date in a table's first row is not the table's own.
+            prose = (line for line in article.text[:_OPENING].splitlines() if not is_a_row(line))
+            opening = " ".join([article.title, article.date, *prose])
             own = sentences_of(article, first_date(opening) if self.is_document(article.library) else None)
             self.articles[article.title, article.library] = article
             self._sentences[title, library] = self._sentences[article.title, article.library] = own

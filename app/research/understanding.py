@@ -10,7 +10,7 @@ from app.research.prompts import briefing
 from grammars.actions import Pattern
 from knowledge_base.text import split_sentences
 
-Kind = Literal["fact", "yesno", "figure", "explanation", "list", "summary", "several"]
+Kind = Literal["fact", "yesno", "figure", "explanation", "list", "timeline", "summary", "several"]
 
 _OWN_CASE = "my "
 _KIND = f"({'|'.join(get_args(Kind))})"

@@ -47,7 +47,7 @@ if __name__ == "__main__":
     vocabulary = Tokenizer.from_file(Path(sys.argv[3])).vocabulary
     model = SimpleNamespace(count=lambda text: len(vocabulary.tokenize(text)))
     collection = remembering(open_collection([sys.argv[2]]))
-    for budget, weight, margin, likely in product((260, 340), (1.0, 2.5), (4.0, 7.0, 10.0), (0.1, 0.3)):
+    for budget, weight, margin, likely in product((260, 340), (1.0, 2.0), (4.0, 6.0, 10.0), (0.1, 0.3)):
         search.ARTICLE_WEIGHT, search.MARGIN, search.LIKELY_FROM = weight, margin, likely
         found, tokens = zip(*(shown(collection, model, row, budget) for row in rows), strict=True)
         print(f"{budget=} {weight=} {margin=} {likely=}: {fmean(found):.0%} in {fmean(tokens):.0f} tokens")

@@ -16,8 +16,9 @@ _QUERY = r"[^\s?\[\]\x00-\x1f][^?\[\]\x00-\x1f]{0,110}\??"  # one question, and 
 _ARTICLES = 5
 _RERANKED = (14, 7, 4)  # excerpts of the first, the second and each further article
 # Chosen on training data by tests/benchmarks/fit_evidence.py. The scores are the reranker's logits.
-LIKELY_FROM, ARTICLE_WEIGHT, MARGIN = 0.3, 1.0, 6.0
+LIKELY_FROM, ARTICLE_WEIGHT, MARGIN = 0.3, 2.0, 6.0
 BEARS_FROM = -4.0
+_UNRELATED_BELOW = -10.5
 _SAME_MATTER_FROM = 0.0
 
 
@@ -36,8 +37,10 @@ def search_action(done: Sequence[str]) -> Action:
     return Action("Search", Pattern(_QUERY, tuple(done)))
 
 
-def search(shelf: Shelf, query: str, seen: Collection[Sentence], follow_links: bool = True) -> list[Match]:
-    """Unseen excerpts, in the order in which they deserve the model's time."""
+def search(
+    shelf: Shelf, query: str, seen: Collection[Sentence], follow_links: bool = True, is_wide: bool = False
+) -> list[Match]:
+    """Unseen excerpts, in the order in which they deserve the model's time. A list or a rule needs a wide choice."""
     shortlist = [
         (excerpt, hit.score)
         for rank, hit in enumerate(shelf.hits(query, _ARTICLES, follow_links))
@@ -50,9 +53,11 @@ def search(shelf: Shelf, query: str, seen: Collection[Sentence], follow_links: b
     matches.sort(key=lambda match: -match.score)
     # The reranker cannot see that an article is a question's second hop. The search, which follows links, can.
     best_of_each = {match.excerpt.first.article: match for match in reversed(matches)}.values()
-    likely = [match for match in matches if match in best_of_each and match.chance >= LIKELY_FROM]
-    near = [match for match in matches if match.score > matches[0].score - MARGIN]
-    return list(dict.fromkeys([*near[:1], *likely, *near]))
+    linked = (one for one in best_of_each if not shelf.is_document(one.excerpt.first.library))
+    likely = sorted((one for one in linked if one.chance >= LIKELY_FROM), key=matches.index)
+    least = matches[0].score - MARGIN * (1.5 if is_wide else 1) if matches else 0
+    near = [one for one in matches if one.score > least and one.bearing > _UNRELATED_BELOW]
+    return list(dict.fromkeys([*matches[:1], *likely, *near]))
 
 
 def bearings(shelf: Shelf, query: str, excerpts: Sequence[Excerpt]) -> list[float]:
