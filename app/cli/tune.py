@@ -163,13 +163,17 @@ def train(
 @json_option
 def export(name: str, allow_changes: bool, yes: bool, as_json: bool) -> None:
     """Merge the adapter into its base, and install the model."""
+    from app.model_setup.language_models import try_model
     from app.tuning import exporting
     from app.tuning.workspace import Workspace
 
     with progress_display() as report:
         model = exporting.export(Workspace(name), allow_changes, confirmer(yes), report)
+        objection = try_model(model, report)
     if as_json:
-        print_json({"name": model.name, "path": str(model.path)})
+        print_json({"name": model.name, "path": str(model.path), "objection": objection})
+    elif objection:
+        click.echo(plain(f"{name} can be used with --model {name}, but will not be the default. {objection}"))
     else:
         click.echo(f"{name} is ready. Use it with --model {name}, or `footnote model use {name}`.")
 

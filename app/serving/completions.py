@@ -7,6 +7,7 @@ import traceback
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from pathlib import PurePath
 from typing import Any
 
 import anyio
@@ -53,7 +54,7 @@ class Completions:
                 opening = {
                     "id": f"chatcmpl-{uuid.uuid4().hex}",
                     "created": int(time.time()),
-                    "model": request.model,
+                    "model": PurePath(request.model).name,
                 }
                 response = (
                     _streamed(chat, opening, solve) if chat.stream else await _whole(opening, solve, receive)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, replace
+from pathlib import PurePath
 from typing import Any
 
 from app.agent.runs import Citation, Run
@@ -36,7 +37,7 @@ def reply_data(run: Run) -> dict[str, Any]:
     shared = replace(
         result, citations=_without_paths(result.citations), closest=_without_paths(result.closest)
     )
-    return {"id": run.id, "model": run.request.model, **asdict(shared)}
+    return {"id": run.id, "model": PurePath(run.request.model).name, **asdict(shared)}
 
 
 def _without_paths(citations: tuple[Citation, ...]) -> tuple[Citation, ...]:

@@ -29,7 +29,9 @@ def export(workspace: Workspace, allow_changes: bool, confirm: Confirm, report: 
         if not confirm(f"Replace the model {name}?"):
             raise FootnoteError(f"The model {name} exists already. Add --yes to replace it.")
     with workspace.locked():
-        return install(name, base, workspace.adapter, report)
+        model = install(name, base, workspace.adapter, report)
+    language_models.store().note_objection(name, language_models.UNTRIED)
+    return model
 
 
 def install(name: str, base: Base, adapter: Path, report: Report) -> InstalledModel:

@@ -57,7 +57,7 @@ def test_collect_train_export_and_compare(train, tmp_path):
     data = write_rows(tmp_path / "all.jsonl", map(question, range(5)))
     compare = ["tune", "compare", "mine", "hotpotqa", data, "--checkpoints", 1]
     assert "tune export mine" in invoke(*compare, status=1).stderr
-    invoke("tune", "export", "mine")
+    assert "will not be the default" in invoke("tune", "export", "mine").stdout  # its weights are random
     assert language_models.store().find("mine").traits.tuned
 
     comparison = invoke_json(*compare)
