@@ -21,7 +21,7 @@ from app.system.settings import load_settings
 from app.tools import Approve, Tool, function_tool
 from app.tools.toolbox import Toolbox, with_calls
 from models.catalog import Strategy
-from models.errors import Cancelled
+from models.errors import Cancelled, ModelError
 from models.meter import Meter
 
 if TYPE_CHECKING:
@@ -147,6 +147,10 @@ class Researcher:
         except Cancelled:
             yield Finished(run)
             return
+        except ModelError:
+            if language_models.store().is_fetched(model.name):
+                language_models.verify_model(model)  # whose error offers to fetch it again
+            raise
         traits = self._model.traits
         if edit and edit.index:  # the kept steps mean something only under the strategy that took them
             strategy = edit.run.strategy or "assisted"

@@ -11,6 +11,7 @@ from app.system.progress import ignore
 from app.system.settings import change_settings
 from models.catalog import Traits
 from models.errors import ModelError
+from tests.app.cli.scripted import invoke
 from tests.tiny_models import write_tiny_model
 
 
@@ -124,6 +125,11 @@ def test_a_damaged_model_is_not_called_ready_and_is_fetched_again(monkeypatch, d
     with pytest.raises(FootnoteError, match=r"is damaged. Download it"):
         language_models.get_model("qwen3-4b", lambda question: False, ignore)
     assert language_models.get_model("qwen3-4b", agree, ignore).path.read_bytes() == whole
+
+
+def test_a_question_to_a_cut_model_names_the_command_that_fetches_it():
+    os.truncate(write_tiny_model(language_models.store().own_path("smollm2-135m")), 9000)
+    assert "`footnote model get smollm2-135m`" in invoke("ask", "Who?", status=1).stderr
 
 
 def test_a_users_damaged_file_under_a_catalog_name_is_not_replaced(tmp_path):
