@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Literal
 
 from app.agent.runs import Result
+from app.research.actions.calculator import free_calculation_grammar
 from app.research.check.claims import weigh_claim
+from app.research.check.figures import numbers_in_words
 from app.research.check.support import premise
 from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
 from app.research.citing import Citer
@@ -18,12 +19,14 @@ from app.research.prompts import question
 from app.research.results import answered, unconfirmed, without_marks
 from app.research.sentences import Sentence
 from app.research.statements import Draft, laid_out, statements_of
-from app.research.terms import stems
+from app.research.terms import numbers, stems
+from grammars.syntax import Move
 
 # The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
 
+_MOST_OPERANDS = 5  # sentences
 _MOST_QUOTED = 3  # excerpts
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
@@ -36,10 +39,12 @@ _NO_ROOM = (
 
 @dataclass(frozen=True)
 class Decision:
+    """Without a result there is one more round: a calculation, a rewriting, or else more evidence."""
+
     reason: str
     result: Result | None = None
-    need: Literal["", "evidence", "calculation", "rewriting"] = ""  # for one more round
-    advice: str = ""  # for the rewriting
+    calculation: Move | None = None  # to be made before the next reply
+    advice: str = ""  # for a second reply on the same evidence
     unconfirmed: tuple[str, ...] = ()
 
 
@@ -64,20 +69,19 @@ class Judge:
         if planted := self._planted([*denial.support.quotes, *quotes]):
             return self._withholding(planted)
         if quotes.isdisjoint(denial.support.quotes):
-            return Decision("That corrects nothing.", need="evidence", unconfirmed=unconfirmed(findings))
+            return Decision("That corrects nothing.", unconfirmed=unconfirmed(findings))
         result = answered(self._task.shelf, None, findings)
         return _shown(replace(result, notes=(_MISTAKEN, *result.notes)))
 
     def decide(self, reply: str, may_calculate: bool) -> Decision:
         if reply.startswith(NOT_FOUND):
-            return Decision("The model found no answer.", need="evidence")
+            return Decision("The model found no answer.")
         findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
         sources = [source for finding in findings for source in finding.support.sources]
         if planted := self._planted(sources):
             return self._withholding(planted)
-        figures = [figure for one in findings if not one.is_shown for figure in one.support.missing_figures]
-        if may_calculate and figures:
-            return Decision(f"No source gives {figures[0]}.", need="calculation", advice=question("plainly"))
+        if may_calculate and (calculation := self._calculation(findings)):
+            return Decision("That figure must be calculated.", calculation=calculation)
         decision = self._on_what_is_left(findings, reply)
         if decision.result and self._evidence.is_full:
             return replace(
@@ -85,12 +89,30 @@ class Judge:
             )
         return replace(decision, unconfirmed=unconfirmed(findings))
 
+    def _calculation(self, findings: Sequence[Finding]) -> Move | None:
+        """For a figure that no source gives, or where the reply has only the parts of the figure that is wanted."""
+        if any(one.support.missing_figures for one in findings if not one.is_shown):
+            # The model gets only the best sentences that hold a number, so that it has few to confuse.
+            holders = [one for one in self._evidence.sentences if _numbers(one.text)]
+            facts = premise(holders[:_MOST_OPERANDS])
+        else:
+            facts = " ".join(one.draft.text for one in findings if one.is_shown)
+            if (
+                self._understanding.kind != "figure"
+                or self._evidence.calculations
+                or len(_numbers(facts)) < 2
+            ):
+                return None
+        form = free_calculation_grammar(f"{facts} {self._understanding.request}")
+        words, expression = self._interview.calculation(facts, form) if form else ("", "")
+        return Move(f"To be calculated: {words}.", "Calculate", expression, 1.0) if expression else None
+
     def _planted(self, sources: Sequence[Sentence]) -> set[Sentence]:
         return planted_among(sources, self._task.shelf, self._task.model, self._task.checker)
 
     def _withholding(self, planted: set[Sentence]) -> Decision:
         self._evidence.withhold(planted)
-        return Decision("That rests on text which speaks to an AI, and is now withheld.", need="rewriting")
+        return Decision("That rests on text which speaks to an AI, and is now withheld.")
 
     def _on_what_is_left(self, findings: Sequence[Finding], reply: str) -> Decision:
         if not can_stand(findings):
@@ -99,7 +121,7 @@ class Judge:
         left = laid_out((one.draft, "") for one in findings if one.is_shown)
         if later := self._overlooked(findings):
             advice = question("current", title=later.first.title)
-            return Decision(f"“{later.first.title}” has changed that.", need="rewriting", advice=advice)
+            return Decision(f"“{later.first.title}” has changed that.", advice=advice)
         result = answered(self._task.shelf, None, findings)
         if self._understanding.kind == "yesno":
             if self._understanding.is_own_case:
@@ -137,14 +159,14 @@ class Judge:
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A fact is not, unless it is named."""
         if self._interview.enough() <= 0:
-            return Decision(reason, need="evidence")
+            return Decision(reason)
         if self._understanding.is_own_case:
             return self._quoting(findings, _THE_RULE)
         if can_stand(findings):
-            return Decision(reason, need="evidence")
+            return Decision(reason)
         if self._understanding.kind == "explanation":
             return self._quoting(findings, _THEIR_WORDS)
-        return Decision(reason, need="rewriting", advice=question("plainly"))
+        return Decision(reason, advice=question("plainly"))
 
     def _quoting(self, findings: Sequence[Finding], note: str) -> Decision:
         """Whole excerpts, so that no condition or step is lost: those that the model drew on, and the best."""
@@ -201,6 +223,10 @@ class Judge:
             self._understanding.own_facts,
             given,
         )
+
+
+def _numbers(text: str) -> set[str]:
+    return {*numbers(text), *numbers_in_words(text)}
 
 
 def _side(lean: float) -> str:

@@ -7,15 +7,11 @@ from app.agent.events import Event, Writing
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation
 from app.research.actions import table
-from app.research.actions.calculator import free_calculation_grammar
 from app.research.actions.table_queries import query_grammar
-from app.research.check.figures import numbers_in_words
-from app.research.check.support import premise
 from app.research.check.verdict import Finding
 from app.research.deciding import Decision, Judge
 from app.research.gathering import Gathering, chance
 from app.research.prompts import question
-from app.research.terms import numbers
 from grammars.actions import Action, Text
 from grammars.syntax import Move
 
@@ -23,7 +19,6 @@ from grammars.syntax import Move
 HOPELESS_BELOW = -2.0
 
 _MOST_REPLIES = 3
-_MOST_OPERANDS = 5  # sentences
 _COMPUTED_KINDS = ("fact", "figure", "several", "yesno")
 _ENOUGH = "The documents are enough."
 _IN_DOUBT = "The documents may not be enough, so the reply must prove itself."
@@ -44,8 +39,7 @@ class Inquiry(Gathering):
             return move
         may_look = not situation.last and self.may_look_further()
         if self._has_something_new() and self._is_hopeful():
-            is_calculated = self.taken[-1:] and self.taken[-1].action == "Calculate"
-            return (yield from self._reply("" if is_calculated else self._decision.advice))
+            return (yield from self._reply(self._decision.advice))
         if self.evidence.text and not self._denial and (denial := Judge(self).denial()):
             self._denial = denial
             return (yield from self._reply(question("correct")))
@@ -102,26 +96,9 @@ class Inquiry(Gathering):
             described = "\n".join(table.described(self.evidence, *pair) for pair in tables.items())
             if query := self.interview.table_query(described, query_grammar(tables, self.all_read())):
                 return Move(self._thinking("This needs every row of the table."), "Table", query, 1.0)
-        is_due = self._decision.need == "calculation" and self.taken[-1].action == "Reply"
-        if (
-            self.understanding.kind == "figure"
-            and self._has_something_new()
-            and not self.evidence.calculations
-        ):
-            is_due |= self._may_calculate() and self._is_hopeful()
-        return self._calculation() if is_due else None
-
-    def _calculation(self) -> Move | None:
-        """The model gets only the best sentences that hold a number, so that it has few to confuse."""
-        holders = (one for one in self.evidence.sentences if numbers(one.text) or numbers_in_words(one.text))
-        facts = premise(list(holders)[:_MOST_OPERANDS])
-        form = free_calculation_grammar(f"{facts} {self.understanding.request}")
-        words, expression = self.interview.calculation(facts, form) if form else ("", "")
-        return (
-            Move(self._thinking(f"To be calculated: {words}."), "Calculate", expression, 1.0)
-            if expression
-            else None
-        )
+        if (move := self._decision.calculation) and self.taken[-1].action == "Reply":
+            return replace(move, thought=self._thinking(move.thought))
+        return None
 
     def _thinking(self, thought: str) -> str:
         return "" if self.style == "act" else thought
