@@ -6,8 +6,9 @@ from itertools import product
 
 from app.agent.runs import Result
 from app.research.actions.calculator import free_calculation_grammar
-from app.research.check.claims import weigh_claim
-from app.research.check.figures import numbers_in_words
+from app.research.check.claims import is_near, weigh_claim
+from app.research.check.figures import missing_figures, numbers_in_words
+from app.research.check.names import missing_names
 from app.research.check.support import premise
 from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
 from app.research.citing import Citer
@@ -54,13 +55,12 @@ class Judge:
         self._understanding = task.understanding
 
     def denial(self) -> Finding | None:
-        """What contradicts the assumption of a "why". Unrelated text seems to contradict anything."""
+        """What contradicts the assumption of a "why"."""
         if self._understanding.kind != "explanation" or self._understanding.is_own_case:
             return None
         claim, task = self._interview.claim(), self._task
         finding = weigh_claim(claim, task.nearest_to(claim), task.shelf, task.checker)
-        is_near = 2 * len(stems(claim) & stems(premise(finding.support.sources))) >= len(stems(claim))
-        return finding if finding.verdict == "contradicted" and is_near else None
+        return finding if finding.verdict == "contradicted" and is_near(claim, finding) else None
 
     def on_a_correction(self, reply: str, denial: Finding) -> Decision:
         """It answers the request if it rests on the sentence that denies the assumption."""
@@ -137,10 +137,12 @@ class Judge:
     def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str) -> Decision:
         """Yes or no is checked where the entailment model draws it from the reply too."""
         lean = self._interview.side(left)
-        chances = self._task.checker.chances(left, self._interview.claim())
+        claim = self._interview.claim()
+        chances = self._task.checker.chances(left, claim)
         yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
         for_it, against = (yes, no) if lean > 0 else (no, yes)
-        if for_it >= FOLLOWS_FROM:
+        # It cannot compare figures, so a yes needs the question's own.
+        if for_it >= FOLLOWS_FROM and not (lean > 0 and missing_figures(claim, left)):
             return _shown(replace(result, answer=_side(lean)))
         if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not settle the question.")
@@ -177,7 +179,16 @@ class Judge:
         chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
         chosen += [later for one in chosen for later in self._evidence.later.get(one, ())]
         sentences = list(dict.fromkeys(sentence for one in chosen for sentence in one.sentences))
+        if planted := self._planted(sentences):
+            return self._withholding(planted)
         articles = list(dict.fromkeys(one.article for one in sentences))
+        whole = " ".join(
+            f"{one.title} {one.text}" for one in map(self._task.shelf.articles.__getitem__, articles)
+        )
+        if not self._understanding.is_own_case and (
+            others := missing_names(self._understanding.request, whole)
+        ):
+            return Decision(f"Those documents do not mention {others[0]}.")
         sentences.sort(key=lambda one: (articles.index(one.article), one.position))
         lines = list(dict.fromkeys((one.article, one.line) for one in sentences))
         quotes = [

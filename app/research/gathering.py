@@ -28,7 +28,7 @@ from grammars.syntax import Move
 
 # In tokens. Each one that the model reads costs the user time.
 _FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 500, "timeline": 520, "summary": 500}
-_USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 520, 220, 500
+_USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 460, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
 _TRACED = 2  # of the best excerpts, to what later documents say
@@ -204,7 +204,11 @@ class Gathering(Task):
         if found and is_planned and self._wants_an_overview(found[0]):
             whole = table.with_few_rows(self.shelf, read.overview(self.shelf, *found[0].first.article))
             found = [*(one for one in whole if not seen.issuperset(one.sentences)), *found]
-        chosen = self.evidence.fitting(found, self._first_look() if is_planned else _LATER_LOOK)
+        told = {sentence for excerpt in self._passed_over for sentence in excerpt.sentences}
+        untold = (tuple(s for s in excerpt.sentences if s not in told) for excerpt in found)
+        chosen = self.evidence.fitting(
+            map(Excerpt, untold), self._first_look() if is_planned else _LATER_LOOK
+        )
         # Of each of the best documents, its best excerpt.
         for excerpt in {one.first.article: one for one in reversed(chosen[:_TRACED])}.values():
             self.evidence.later[excerpt] = search.later_word(self.shelf, excerpt)

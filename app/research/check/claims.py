@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.agent.runs import Result, Statement
-from app.research.check.support import Checker
-from app.research.check.verdict import Finding, verdict_on
+from app.research.check.support import Checker, premise
+from app.research.check.verdict import Finding, Support, verdict_on
 from app.research.citing import Citer, covering
 from app.research.excerpts import Excerpt
 from app.research.results import NO_CHECKER_FOR_A_CLAIM, answered, without_marks
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from app.research.statements import Draft
+from app.research.terms import stems
 
 # Small models tell plain words apart far better than they do the labels.
 LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
@@ -39,14 +40,39 @@ def weigh_claim(
         covering(claim, [s for s in one.sentences if s not in shelf.planted])[:1] for one in latest_first
     )
     if settled := next(
-        (one for one in map(finding, filter(None, changes)) if one.verdict != "unsupported"), None
+        (
+            one
+            for one in map(finding, filter(None, changes))
+            if one.verdict != "unsupported" and is_near(claim, one)
+        ),
+        None,
     ):
         return settled
     alone = [finding([one]) for one in best_first[:_TRIED]]
     together = [finding(cover)] if len(cover := covering(claim, best_first)[:3]) > 1 else []
-    proofs = [one for one in (*alone, *together) if one.verdict == "supported"]
+    if proof := next((one for one in (*alone, *together) if one.verdict == "supported"), None):
+        return proof
     denials = [one for one in alone if one.verdict == "contradicted"]
-    return next(iter([*proofs, *denials, *alone]), Finding(Draft(claim), "unsupported"))
+    if best_first and shelf.is_document(best_first[0].library):
+        # Notes are terse: one sentence names the matter, and the next says what became of it.
+        line = [
+            one
+            for one in best_first
+            if (one.article, one.line) == (best_first[0].article, best_first[0].line)
+        ]
+        denials = [
+            one for one in (*denials, finding(line)) if one.verdict == "contradicted" and is_near(claim, one)
+        ]
+    return (
+        denials[0]
+        if denials
+        else Finding(Draft(claim), "unsupported", alone[0].support if alone else Support())
+    )
+
+
+def is_near(claim: str, finding: Finding) -> bool:
+    """Whether the sources have half of its words. Unrelated text seems to contradict anything."""
+    return 2 * len(stems(claim) & stems(premise(finding.support.sources))) >= len(stems(claim))
 
 
 def claim_result(finding: Finding, shelf: Shelf) -> Result:
