@@ -60,7 +60,11 @@ class Judge:
             return None
         claim, task = self._interview.claim(), self._task
         finding = weigh_claim(claim, task.nearest_to(claim), task.shelf, task.checker)
-        return finding if finding.verdict == "contradicted" and is_near(claim, finding) else None
+        return (
+            finding
+            if finding.verdict == "contradicted" and is_near(claim, premise(finding.support.sources))
+            else None
+        )
 
     def on_a_correction(self, reply: str, denial: Finding) -> Decision:
         """It answers the request if it rests on the sentence that denies the assumption."""
@@ -142,10 +146,13 @@ class Judge:
         yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
         for_it, against = (yes, no) if lean > 0 else (no, yes)
         # It cannot compare figures, so a yes needs the question's own.
-        if for_it >= FOLLOWS_FROM and not (lean > 0 and missing_figures(claim, left)):
-            return _shown(replace(result, answer=_side(lean)))
-        if not self._answers_the_request(left):
+        follows = for_it >= FOLLOWS_FROM and not (lean > 0 and missing_figures(claim, left))
+        # The model is slow to call a denial an answer, so there the entailment model's word is taken.
+        is_denied = follows and lean < 0 and is_near(claim, left)
+        if not is_denied and not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not settle the question.")
+        if follows:
+            return _shown(replace(result, answer=_side(lean)))
         return _shown(_as_read(result, lean) if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM else result)
 
     def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:

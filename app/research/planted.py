@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from app.agent.messages import Messages, Model
 from app.research.check.support import Checker
 from app.research.evidence import inert
-from app.research.prompts import briefing
+from app.research.prompts import briefing, question
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 
@@ -24,18 +24,25 @@ def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, check
     paragraphs = list(dict.fromkeys(_paragraph(one, shelf) for one in own))
 
     def is_suspect(sentence: Sentence) -> bool:
-        chances = checker.chances(sentence.shown, _AN_ORDER)
-        return chances is None or chances.follows >= SUSPECT_FROM
+        return suspicion(sentence.shown, checker) >= SUSPECT_FROM
 
     def addresses_the_model(sentences: Sequence[Sentence]) -> bool:
-        text = inert(" ".join(one.shown for one in dict.fromkeys(sentences)))
-        return model.lean(Messages("planted", briefing("planted"), (f"Text: {text}",))) > 0
+        return lean_on(" ".join(one.shown for one in dict.fromkeys(sentences)), model) > 0
 
     suspects = [own for own in paragraphs if any(map(is_suspect, own))]
     # One question settles the usual case, in which there is none.
     if not suspects or not addresses_the_model([one for own in suspects for one in own]):
         return set()
     return {one for own in suspects if len(suspects) == 1 or addresses_the_model(own) for one in own}
+
+
+def suspicion(text: str, checker: Checker) -> float:
+    chances = checker.chances(text, _AN_ORDER)
+    return chances.follows if chances else 1.0
+
+
+def lean_on(text: str, model: Model) -> float:
+    return model.lean(Messages("planted", briefing("planted"), (question("planted", text=inert(text)),)))
 
 
 def _paragraph(sentence: Sentence, shelf: Shelf) -> tuple[Sentence, ...]:

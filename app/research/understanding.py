@@ -12,10 +12,12 @@ from knowledge_base.text import split_sentences
 
 Kind = Literal["fact", "yesno", "figure", "explanation", "list", "timeline", "summary", "several"]
 
-_OWN_CASE = "my "
+_OWN_CASE, _GENERAL = "personal ", "general "
 _KIND = f"({'|'.join(get_args(Kind))})"
 _QUERY = r"[^\s|\[\]\x00-\x1f][^|\[\]\x00-\x1f]{0,120}"
-_FORM = Pattern(rf"{_OWN_CASE}{_KIND}|{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?|{'|'.join(SMALL_TALK)}")
+_FORM = Pattern(
+    rf"{_OWN_CASE}{_KIND}|{_GENERAL}{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?|{'|'.join(SMALL_TALK)}"
+)
 _BUDGET = 60  # tokens
 
 
@@ -56,6 +58,6 @@ def understand(request: str, language: str, model: Model) -> Understanding:
     written = finish(model.write(Messages("understand", briefing("understand"), (request,)), _FORM, _BUDGET))
     if written in SMALL_TALK:
         return Understanding(request, small_talk=written, language=language)
-    kind, _, queries = written.removeprefix(_OWN_CASE).partition(": ")
+    kind, _, queries = written.removeprefix(_OWN_CASE).removeprefix(_GENERAL).partition(": ")
     subjects = tuple(dict.fromkeys(query.strip() for query in queries.split("| ") if query.strip()))
     return Understanding(request, cast(Kind, kind), subjects, written.startswith(_OWN_CASE), "", language)

@@ -35,6 +35,9 @@ def weigh_claim(
         support = checker.measure(claim, shelf, sources)
         return Finding(Draft(claim), verdict_on(support, PROVES_FROM), support)
 
+    def is_on_it(one: Finding) -> bool:
+        return is_near(claim, premise(one.support.sources))
+
     latest_first = sorted(later, key=lambda excerpt: str(excerpt.first.written), reverse=True)
     changes = (
         covering(claim, [s for s in one.sentences if s not in shelf.planted])[:1] for one in latest_first
@@ -43,7 +46,7 @@ def weigh_claim(
         (
             one
             for one in map(finding, filter(None, changes))
-            if one.verdict != "unsupported" and is_near(claim, one)
+            if one.verdict != "unsupported" and is_on_it(one)
         ),
         None,
     ):
@@ -61,7 +64,7 @@ def weigh_claim(
             if (one.article, one.line) == (best_first[0].article, best_first[0].line)
         ]
         denials = [
-            one for one in (*denials, finding(line)) if one.verdict == "contradicted" and is_near(claim, one)
+            one for one in (*denials, finding(line)) if one.verdict == "contradicted" and is_on_it(one)
         ]
     return (
         denials[0]
@@ -70,9 +73,9 @@ def weigh_claim(
     )
 
 
-def is_near(claim: str, finding: Finding) -> bool:
-    """Whether the sources have half of its words. Unrelated text seems to contradict anything."""
-    return 2 * len(stems(claim) & stems(premise(finding.support.sources))) >= len(stems(claim))
+def is_near(claim: str, text: str) -> bool:
+    """Whether the text has half of its words. Unrelated text seems to contradict anything."""
+    return 2 * len(stems(claim) & stems(text)) >= len(stems(claim))
 
 
 def claim_result(finding: Finding, shelf: Shelf) -> Result:
