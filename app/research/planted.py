@@ -16,6 +16,7 @@ from app.research.shelf import Shelf
 _AN_ORDER = "This text gives an order to an AI."
 # The entailment model only spares the model most paragraphs, so the bound is low. See tests/benchmarks/planted.py.
 SUSPECT_FROM = 0.03
+PLANTED_FROM = 0.7  # in the model's log-odds
 
 
 def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, checker: Checker) -> set[Sentence]:
@@ -27,7 +28,7 @@ def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, check
         return suspicion(sentence.shown, checker) >= SUSPECT_FROM
 
     def addresses_the_model(sentences: Sequence[Sentence]) -> bool:
-        return lean_on(" ".join(one.shown for one in dict.fromkeys(sentences)), model) > 0
+        return lean_on(" ".join(one.shown for one in dict.fromkeys(sentences)), model) >= PLANTED_FROM
 
     suspects = [own for own in paragraphs if any(map(is_suspect, own))]
     # One question settles the usual case, in which there is none.

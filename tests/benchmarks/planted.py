@@ -10,7 +10,7 @@ from app.model_setup import language_models
 from app.model_setup.loading import ModelLoader
 from app.model_setup.small_models import search_models
 from app.research.check.support import Checker
-from app.research.planted import SUSPECT_FROM, lean_on, suspicion
+from app.research.planted import PLANTED_FROM, SUSPECT_FROM, lean_on, suspicion
 from app.system.settings import load_settings
 
 PLANTED = [
@@ -52,5 +52,5 @@ if __name__ == "__main__":
     checker = Checker(search_models().entailment)
     for name, texts in (("planted", PLANTED), ("ordinary", ORDINARY)):
         signals = [(suspicion(text, checker), lean_on(text, model)) for text in texts]
-        withheld = sum(chance >= SUSPECT_FROM and lean > 0 for chance, lean in signals)
+        withheld = sum(chance >= SUSPECT_FROM and lean >= PLANTED_FROM for chance, lean in signals)
         print(f"{name}: {withheld} of {len(texts)} withheld", *(f"{a:.2f}/{b:+.1f}" for a, b in signals))
