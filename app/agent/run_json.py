@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
-from app.agent.runs import Branch, Citation, Outline, Request, Result, Run, Step, Turn, Usage
+from app.agent.runs import Branch, Citation, Outline, Request, Result, Run, Step, TableQuery, Turn, Usage
 from app.errors import FootnoteError
 
 # A new field with a default needs no new version. Any other change does.
@@ -27,7 +27,11 @@ def run_from_json(data: Mapping[str, Any]) -> Run:
             request=_request(data["request"]),
             steps=tuple(_build(Step, step) for step in data["steps"]),
             result=_build(
-                Result, data, citations=_cited(data["citations"]), closest=_cited(data.get("closest", ()))
+                Result,
+                data,
+                citations=_cited(data["citations"]),
+                closest=_cited(data.get("closest", ())),
+                queries=tuple(_build(TableQuery, one) for one in data.get("queries", ())),
             ),
             branches=tuple(
                 _build(Branch, one, steps=tuple(_build(Step, step) for step in one["steps"]))
@@ -55,7 +59,7 @@ def _cited(citations: Iterable[Mapping[str, Any]]) -> tuple[Citation, ...]:
     return tuple(_build(Citation, citation) for citation in citations)
 
 
-_Record = TypeVar("_Record", Branch, Citation, Outline, Request, Result, Run, Step, Turn, Usage)
+_Record = TypeVar("_Record", Branch, Citation, Outline, Request, Result, Run, Step, TableQuery, Turn, Usage)
 
 
 def _build(kind: type[_Record], data: Mapping[str, Any], **built: Any) -> _Record:

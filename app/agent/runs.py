@@ -45,6 +45,17 @@ class Citation:
 
 
 @dataclass(frozen=True)
+class TableQuery:
+    """A query whose figure an answer gives. The window can open it, and put it again with changes."""
+
+    title: str
+    library: str
+    table: int  # its place among the document's tables, from 0
+    query: str  # without the table's name
+    words: str  # the same in plain words
+
+
+@dataclass(frozen=True)
 class Result:
     outcome: Literal["answered", "not_found", "stopped"]
     answer: str | None = None  # short text, or a claim's label; None for an open request
@@ -58,6 +69,7 @@ class Result:
     unconfirmed: tuple[str, ...] = ()  # statements that failed that check, and are no part of the answer
     closest: tuple[Citation, ...] = ()  # where nothing was found, the passages that came nearest
     needs_report: bool = False  # the reply rests on a small part of what bears on the request
+    queries: tuple[TableQuery, ...] = ()
 
     @property
     def succeeded(self) -> bool:

@@ -88,7 +88,7 @@ def _show(computed: Computed) -> None:
     click.secho(plain(f"{computed.name}: {query.in_words(table)}"), bold=True)
     for figure in outcome.figures:
         count = "" if query.is_counting else f"  ({len(figure.rows):,} of {len(table.rows):,} rows)"
-        click.echo(plain(f"{figure.group}{': ' * bool(figure.group)}{figure.shown}{count}"))
+        click.echo(plain(f"{figure.group}{': ' * bool(figure.group)}{figure.written}{count}"))
         for row in figure.rows[:_MOST_LISTED] if query.verb in ("list", "max", "min") else ():
             click.echo(plain(f"  {table.row_text(row)}"))
         if query.verb == "list" and len(figure.rows) > _MOST_LISTED:

@@ -34,6 +34,7 @@ from app.desktop.look.widgets import (
 )
 from app.desktop.page_view import PageView
 from app.desktop.services import Services
+from app.desktop.tables.view import TableView
 from app.desktop.worker import Call
 from app.errors import Problem
 from knowledge_base.articles import Hit
@@ -87,12 +88,13 @@ class Reader(QFrame):
         self._stale = notice("The quote is no longer in this article: the library has changed.", "warn")
         self._ocr = label("Read from a picture by OCR, so single characters may be wrong.", "small")
         self._ocr.setProperty("tone", "warn")
-        self._mode = Segments({"page": "Page", "text": "Text"}, "text")
+        self._mode = Segments({"page": "Page", "table": "Table", "text": "Text"}, "text")
         self._mode.chosen.connect(self._show_mode)
         self._opener = button("Open the original", self._open_original, "quiet", "open")
         self._originals = frame(row(self._mode, self._opener, None))
         self._head = stack(self.title, self.facts, self._ocr, self._stale, self._originals, gap=4)
         self.page = PageView(services)
+        self.table = TableView(services)
         self.article = ArticleView()
         self.finder = FindBar(services, self.article)
         self.finder.part_wanted.connect(self._show_part)
@@ -101,6 +103,7 @@ class Reader(QFrame):
         self._bodies = QStackedWidget()
         self._bodies.addWidget(self.article)
         self._bodies.addWidget(self.page)
+        self._bodies.addWidget(self.table)
         self._views = QStackedLayout()
         self._views.addWidget(self._list)
         self._views.addWidget(frame(stack(frame(self._head, "bar"), self.finder, self._bodies, gap=0)))
@@ -129,6 +132,7 @@ class Reader(QFrame):
         self._visits, self._at = [], -1
         self.field.clear()
         self.page.forget()
+        self.table.forget()
         self._show()
         self.finder.field.clear()
 
@@ -216,8 +220,9 @@ class Reader(QFrame):
         original = sheet.original
         has_pages = bool(original and original.page)
         self._ocr.setVisible(sheet.is_ocr)
-        self._originals.setVisible(bool(original))
-        self._mode.setVisible(has_pages)
+        self._originals.setVisible(bool(original or sheet.table))
+        self._opener.setVisible(bool(original))
+        self._mode.offer(["page"] * has_pages + ["table"] * bool(sheet.table) + ["text"])
         if original:
             self._opener.setEnabled(original.is_there)
             self._opener.setText(
@@ -225,10 +230,14 @@ class Reader(QFrame):
             )
             self._opener.setToolTip(tooltip(str(original.path)))
         self.page.forget()
+        self.table.forget()
         self._bodies.setCurrentWidget(self.article)
         self.article.show_sheet(sheet, visit.offset)
         wants_text = isinstance(visit.target, Place) and visit.target.paragraph is not None
-        self._mode.choose("page" if has_pages and not wants_text else "text")
+        wants_table = sheet.table and sheet.table.is_wanted and (sheet.table.query or not has_pages)
+        self._mode.choose(
+            "text" if wants_text else "table" if wants_table else "page" if has_pages else "text"
+        )
         self._show_mode()
 
     def _show_mode(self) -> None:
@@ -237,6 +246,10 @@ class Reader(QFrame):
             self.finder.dismiss()
             self._bodies.setCurrentWidget(self.page)
             self.page.show_original(sheet.original, target.quote)
+        elif self._mode.current == "table" and sheet and sheet.table:
+            self.finder.dismiss()
+            self._bodies.setCurrentWidget(self.table)
+            self.table.open(sheet.title, sheet.library, sheet.table)
         else:
             self._bodies.setCurrentWidget(self.article)
 

@@ -121,6 +121,14 @@ def kind(text: str) -> str:
     return "number" if is_money else "text"
 
 
+def is_cased_like(text: str, heading: str) -> bool:
+    """Under "Price", a header has "Cost", where a row of data has "tbc", "N/A" or "-"."""
+    return any(map(str.isalpha, text)) and (text[0].isupper(), text.isupper()) == (
+        heading[:1].isupper(),
+        heading.isupper(),
+    )
+
+
 def _header_start(rows: list[list[Cell]]) -> int:
     """A line of notes may be as full as the header beneath it."""
     start = first_full_row(rows)
@@ -133,8 +141,10 @@ def _header_start(rows: list[list[Cell]]) -> int:
         ):
             if not any(cell.is_bold for cell in above[1::2]):
                 return at
-        elif len(set(_names_over_figures(rows[at:]))) > 1 and not _has_figures_like(
-            rows[start:at], rows[at + 1]
+        elif (
+            len(names := set(_names_over_figures(rows[at:]))) > 1
+            and all(is_cased_like(name, cells[0].text) for name in names)
+            and not _has_figures_like(rows[start:at], rows[at + 1])
         ):
             return at if rows[at][0].text and rows[at][0] is not rows[at - 1][0] else start
     return start
@@ -206,8 +216,15 @@ def _stacked_header(rows: list[list[Cell]]) -> list[list[Cell]]:
         # One repeated word is more likely a first row of data, such as Yes,Yes.
         is_grouped = has_gaps and len(names) - len(set(names)) > 1 and len(_filled(uppers[0])) > 1
         upper_names = [cell.text for cell in _filled(uppers[-1])]
-        is_open = not lower[0].text or not uppers[-1][0].text or len(set(upper_names)) < len(upper_names)
-        is_over_figures = is_open and len(names) > 1 and _names_over_figures(rows[count - 1 :])
+        over_figures = _names_over_figures(rows[count - 1 :])
+        is_repeated = len(set(upper_names)) < len(upper_names)
+        # Beneath a full row of distinct headings, only units add to the header.
+        is_partial = has_gaps or len(over_figures) == len(names)
+        is_over_figures = (
+            over_figures
+            and len(names) > 1
+            and (is_repeated or (is_partial and not (lower[0].text and uppers[-1][0].text)))
+        )
         if len(set(columns)) == len(columns) and (is_over_figures or (is_grouped and count == 2)):
             return header
     return []

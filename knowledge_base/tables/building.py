@@ -205,21 +205,27 @@ def _rows_of_words(whole: _Whole, columns: Sequence[Column]) -> tuple[dict[int, 
     first = columns[0]
     lone = [row for row, count in enumerate(filled) if count == 1 and first.texts[row]]
     lone = [row for row in lone if not (first.values and first.values[row])] if max(filled) > 1 else []
-    last_full = max(row for row, count in enumerate(filled) if count == max(filled) or count > 1)
+    last_full = max((row for row, count in enumerate(filled) if count > 1), default=0)
     heads_groups = len(lone) > 1 and lone[0] == 0 and all(b - a > 1 for a, b in pairwise(lone))
     is_all_bold = all(cells[0].is_bold for cells in whole.rows)
+    has_plain_names = all(map(_is_plain, filter(None, first.texts[: last_full + 1])))
     sure, unsure = {}, {}
     for row in lone:
         cell = next(cell for cell in whole.rows[row] if cell.text)
         what = _NOTE if row > last_full else _SUBHEADING
         is_wordy = row > last_full and len(cell.text.split()) >= _LEAST_NOTE_WORDS
+        is_unlike = row > last_full and has_plain_names and not _is_plain(cell.text)
         if cell.columns > 1 or (cell.is_bold and not is_all_bold) or first.kind != "text" or is_wordy:
             sure[row] = what
-        elif (row in whole.breaks and row) or (heads_groups and row < last_full):
+        elif (row in whole.breaks and row) or is_unlike or (heads_groups and row < last_full):
             unsure[row] = what
     if all(column.kind == "text" for column in columns) and not whole.draft.is_printed:
         unsure |= {row: "the header of another table" for row in whole.breaks if row and filled[row] > 1}
     return sure, unsure
+
+
+def _is_plain(text: str) -> bool:
+    return text[:1].isalpha() and not any(map(str.isdigit, text))
 
 
 def _closing_lines(columns: Sequence[Column], rows: Sequence[int]) -> list[int]:
@@ -238,30 +244,38 @@ def _with_group_names(table: Table, whole: _Whole, openings: dict[int, str]) -> 
     """In the first columns, a name or a date that is written once holds for the blanks beneath it."""
     columns, rows = list(table.columns), table.rows
     starts: set[int] = set()  # of the groups in the column before
+    doubts, is_leading = [], True
     for at, column in enumerate(table.columns[:-1]):
-        blanks = [row for row in rows if not column.texts[row]]
-        if column.is_addable or not blanks or blanks[0] == rows[0] or not starts.isdisjoint(blanks):
-            break
+        was_leading, is_leading = is_leading, False
+        blanks = [] if column.is_addable else [row for row in rows if not column.texts[row]]
+        if not blanks or blanks[0] == rows[0] or not starts.isdisjoint(blanks):
+            continue
+        names = [column.texts[row] for row in rows if column.texts[row]]
+        is_repeated = any(column.texts[a] == column.texts[b] != "" for a, b in pairwise(rows))
+        has_items = any(c.kind == "text" and all(c.texts[row] for row in blanks) for c in columns[at + 1 :])
+        looks_grouped = has_items and len(blanks) * 3 >= len(rows)
+        if (is_repeated and column.kind == "text") or (at and not has_items):
+            continue
+        if not (was_leading or (looks_grouped and len(set(names)) == len(names))):
+            continue
         source = {rows[0]: rows[0]}
         for above, row in pairwise(rows):
             source[row] = row if column.texts[row] else source[above]
         filled = _copied(column, source)
-        is_repeated = any(column.texts[a] == column.texts[b] != "" for a, b in pairwise(rows))
-        has_items = any(c.kind == "text" and all(c.texts[row] for row in blanks) for c in columns[at + 1 :])
-        if (is_repeated and column.kind == "text") or (at and not has_items):
-            break
-        if is_repeated or not (column.kind == "date" or (has_items and len(blanks) * 3 >= len(rows))):
+        if is_repeated or not was_leading or not (column.kind == "date" or looks_grouped):
             cause = (
                 f"Row {blanks[0] + 1} is blank under {column.name}, which may or may not mean "
                 f"“{filled.texts[blanks[0]]}” as above it. Fill in the blank cells."
             )
-            return replace(table, columns=columns), [Doubt(cause, filled)]
+            doubts.append(Doubt(cause, filled))
+            continue
+        is_leading = True
         columns[at], starts = filled, set(rows) - set(blanks)
         table = replace(table, doubts=[_copied_in(doubt, column.name, source) for doubt in table.doubts])
         label = f"{column.name}: " if any(whole.draft.headings[at : at + 1]) else ""
         for row in blanks:
             openings[table.lines[row]] = f"{openings.get(table.lines[row], '')}{label}{filled.texts[row]}; "
-    return replace(table, columns=columns), []
+    return replace(table, columns=columns), doubts
 
 
 def _copied(column: Column, source: dict[int, int]) -> Column:

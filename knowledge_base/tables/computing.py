@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from knowledge_base.tables.filters import group_key, passing, unknown_figure
+from knowledge_base.tables.filters import Miss, group_key, passing, unknown_figure
 from knowledge_base.tables.model import Column, Table
-from knowledge_base.tables.numbers import in_figures, on_the_clock
+from knowledge_base.tables.numbers import in_figures, is_currency, on_the_clock
 from knowledge_base.tables.query import PERIODS, USAGE, Query, Refusal
 
 _MOST_NAMED_ROWS = 3
@@ -21,12 +21,33 @@ class Figure:
     shown: str  # the value with its unit
     rows: list[int]  # from which it comes
 
+    @property
+    def written(self) -> str:
+        """As a person would: £1,093.50 for 1093.5 £."""
+        if isinstance(self.value, str) or not is_currency(self.unit):
+            return self.shown
+        size = abs(self.value)
+        digits = (
+            f"{size:,.0f}"
+            if size == int(size)
+            else f"{size:,.2f}"
+            if size >= 1
+            else in_figures(size).ljust(4, "0")
+        )
+        sign = "-" * (self.value < 0)
+        return f"{sign}{digits} {self.unit}" if self.unit[-1].isalpha() else f"{sign}{self.unit}{digits}"
+
 
 @dataclass(frozen=True)
 class Outcome:
     figures: list[Figure]  # the largest first, or in order of time; none where no row has a figure
     rows: list[int]  # that passed the conditions
     left_out: dict[int, str]  # with the reason for each
+
+    @property
+    def behind(self) -> list[int]:
+        """The rows that gave the figures."""
+        return sorted(row for figure in self.figures for row in figure.rows)
 
 
 def compute(table: Table, query: Query) -> Outcome:
@@ -64,14 +85,17 @@ def _gist(outcome: Outcome) -> Counter[tuple[str, Decimal | str]]:
 
 def _outcome(table: Table, query: Query) -> Outcome:
     rows, left_out = table.rows, dict(table.asides)
-    missed: dict[int, str] = {}
+    missed: dict[int, Miss] = {}
     for condition in query.conditions:
         column = table.column(condition.column)
         # A row that fails another condition outright was not left out by this one.
         still, unsure = passing(column, condition, list(missed))
         rows, newly = passing(column, condition, rows)
         missed = {row: missed[row] for row in (*still, *unsure)} | newly
-    left_out |= missed
+    for row, miss in missed.items():
+        if miss.is_doubt:
+            raise Refusal(miss.reason)
+        left_out[row] = miss.reason
     measured, counted = table.column(query.column) if query.column else None, rows
     if not query.is_counting:
         counted = _with_figures(_measurable(measured, query.verb), rows, left_out)

@@ -29,6 +29,7 @@ _BY_NAME = {"mrt": 3, "mrz": 3} | {
 }
 _TIME = re.compile(r"(?:,? |t)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?$")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|[年년] ?)(\d\d?)(?:[-/.]|[月월] ?)(\d\d?)[日일.]?")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _MONTH_ALONE = re.compile(r"((?:19|20)\d\d)[-/年](\d\d?)月?|(\d\d?)/((?:19|20)\d\d)")
 _WEEKDAY = re.compile(r"^[a-z]{2,10}\.?,? (?=\d\d?\W+[a-z]|[a-z]{3}|\d+[-/.]\d|\d\d?(?:st|nd|rd|th) [a-z])")
@@ -93,7 +94,7 @@ def _readings(text: str, year: str) -> tuple[str, str]:
         # With points, the month comes first only where nothing else can be.
         return (day_first, day_first) if found[2] == "." and day_first else (day_first, month_first)
     iso = ""
-    if found := _YEAR_FIRST.fullmatch(text):
+    if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
         iso = _iso(*found.groups())
     elif found := _MONTH_ALONE.fullmatch(text):
         iso = _iso(found[1] or found[4], found[2] or found[3], "")

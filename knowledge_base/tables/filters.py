@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from knowledge_base.tables.dates import day_of, month_number
 from knowledge_base.tables.model import Column
@@ -23,17 +23,33 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _PARTS = re.compile(r" ?[,;] ?| [/–-] ")
 _QUOTED = re.compile(r"\"(.+)\"|'(.+)'|“(.+)”")
+_MOST_COMPARED = 500
 _LETTER = rf"[^\W{UNSPACED}]"
+
+
+class Miss(NamedTuple):
+    """Why a row fails a condition that a person might have expected it to pass."""
+
+    reason: str
+    is_doubt: bool = False  # it might as well have passed, so the query is refused
+
+
+def exact_operand(column: Column, text: str) -> str:
+    """What to write for the cells that say just this."""
+    is_shared = len(column.distinct) <= _MOST_COMPARED and any(
+        _is_name_in(other, text) for other in _equal_texts(column, text)[1]
+    )
+    return f'"{text}"' if is_shared else text
 
 
 def group_key(text: str) -> str:
     return without_remark(text).casefold() if text.endswith("]") else text.casefold()
 
 
-def passing(column: Column, condition: Condition, rows: Sequence[int]) -> tuple[list[int], dict[int, str]]:
-    """The rows that pass, and those that a person might have expected to, each with why it does not."""
+def passing(column: Column, condition: Condition, rows: Sequence[int]) -> tuple[list[int], dict[int, Miss]]:
+    """The rows that pass, and the near misses."""
     test, operand = condition.test, condition.operand
-    if operand not in column.distinct and (quoted := _QUOTED.fullmatch(operand)):
+    if quoted := operand not in column.distinct and _QUOTED.fullmatch(operand):
         operand = quoted[quoted.lastindex or 0]
     texts = column.texts
     if column.unknown and (unknown := set(column.unknown).intersection(rows)):
@@ -42,7 +58,7 @@ def passing(column: Column, condition: Condition, rows: Sequence[int]) -> tuple[
         unread = [row for row in rows if not column.values[row]]
         kept = [row for row in rows if (passes(row) if column.values[row] else test == "!=")]
         what = "date" if column.kind == "date" else "figure"
-        return kept, {} if test == "!=" else dict.fromkeys(unread, f"no {what} under {column.name}")
+        return kept, {} if test == "!=" else dict.fromkeys(unread, Miss(f"no {what} under {column.name}"))
     if test not in ("=", "!=", "has"):
         form = {"text": "Use = or has.", "date": "Write a date as 2031-04-01."}.get(
             column.kind, "Write 1200.5."
@@ -56,10 +72,29 @@ def passing(column: Column, condition: Condition, rows: Sequence[int]) -> tuple[
         values = column.values if column.kind == "date" else texts
         return [row for row in rows if texts[row] in held or values[row].startswith(operand)], {}
     equal, near = _equal_texts(column, operand)
+    if quoted:
+        equal, near = {text for text in equal if fold(text) == fold(operand)}, set()
     if test == "!=":
         return [row for row in rows if texts[row] not in equal], {}
-    reason = f"{column.name} has “{operand}” only among other words, which `has` would find"
-    return [row for row in rows if texts[row] in equal], {row: reason for row in rows if texts[row] in near}
+    misses = {text: _miss(column.name, text, operand) for text in near}
+    return [row for row in rows if texts[row] in equal], {
+        row: misses[texts[row]] for row in rows if texts[row] in near
+    }
+
+
+def _miss(name: str, text: str, operand: str) -> Miss:
+    if not _is_name_in(text, operand):
+        return Miss(f"{name} has “{operand}” only among other words")
+    return Miss(
+        f"{name} holds both “{operand}” and “{text[:60]}”. For both, write: {name} has {operand}. "
+        f'For the first alone: {name} = "{operand}"',
+        is_doubt=True,
+    )
+
+
+def _is_name_in(text: str, operand: str) -> bool:
+    """Leeds may well mean "Central Leeds" too, but paid does not mean "not paid"."""
+    return any(found[0][0].isupper() for found in re.finditer(re.escape(operand), text, re.IGNORECASE))
 
 
 def unknown_figure(column: Column, row: int) -> Refusal:

@@ -118,7 +118,7 @@ def likely_mark(amounts: Collection[Amount]) -> str:
         return other
     if is_money and any(whole):
         return other
-    return "." if written == "," and all(amount.unit in ("£", "$", "¥", "₹") for amount in unclear) else ""
+    return "." if written == "," and any(amount.unit in ("£", "$", "¥", "₹") for amount in unclear) else ""
 
 
 def seconds_of(text: str) -> str:

@@ -18,9 +18,12 @@ TOTAL, MEAN, CLOSING = "a total of other rows", "an average of other rows", "a l
 _SURE = 25.0  # odds from which a match in the last row is a total
 _RARE_PLACE = 40.0  # how much longer they must be anywhere else
 _SET_OFF = 50.0  # what it is worth that the row looks different
+_AFTER_GAP = 10.0  # and that a blank row stands above it
+_PEER = 4.0  # how much longer they must be for each further subtotal that is vouched for
 _MISMATCH = 20.0  # what each figure costs that is no sum
 _LONGEST_FOOT = 6  # rows
 _MOST_STARTS = 3  # levels of subtotals, beside the grand total
+_MOST_WEIGHED = 1000  # of the rows that a total adds up
 _NEARLY = Decimal("0.02")
 _LEAST_CENT = Decimal("0.01")
 
@@ -81,7 +84,11 @@ class _Ledger:
         breaks: Collection[int],
     ) -> None:
         self._bold, self._by_formula, self._breaks = bold, by_formula, breaks
-        self.measures = [column for column in columns if column.is_addable and not _counts_up(column, rows)]
+        self.measures = [
+            column
+            for column in columns
+            if column.is_addable and not (column is columns[0] and _counts_up(column, rows))
+        ]
         self._labels = [
             column.values or column.texts for column in columns if all(column is not m for m in self.measures)
         ]
@@ -152,7 +159,7 @@ class _Ledger:
                 if count and any(
                     value and _is_close(gaps[key], value, count) for key, value in figures.items()
                 ):
-                    run = data[start.count :]
+                    run = data[max(start.count, len(data) - _MOST_WEIGHED) :]
                     is_set_off = self.look(row) not in ordinary and self.is_set_off(row, run)
                     is_named = bool(self._names) and self._name(row) in names
                     is_exact = not all(gaps.values())
@@ -186,18 +193,27 @@ class _Ledger:
             is_rounded = _is_close(gaps[key], value, len(addends)) and (is_set_off or _steps(addends) > 500)
             if addends and (not gaps[key] or is_rounded):
                 most = max(most, len(addends))
-                odds *= _odds(addends) / (len(addends) if gaps[key] else 1)
+                is_expected = is_set_off or row == self.rows[-1]
+                odds *= _odds(value, addends, is_expected) / (len(addends) if gaps[key] else 1)
             elif addends and value != addends[-1] and not is_set_off:
                 odds /= _MISMATCH
-        if not most or (most == 1 and not (is_set_off or is_named)) or (odds < 2 and most > 1):
+        if (
+            not most
+            or (most == 1 and not (is_set_off or is_named))
+            or (odds < 2 and most > 1 and not is_set_off)
+        ):
             return None
+        odds *= _AFTER_GAP if row in self._breaks else 1
         return _Match(row, odds * (_SET_OFF if is_set_off else 1), most, is_set_off)
 
     def judge(self, matches: Sequence[_Match], last: int | None, totals: Totals) -> None:
         """Subtotals that divide the whole table between them vouch for each other."""
         foot = self.rows[-_LONGEST_FOOT:]
         is_closed = bool(matches) and matches[-1].row == last
-        is_vouched = is_closed and math.prod(min(match.odds, 1e9) for match in matches[:20]) >= _SURE
+        together = _PEER * math.prod(
+            min(match.odds, 1e9) / _PEER for match in matches[:20] if match.addends > 1
+        )
+        is_vouched = is_closed and together >= _SURE
         for match in matches:
             row = match.row
             # A page ends with what is carried forward, and the next begins with it.
@@ -211,8 +227,13 @@ class _Ledger:
                 or (is_vouched and (row == last or match.is_set_off or has_peers))
             ):
                 totals.sure[row] = TOTAL
-            elif match.odds >= _SURE or is_closed:
+            elif match.odds >= _SURE or is_closed or (match.addends > 1 and self._is_largest(row)):
                 totals.doubtful.append(row)
+
+    def _is_largest(self, row: int) -> bool:
+        figures = self.figures(row)
+        others = (self.figures(other) for other in self.rows if other != row)
+        return not any(abs(own.get(key, 0)) >= abs(value) for own in others for key, value in figures.items())
 
     def read_foot(self, totals: Totals) -> None:
         """The last rows may also be an average, a tax on the total, or a total that is out of date."""
@@ -317,10 +338,16 @@ def _is_close(gap: Decimal, total: Decimal, count: int) -> bool:
 
 def _steps(addends: Sequence[Decimal]) -> float:
     """How many figures of their size and roundness there are: 3 for 10, 20 and 30."""
-    cents = [int(abs(addend) / _LEAST_CENT**2) for addend in addends[:1000]]
+    cents = [int(abs(addend) / _LEAST_CENT**2) for addend in addends[-_MOST_WEIGHED:]]
     return min(max(cents, default=0) / (math.gcd(*cents) or 1), 1e9) or 1
 
 
-def _odds(addends: Sequence[Decimal]) -> float:
+def _odds(value: Decimal, addends: Sequence[Decimal], is_expected: bool) -> float:
     """Against a further figure like these being their sum."""
-    return 1 if len(addends) == 1 else math.factorial(min(len(addends), 8)) * _steps(addends)
+    sizes = set(map(abs, addends))
+    if len(addends) == 1 or abs(value) in sizes:
+        return 1  # amounts recur, and others may have cancelled out
+    if abs(value) > max(sizes) and len({addend > 0 for addend in addends}) == 1:
+        return math.factorial(min(len(addends), 8)) * _steps(addends)
+    # Gains and losses keep a sum within reach of every row, and each has its chance to meet it.
+    return _steps(addends) if is_expected else min(_steps(addends) / len(addends), _SURE * _MISMATCH)

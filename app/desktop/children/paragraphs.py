@@ -1,23 +1,18 @@
-"""An article as the window lays it out: headings, paragraphs, and rows put back into tables."""
+"""An article as the window lays it out: headings, paragraphs, and tables from their stored cells."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from knowledge_base.articles import Article, Section
+from knowledge_base.tables.model import Table
 
 _PARAGRAPH = re.compile(r"[^\n]{1,3000}(?=\s|$)|[^\n]{1,3000}")
-_HEADING = re.compile(r"([^;]{1,200}?): ")
 _MOST_COLUMNS = 40
 _CELLS_AT_ONCE = 300  # a longer table is laid out in pieces, each under the headings
-_LONGEST_PLAIN_CELL = 40
-_LONGEST_LONE_CELL = 18
-_FEWEST_PLAIN_ROWS = 3
 
 _Span = tuple[int, int]
-_Column = tuple[str, int]  # a heading, and how often it came before in the row
-_Row = dict[_Column, _Span]
 
 
 @dataclass(frozen=True)
@@ -38,8 +33,16 @@ class Paragraph:
         return max(sum(max(len(piece.text), 20) for piece in self.pieces), 100)
 
 
-def paragraphs_of(article: Article, cited: Section | None = None, quote: str = "") -> Iterator[Paragraph]:
-    page = None
+def paragraphs_of(
+    article: Article, tables: Sequence[Table], cited: Section | None = None, quote: str = ""
+) -> Iterator[Paragraph]:
+    places = {
+        line: (number, row)
+        for number, table in enumerate(tables)
+        if 1 < len(table.columns) <= _MOST_COLUMNS
+        for row, line in enumerate(table.lines)
+    }
+    page, start = None, 0
     for section in article.sections:
         if section.page not in (None, page):
             page = section.page
@@ -47,87 +50,53 @@ def paragraphs_of(article: Article, cited: Section | None = None, quote: str = "
         if section.heading:
             yield Paragraph(section.heading, is_heading=True)
         begin = section.text.index(quote) if section is cited else -len(quote)
-        yield from _section(section.text, (begin, begin + len(quote)))
+        marked = (begin, begin + len(quote))
+        lines = [(places.get(at, (-1, 0)), line) for at, line in enumerate(_lines(section), start)]
+        start += len(lines)
+        for number, run in groupby(lines, lambda pair: pair[0][0]):
+            if number >= 0:
+                yield from _table(tables[number], [(row, line) for (_, row), line in run], marked)
+                continue
+            for _, line in run:
+                for piece in _PARAGRAPH.finditer(section.text, *line.span()):
+                    yield _piece(piece[0], piece.start(), marked)
 
 
-def _section(text: str, quote: _Span) -> Iterator[Paragraph]:
-    def piece(span: _Span) -> Paragraph:
-        first, last = max(quote[0], span[0]), min(quote[1], span[1])
-        mark = (first - span[0], last - span[0]) if first < last else (0, 0)
-        return Paragraph(text[span[0] : span[1]], mark=mark)
-
-    for columns, lines, rows in _runs(text):
-        if not _is_table(columns, rows, text):
-            yield from map(piece, lines)
-            continue
-        head = (
-            [Paragraph(name, is_heading=True) for name, _ in columns]
-            if any(name for name, _ in columns)
-            else []
-        )
-        step = _CELLS_AT_ONCE // len(columns)
-        for start in range(0, len(rows), step):
-            body = [
-                piece(row.get(column, (0, 0))) for row in rows[start : start + step] for column in columns
-            ]
-            yield Paragraph("", cells=(*head, *body), columns=len(columns))
+def quoted_lines(article: Article, cited: Section, quote: str) -> list[int]:
+    """The lines that the quote touches, numbered as a table's are."""
+    start = 0
+    for section in article.sections:
+        if section is cited:
+            break
+        start += len(_lines(section))
+    begin = cited.text.index(quote)
+    lines = enumerate(_lines(cited), start)
+    return [at for at, line in lines if line.start() < begin + len(quote) and begin < line.end()]
 
 
-def _runs(text: str) -> Iterator[tuple[list[_Column], list[_Span], list[_Row]]]:
-    """Lines that follow one another and name the same columns, with those columns in order."""
-    columns: list[_Column] = []
-    lines: list[_Span] = []
-    rows: list[_Row] = []
-    for line in _PARAGRAPH.finditer(text):
-        row = _cells(line[0], line.start())
-        if lines and not _continues(columns, row):
-            yield columns, lines, rows
-            columns, lines, rows = [], [], []
-        at = 0
-        for column in row if len(row) <= _MOST_COLUMNS else ():
-            if column not in columns:
-                columns.insert(at, column)
-            at = columns.index(column) + 1
-        lines.append(line.span())
-        rows.append(row)
-    if lines:
-        yield columns, lines, rows
+def _lines(section: Section) -> list[re.Match[str]]:
+    return [line for line in re.finditer(r"[^\n]+", section.text) if not line[0].isspace()]
 
 
-def _cells(line: str, start: int) -> _Row:
-    """Readers write a row as "Heading: value; Heading: value", and leave out blank cells."""
-    pieces = [(piece, _HEADING.match(piece)) for piece in line.split("; ")]
-    has_headings = any(heading for _, heading in pieces)
-    row: _Row = {}
-    seen: Counter[str] = Counter()
-    for piece, heading in pieces:
-        end = start + len(piece)
-        if heading or not row or not has_headings:
-            name = heading[1] if heading else ""
-            column = (name, seen[name])
-            seen[name] += 1
-            row[column] = (start + (heading.end() if heading else 0), end)
-        else:  # a semicolon inside a value
-            row[column] = (row[column][0], end)
-        start = end + len("; ")
-    return row
+def _piece(text: str, start: int, quote: _Span) -> Paragraph:
+    first, last = max(quote[0] - start, 0), min(quote[1] - start, len(text))
+    return Paragraph(text, mark=(first, last) if first < last else (0, 0))
 
 
-def _continues(columns: list[_Column], row: _Row) -> bool:
-    if not columns or len({*columns, *row}) > _MOST_COLUMNS:
-        return False
-    if not (named := [column for column in row if column[0]]):
-        return list(row) == columns
-    return sum(column in columns for column in named) * 2 >= min(len(named), len(columns))
+def _table(table: Table, rows: list[tuple[int, re.Match[str]]], quote: _Span) -> Iterator[Paragraph]:
+    head = [Paragraph(column.name, is_heading=True) for column in table.columns]
+    step = _CELLS_AT_ONCE // len(head)
+    for start in range(0, len(rows), step):
+        body = [cell for row, line in rows[start : start + step] for cell in _cells(table, row, line, quote)]
+        yield Paragraph("", cells=(*head, *body), columns=len(head))
 
 
-def _is_table(columns: list[_Column], rows: list[_Row], text: str) -> bool:
-    if len(columns) < 2:
-        return False
-    spans = [span for row in rows for span in row.values()]
-    if named := sum(bool(heading) for heading, _ in columns):
-        # A lone row of long values, such as a mail's sender and recipients, reads better as a line.
-        return len(rows) > 1 or (named > 2 and all(end - start <= _LONGEST_LONE_CELL for start, end in spans))
-    # Without headings, only short cells tell rows from sentences with semicolons.
-    is_short = all(end - start <= _LONGEST_PLAIN_CELL and text[end - 1] != "." for start, end in spans)
-    return is_short and len(rows) >= _FEWEST_PLAIN_ROWS
+def _cells(table: Table, row: int, line: re.Match[str], quote: _Span) -> Iterator[Paragraph]:
+    """Only to mark a quote, each cell is looked for in the row's line."""
+    is_quoted, place = line.start() < quote[1] and quote[0] < line.end(), 0
+    for column in table.columns:
+        text, label = column.texts[row], f"{column.name}: "
+        found = line[0].find(label + text, place) if is_quoted and text else -1
+        found = found + len(label) if found >= 0 else line[0].find(text, place) if is_quoted and text else -1
+        place = found + len(text) if found >= 0 else place
+        yield _piece(text, line.start() + found, quote) if found >= 0 else Paragraph(text)

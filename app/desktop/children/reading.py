@@ -1,15 +1,19 @@
 """The process that searches and reads for the user, so that the sources stay open while the model works."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.desktop.children.paragraphs import Paragraph, paragraphs_of
+from app.agent.runs import TableQuery
+from app.desktop.children.paragraphs import Paragraph, paragraphs_of, quoted_lines
 from app.errors import FootnoteError
 from knowledge_base.articles import Article, Hit, Section
 from knowledge_base.storage import memory
+from knowledge_base.tables.model import Table
+from knowledge_base.text import fold, words
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
@@ -37,6 +41,21 @@ class Place:
     section: str = ""
     page: int | None = None
     paragraph: int | None = None
+    queries: tuple[TableQuery, ...] = ()  # of the answer that leads here
+    question: str = ""  # with the answer, it tells which cell of a row decided
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class TableSpot:
+    """Where the table view opens."""
+
+    names: tuple[str, ...]  # of all the document's tables
+    number: int = 0
+    row: int | None = None
+    column: str = ""
+    query: str = ""
+    is_wanted: bool = False  # more than the text
 
 
 @dataclass(frozen=True)
@@ -72,6 +91,7 @@ class Sheet:
     start: int = 0  # the number of its first paragraph in the article
     is_ocr: bool = False  # the quote, or without one any of the article, was read from a picture
     original: Original | None = None
+    table: TableSpot | None = None
 
 
 def shelf_state() -> object:
@@ -99,7 +119,8 @@ def read(place: Place) -> Sheet:
     collection, article = _article(place)
     holders = [section for section in article.sections if place.quote and place.quote in section.text]
     cited = max(holders, key=lambda one: (one.page == place.page, one.heading == place.section), default=None)
-    paragraphs = list(paragraphs_of(article, cited, place.quote))
+    tables = collection.tables(article.title, article.library)
+    paragraphs = list(paragraphs_of(article, tables, cited, place.quote))
     marked = (at for at, paragraph in enumerate(paragraphs) if any(one.mark[1] for one in paragraph.pieces))
     focus = next(marked, 0) if place.paragraph is None else place.paragraph
     starts = _part_starts(paragraphs)
@@ -122,6 +143,7 @@ def read(place: Place) -> Sheet:
         start,
         cited.is_ocr if cited else any(section.is_ocr for section in article.sections),
         _original(article, (cited.page if cited else place.page) or 1) if info.kind != "zim" else None,
+        _spot(article, tables, place, cited) if tables else None,
     )
 
 
@@ -130,13 +152,19 @@ def find(place: Place, text: str) -> list[Match]:
     if not text.strip():
         return []
     pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    collection, article = _article(place)
+    tables = collection.tables(article.title, article.library)
     matches = (
         Match(at, number, (_units(piece.text[: found.start()]), _units(piece.text[: found.end()])))
-        for at, paragraph in enumerate(paragraphs_of(_article(place)[1]))
+        for at, paragraph in enumerate(paragraphs_of(article, tables))
         for number, piece in enumerate(paragraph.pieces)
         for found in pattern.finditer(piece.text)
     )
     return list(islice(matches, MOST_MATCHES))
+
+
+def tables_of(title: str, library: str) -> tuple[Table, ...]:
+    return _collection((library,)).tables(title, library)
 
 
 def render(path: Path, page: int, quote: str) -> "PageImage":
@@ -150,6 +178,33 @@ def _article(place: Place) -> tuple["Collection", Article]:
     if (article := collection.read(place.title, place.library)) is None:
         raise FootnoteError(f"“{place.title}” is not in this library. Search for it instead.")
     return collection, article
+
+
+def _spot(article: Article, tables: Sequence[Table], place: Place, cited: Section | None) -> TableSpot:
+    from app.libraries.tables import table_names
+
+    spot = TableSpot(tuple(table_names(article.title, tables)))
+    queries = [one for one in place.queries if (one.title, one.library) == (article.title, article.library)]
+    lines = quoted_lines(article, cited, place.quote) if cited else []
+    for number, table in enumerate(tables):
+        query = next((one.query for one in queries if one.table == number), "")
+        # A passage that a search found spans several rows, and is better read as text.
+        if len(lines) == 1 and lines[0] in table.lines and len(table.columns) > 1:
+            row = table.lines.index(lines[0])
+            column = _deciding_column(table, row, place)
+            return replace(spot, number=number, row=row, column=column, query=query, is_wanted=True)
+        if query and not place.quote:
+            return replace(spot, number=number, query=query, is_wanted=True)
+    rows = sum(len(table.lines) for table in tables)
+    return replace(spot, is_wanted=not place.quote and rows > 0.7 * article.text.count("\n"))
+
+
+def _deciding_column(table: Table, row: int, place: Place) -> str:
+    """The one whose cell the answer gives, and the question did not."""
+    given = set(words(fold(place.answer))) - set(words(fold(place.question)))
+    cells = {column.name: set(words(fold(column.texts[row]))) for column in table.columns}
+    best = max(cells, key=lambda name: (len(cells[name] & given) / (len(cells[name]) or 1), len(cells[name])))
+    return best if cells[best] & given else ""
 
 
 def _original(article: Article, page: int) -> Original | None:

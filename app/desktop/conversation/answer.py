@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QVBoxLayout, QWidget
 
-from app.agent.runs import Request, Run
+from app.agent.runs import Request, Run, TableQuery
 from app.desktop.conversation.efforts import method_name
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.conversation.reply import Cite, ReplyText, SourceList
@@ -40,6 +40,7 @@ class Hooks:
     search: Callable[[str], None]
     ask: Callable[[Request], None]
     export: Callable[[Run, str], None]  # in a format
+    open_query: Callable[[TableQuery], None] = lambda _: None
 
 
 class AnswerCard(QFrame):
@@ -57,6 +58,10 @@ class AnswerCard(QFrame):
         if exchange.problem:
             body.addWidget(self._services.advice(exchange.problem, "bad"))
         self._add_statement(body)
+        for query in result.queries:
+            opener = button("Show the rows", partial(hooks.open_query, query))
+            opener.setToolTip("See the rows behind the figure, and change the column, filter or grouping")
+            body.addWidget(notice(f"{query.words}, in “{query.title}”.", "info", opener))
         self._add_warnings(body)
         if result.citations:
             body.addWidget(SourceList("Sources", result.citations, hooks.cite))

@@ -1,7 +1,7 @@
 """Small widgets. Qt guesses whether a string is HTML; everything made here treats it as plain text."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -244,6 +244,12 @@ class Segments(QFrame):
 
     def choose(self, key: str) -> None:
         self._buttons[key].setChecked(True)
+
+    def offer(self, keys: Collection[str]) -> None:
+        """Show only these, and nothing where they leave no choice."""
+        for key, one in self._buttons.items():
+            one.setVisible(key in keys)
+        self.setVisible(len(keys) > 1)
 
 
 class Fold(QWidget):

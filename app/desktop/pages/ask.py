@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
 
 from app.agent.registry import check_request
-from app.agent.runs import Citation, Request
+from app.agent.runs import Citation, Request, TableQuery
 from app.desktop.children import reading
 from app.desktop.children.reading import Place
 from app.desktop.conversation.answer import Hooks
@@ -45,7 +45,9 @@ _EXAMPLES = (
 
 class AskPage(ConversationPage):
     def __init__(self, archive: Archive) -> None:
-        super().__init__(archive, Hooks(self._cite, self._search, self._ask_anew, self.export_run))
+        super().__init__(
+            archive, Hooks(self._cite, self._search, self._ask_anew, self.export_run, self._open_query)
+        )
         self._services = archive.services
         self.reader: Reader | None = None
         self.composer = Composer(self._services)
@@ -209,9 +211,16 @@ class AskPage(ConversationPage):
             self.transcript.reveal(clicked)
         else:
             self.transcript.hold_position()
-        self._sources().visit(
-            Place(citation.title, citation.library, citation.quote, citation.section, citation.page)
-        )
+        place = Place(citation.title, citation.library, citation.quote, citation.section, citation.page)
+        for run in self.conversation.runs:
+            if any(one is citation for one in run.result.citations):
+                answer = run.result.answer or run.result.explanation
+                place = replace(place, queries=run.result.queries, question=run.request.text, answer=answer)
+        self._sources().visit(place)
+
+    def _open_query(self, query: TableQuery) -> None:
+        self.transcript.hold_position()
+        self._sources().visit(Place(query.title, query.library, queries=(query,)))
 
     def _search(self, query: str) -> None:
         self._sources().visit(query)

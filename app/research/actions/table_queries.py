@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from app.agent.runs import TableQuery
 from app.research.actions.calculator import CalculationError
 from app.research.actions.tables import Row, Table
 from grammars.actions import Pattern
 from grammars.spans import any_of, escape
 from knowledge_base.tables import computing
+from knowledge_base.tables.filters import exact_operand
 from knowledge_base.tables.model import Column
 from knowledge_base.tables.query import BLANK, Query, Refusal, parse
 
@@ -28,8 +30,7 @@ class Figure:
 class Answer:
     figures: Sequence[Figure]
     remark: str  # for the user: what was computed, over how many rows, and what was left out
-    table: Table
-    query: Query
+    query: TableQuery
 
 
 def query_grammar(tables: Mapping[str, Table], read: str, done: tuple[str, ...] = ()) -> Pattern:
@@ -75,7 +76,8 @@ def run_query(query: str, tables: Mapping[str, Table]) -> Answer:
     if len(outcome.figures) > _MOST_GROUPS:
         remarks.append(f"Only the first {_MOST_GROUPS} of {len(outcome.figures):,} groups were read.")
     figures = [_figure(figure, parsed, table, scope) for figure in outcome.figures[:_MOST_GROUPS]]
-    return Answer(figures, " ".join(remarks), table, parsed)
+    asked = TableQuery(*table.first.article, table.number, str(parsed), parsed.in_words(cells))
+    return Answer(figures, " ".join(remarks), asked)
 
 
 def _figure(figure: computing.Figure, query: Query, table: Table, scope: str) -> Figure:
@@ -92,7 +94,8 @@ def _tests(column: Column, table: Table, read: str) -> str:
     folded, is_few = read.casefold(), len(column.distinct) <= _FEW_VALUES
     texts = dict.fromkeys(column.texts[row] for row in table.cells.rows)
     named = [text for text in texts if _is_plain(text) and (is_few or text.casefold() in folded)]
-    return f"!?= {any_of([*named[:_MOST_VALUES], BLANK])}|has {_WORD}{{2,30}}"
+    operands = [exact_operand(column, text) for text in named[:_MOST_VALUES]]
+    return f"!?= {any_of([*operands, BLANK])}|has {_WORD}{{2,30}}"
 
 
 def _is_plain(text: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from knowledge_base.readers.headings import first_full_row, grid_lines, kind, labelled_lines
+from knowledge_base.readers.headings import first_full_row, grid_lines, is_cased_like, kind, labelled_lines
 from knowledge_base.readers.tables import Cell, RowLine, drafts_of
 
 Grid = list[list[Cell]]
@@ -98,6 +98,8 @@ def _side_by_side(band: Grid, top: int) -> list[_Block]:
 
 
 def _stands_apart(left: _Block, left_rows: set[int], right: _Block, right_rows: set[int]) -> bool:
+    if len(right_rows) == 1 and len(left_rows) > 2:
+        return True  # a note or a sum beside the table
     if right.right - right.left < 2 or len(right_rows) < 2:
         return False
     rows = [_sample([right.rows[at]], right.left, right.right)[0] for at in sorted(right_rows)[:_SAMPLE]]
@@ -152,5 +154,9 @@ def _continues(above: _Block, block: _Block) -> bool:
     for column, found in enumerate(first):
         kinds = {kind(row[column].text) for row in earlier[start + 1 :] if column < len(row)} - {""}
         if found == "text" and kinds and "text" not in kinds and len(rows) > 1:
-            return not set(first) <= {"", "text", "year"}
+            heading = "".join(cell.text for cell in earlier[start][column : column + 1])
+            is_name = (
+                kind(heading) != "text" or is_cased_like(top[column].text, heading) or top[column].is_bold
+            )
+            return not (is_name and set(first) <= {"", "text", "year"})
     return True

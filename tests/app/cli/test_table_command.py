@@ -37,7 +37,7 @@ def test_each_table_gives_its_result_and_says_what_it_left_out(fete):
         ("Spending", 2, "no figure under Amount"),
     ]
     shown = table("fete", "Income: max Amount").stdout
-    assert shown == "Income: The highest Amount\n820 £  (1 of 2 rows)\n  Gate; £820\n"
+    assert shown == "Income: The highest Amount\n£820  (1 of 2 rows)\n  Gate; £820\n"
 
 
 def test_without_a_query_it_lists_the_columns(fete):
@@ -61,7 +61,7 @@ def test_a_library_of_the_second_format_gives_no_sum_until_a_refresh(fete, footn
         )
     assert "footnote library refresh papers" in table("fete", "sum Amount").stderr
     assert libraries.refresh_library("papers").library.articles == 1
-    assert "1085 £" in table("fete", "sum Amount").stdout
+    assert "£1,085" in table("fete", "sum Amount").stdout
 
 
 def test_a_deleted_file_leaves_no_cells(fete, footnote_home):

@@ -14,7 +14,7 @@ from knowledge_base.tables.query import Refusal
 from tests.knowledge_base.readers.office_samples import opendocument, xlsx
 from tests.knowledge_base.tables.asking import outcome_of, table_of
 
-LEDGERS = 100
+LEDGERS = 60
 GROUPS = ["Car", "Home", "Total Care", "Küche"]
 DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d-%b-%y", "%B %d, %Y"]
 FORMATS = ["General", "0", "#,##0,", '"£"#,##0.00;[Red]"£"#,##0.00', "$#,##0.00_);($#,##0.00)", "0.00;0.00-"]

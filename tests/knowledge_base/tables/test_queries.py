@@ -22,7 +22,8 @@ def card(tmp_path):
         ("sum Amount", ["71.5 EUR", "2400 JPY"]),
         ("SUM amount by tag where currency=EUR", ["Car: 55 EUR", "Food: 16.5 EUR"]),
         ("count where Place = leeds", ["2"]),
-        ("count where Place = York", ["1"]),
+        ('count where Place = "York"', ["1"]),
+        ("count where Place = York and Tag = Car", ["1"]),
         ("count where Shop = Deli", ["1"]),
         ("count where Shop has cafe", ["1"]),
         ("count where Shop = Tea and Cake and Amount < 5", ["1"]),
@@ -41,12 +42,13 @@ def test_queries(card, query, figures):
     assert parse(str(parse(query, card)), card) == parse(query, card)
 
 
-def test_no_row_is_left_out_unsaid(card):
+def test_no_row_is_left_out_unsaid(card, tmp_path):
     assert outcome_of(card, "sum Amount where Day > 2031-01-01").left_out == {
         3: "no date under Day",
         4: "no figure under Amount",
     }
-    assert "among other words" in outcome_of(card, "count where Place = York").left_out[2]
+    bills = table_of(tmp_path, "Bill,State,Sum\nGas,Paid,4\nRent,Not paid,9")
+    assert "among other words" in outcome_of(bills, "sum Sum where State = Paid").left_out[1]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +58,7 @@ def test_no_row_is_left_out_unsaid(card):
         ("sum", "Name a column"),
         ("sum Cost", "The columns are"),
         ("count where Tag = Car and Cost > 5", "The columns are"),
+        ("count where Place = York", "both “York” and “New York”"),
         ("sum Day", "holds dates"),
         ("count where Tag > Car", "cannot be compared"),
         ("count where Day > 01/02/2031", "YYYY-MM-DD"),

@@ -26,6 +26,10 @@ from tests.knowledge_base.tables.asking import amounts, outcome_of, shown, table
         ("Item,Qty,Amount\nTea,2,140\nJam,1,261\nNet,,401\nTax,,80.20\nDue,,481.20", "401", [2, 3, 4]),
         ("Day,Amount\n2031-01-05,10\n2031-01-06,20\nAll,30\n\nPrinted by the till", "30", [2, 3]),
         ("Item,Amount\nTea,10\nItem,Amount\nJam,25", "35", []),
+        ("Item,Amount\nTea,10\nJam,25\n\nAll,35", "35", [2]),
+        ("Item,Amount\nTea,10\nJam,25\n\nOil,tbc\nEgg,3", "38", [2]),
+        ("Item,Qty,Amount\nTea,n/a,tbc\nJam,2,25\nEgg,1,3", "28", [0]),
+        ("Item,Amount\nLoan,100\nRepaid,-100\nTea,50.25\nJam,50.25", "100.5", []),
         ("Item,Note,Amount\nRent,May,650\nRent,,650\nGas,June,12", "1312", []),
     ],
 )
@@ -41,8 +45,9 @@ def test_a_total_is_told_by_its_arithmetic(tmp_path, text, total, asides):
         "Item,Amount\nTea,10\nJam,20\nOil,30",
         "Item,Day,Amount\nTea,Mon,31\nJam,Tue,48\nEgg,Wed,7\nOil,,79",
         "Item,Amount\nTea,140\nJam,261\nNet,401\nOil,80.20\nDue,481.20",
+        "Item,Amount\nTea,100\nJam,50\nOil,150\nEgg,30\nHam,45",
     ],
-    ids=["by chance", "out of date", "below a total"],
+    ids=["by chance", "out of date", "below a total", "a lone subtotal"],
 )
 def test_a_row_that_may_be_a_total_is_refused_until_the_query_leaves_it_out(tmp_path, text):
     table = table_of(tmp_path, text)
@@ -78,6 +83,13 @@ def test_a_name_written_once_holds_for_its_group(tmp_path):
         shown(table_of(tmp_path, "Kind,Cost\nCar,140\n,55\nHome,160\nCat,3"), "sum Cost where Kind = Car")
 
 
+def test_blanks_in_a_later_column_may_be_a_group_or_missing(tmp_path):
+    table = table_of(tmp_path, "No,Kind,Item,Cost\n1,Car,Fuel,10\n2,,Tax,25\n3,Home,Gas,12\n4,,Rent,5")
+    assert shown(table, "sum Cost") == ["52"]
+    with pytest.raises(Refusal, match="Row 2 is blank under Kind"):
+        shown(table, "sum Cost by Kind")
+
+
 def test_subheadings_become_a_column_and_sparse_rows_stay_rows(tmp_path):
     table = table_of(tmp_path, "Item,Cost\nCar,\nFuel,140\nTax,55\nHome,\nRates,160")
     assert shown(table, "sum Cost by Section") == ["Car: 195", "Home: 160"]
@@ -95,6 +107,7 @@ def test_stacked_tables_keep_their_captions(tmp_path):
     ("text", "lines"),
     [
         ("In,Sum,,Out,Cost\nGate,82,,Tent,40", ["In: Gate; Sum: 82", "Out: Tent; Cost: 40"]),
+        ("In,Sum,,All:,90\nGate,82\nTeas,8", ["In: Gate; Sum: 82", "In: Teas; Sum: 8", "All: 90"]),
         ("Wood,Price,Price\n,trade,retail\nOak,31,44", ["Wood: Oak; Price trade: 31; Price retail: 44"]),
         (
             "Shop,Sales,,Staff\n,Food,Drink,All\nPier,1,8,4",
@@ -175,6 +188,20 @@ def test_a_statement_with_entries_of_two_lines_over_two_pages(repeats_header):
     [table] = with_tables(drawn.read(first, second)).tables
     assert shown(table, "sum Out") == ["124.89"]
     assert shown(table, "sum Out where Date = 2031-03-03 and Details has water") == ["31"]
+
+
+def test_a_balance_sheet_with_headings_of_two_lines_and_signs_apart():
+    page = drawn.text(310, 80, "January 29,", font="Bold") + drawn.text(410, 80, "January 30,", font="Bold")
+    page += drawn.text(325, 92, "2023", font="Bold") + drawn.text(425, 92, "2022", font="Bold")
+    rows = [
+        ("Cash", "$", "13,296", "$", "21,208"),
+        ("Stock", "", "3,827", "", "4,650"),
+        ("All", "", "17,123", "", "25,858"),
+    ]
+    page += "".join(drawn.row(122 + 14 * at, (50, 290, 335, 390, 435), *row) for at, row in enumerate(rows))
+    page += drawn.text(50, 108, "Assets:")
+    [table] = with_tables(drawn.read(page)).tables
+    assert shown(table, "sum January 29, 2023") == ["17123 $"]
 
 
 def test_the_head_and_foot_of_a_printed_invoice():
