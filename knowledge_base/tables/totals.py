@@ -233,7 +233,9 @@ class _Ledger:
     def _is_largest(self, row: int) -> bool:
         figures = self.figures(row)
         others = (self.figures(other) for other in self.rows if other != row)
-        return not any(abs(own.get(key, 0)) >= abs(value) for own in others for key, value in figures.items())
+        return not any(
+            abs(own.get(key, Decimal())) >= abs(value) for own in others for key, value in figures.items()
+        )
 
     def read_foot(self, totals: Totals) -> None:
         """The last rows may also be an average, a tax on the total, or a total that is out of date."""
