@@ -26,7 +26,7 @@ _MODELS = {
 }
 _FINDING_PIXELS = 1280 * 1280  # lines are found in a small copy, and then read from the original
 _LEAST_CONFIDENCE = 0.8
-_LEAST_IN_A_WORD = 0.6
+_LEAST_OF_A_LETTER = 0.5
 _SURE = 0.93
 _EM = 0.75  # of the height of a line's outline
 _GREEK = re.compile("[\u0370-\u03ff]")
@@ -130,13 +130,9 @@ def _recognise(picture: Any, outline: Outline) -> tuple[str, float]:
 
 
 def _with_guesses_marked(text: str, confidences: list[float]) -> str:
-    """A sure line may hide one word that is a guess."""
-
-    def marked(word: re.Match[str]) -> str:
-        is_guess = median(confidences[word.start() : word.end()] or [1]) < _LEAST_IN_A_WORD
-        return _UNREAD * len(word[0]) if is_guess else word[0]
-
-    return re.sub(r"\S{2,}", marked, text)
+    """A sure line may hide a character that is more likely wrong than right."""
+    pairs = zip(text, confidences, strict=False)
+    return "".join(_UNREAD if one.isalnum() and sure < _LEAST_OF_A_LETTER else one for one, sure in pairs)
 
 
 def _with_gaps_marked(text: str, words: Any, line: Any) -> str:
