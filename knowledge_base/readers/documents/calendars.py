@@ -115,7 +115,10 @@ class _Entry:
 
     def _repetition(self, rule: Any) -> str:
         """In words, or as it is stored where words would leave something out."""
-        period, days = _PERIODS.get(rule["FREQ"][0]), [str(day).lstrip("+") for day in rule.get("BYDAY", [])]
+        period, days = (
+            _PERIODS.get(rule.get("FREQ", [""])[0]),
+            [str(day).lstrip("+") for day in rule.get("BYDAY", [])],
+        )
         is_plain = set(rule) <= {"FREQ", "INTERVAL", "BYDAY", "BYMONTHDAY", "UNTIL", "COUNT", "WKST"}
         if not (period and is_plain) or any(day[:-2] not in _PLACES for day in days):
             return str(rule.to_ical().decode().replace(";", " "))
@@ -130,5 +133,6 @@ class _Entry:
 
 def _person(address: Any) -> str:
     name = address.params.get("CN") or str(address).rpartition(":")[2]
+    name = ", ".join(name) if isinstance(name, list) else name  # a comma that was not quoted
     reply = str(address.params.get("PARTSTAT", "")).lower()
     return f"{name} ({reply})" if reply in ("accepted", "declined", "tentative") else str(name)

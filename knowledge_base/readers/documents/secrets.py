@@ -46,4 +46,4 @@ def _lists_passwords(lines: list[str]) -> bool:
     if rows >= _FEWEST_ENTRIES or (rows and 2 * rows >= len(lines)):
         return True
     is_dense = len(with_password) >= max(_FEWEST_ENTRIES, len(lines) / _MOST_LINES_AN_ENTRY)
-    return is_dense and any(map(_ACCOUNT.search, lines))
+    return is_dense and 2 * sum(bool(_ACCOUNT.search(line)) for line in lines) > len(with_password)

@@ -50,8 +50,13 @@ SYNTAX = {
     "eml": "To: |Date: |Subject: =?utf-8?b?|?=|Content-Type: |multipart/mixed; boundary=b"
     "|\n--b\n|message/rfc822"
     "|text/html; charset=|; name*=|Content-Transfer-Encoding: base64|> ",
+    "ics": "\nDTSTART:|\nRRULE:FREQ=WEEKLY|;BYDAY=|\nEXDATE:|20300506|T1200|\nEND:VEVENT\nEND:VCALENDAR\n",
 }
-STARTS = {"rtf": "{\\rtf1{\\fonttbl{\\f1 Symbol;}}", "eml": "From: Ann\n"}
+STARTS = {
+    "rtf": "{\\rtf1{\\fonttbl{\\f1 Symbol;}}",
+    "eml": "From: Ann\n",
+    "ics": "BEGIN:VCALENDAR\nBEGIN:VEVENT\n",
+}
 NOTE = '<w:r><w:footnoteReference w:id="2"/></w:r>'
 CELL = "<table:table-cell><text:p>4</text:p></table:table-cell>"
 FILES = {

@@ -28,6 +28,11 @@ def calendar(*events, head=""):
             "RRULE:FREQ=MONTHLY;INTERVAL=2;BYDAY=-1FR;COUNT=4\nEXDATE;VALUE=DATE:20300531",
             "Repeats: every 2 months, on the last Friday, 4 times; Not on: Friday 31 May 2030",
         ),
+        (
+            "",
+            "RRULE:BYDAY=MO\nATTENDEE;CN=Lee,Ann:mailto:ann@esk.test",
+            "Repeats: BYDAY=MO; Guests: Lee, Ann",
+        ),
         ("", "RRULE:FREQ=YEARLY;BYWEEKNO=20", "Repeats: FREQ=YEARLY BYWEEKNO=20"),
         (
             "METHOD:CANCEL",

@@ -23,6 +23,7 @@ _SUBJECT = re.compile(
     r"|Emne|Ämne|Temat|Тема|Konu|主题|件名) ?[:：]"
 )
 _LONGEST_HEADER = 10  # lines
+_DEEPEST = 9
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def lines_of_html(html: str, subject: str) -> list[Line]:
 
 
 def passages(lines: list[Line], is_wrapped: bool) -> Iterator[Passage]:
-    """Each quoted line begins with a > for every mail that it has passed through."""
+    """Each quoted line begins with >, as in plain mail."""
     for (depth, author), group in groupby(_attributed(lines), key=lambda pair: pair[0]):
         text = "\n".join(line for _, line in group)
         paragraphs = filter(str.strip, (unwrap(text) if is_wrapped else text).splitlines())
@@ -75,6 +76,6 @@ def _attributed(lines: list[Line]) -> Iterator[tuple[tuple[int, str], str]]:
             headers.pop()
         following = lines[number + 1 : number + _LONGEST_HEADER]
         if (sender := _FROM.match(line.text)) and any(_SUBJECT.match(other.text) for other in following):
-            headers.append(Line(sender[1], line.depth))
+            headers = [*(one for one in headers if one.depth < line.depth), Line(sender[1], line.depth)]
         author = headers[-1].text if headers and headers[-1].depth == line.depth else ""
-        yield (line.depth + sum(not header.depth for header in headers), author), line.text
+        yield (min(line.depth or int(bool(headers)), _DEEPEST), author), line.text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from knowledge_base.readers.documents.layout.page import Box
-from knowledge_base.readers.documents.limits import Damaged, Unreadable
+from knowledge_base.readers.documents.limits import Damaged, Unreadable, check_cells
 from knowledge_base.readers.documents.office.marks import END, LOWERED, MARGINS, RAISED, SLIDE, Look, shift_of
 from knowledge_base.readers.documents.office.package import (
     Element,
@@ -36,6 +36,8 @@ _MAX_INHERITANCE = 20
 def mend(package: Package) -> "Format":
     if b"encryption-data" in package.parts.get("META-INF/manifest.xml", b""):
         raise Unreadable("it is protected by a password")
+    # Counted in the bytes first, since parsing too many takes long.
+    check_cells(package.parts["content.xml"].count(b"</text:p></table:table-cell>"))
     content, shared = package.tree("content.xml"), package.peek("styles.xml")
     body = content.find("{*}body/*")
     if body is None or local(body) not in _FORMS:
