@@ -158,7 +158,7 @@ def test_the_window_stays_offline_and_discreet(watched, equipped, documents, foo
 @pytest.mark.slow
 def test_the_servers_connect_to_nothing_and_log_nothing(watched, equipped, documents, footnote_home):
     watched.footnote("library", "add", documents)
-    done = watched.python(HELPERS / "clients.py", QUESTION)
+    done = watched.python(HELPERS / "clients.py", QUESTION, "--library", documents.name)
 
     url, key = done.stdout.split()
     own = re.compile(rf'connect\(.*htons\({urlsplit(url).port}\), sin_addr=inet_addr\("127\.0\.0\.1"\)')
