@@ -84,7 +84,7 @@ class Researcher:
         ):
             raise FootnoteError(
                 "An earlier Footnote took these steps in another way, so they cannot be edited. "
-                f"Ask again: `footnote history retry {edit.run.id}`."
+                f"“Try again” asks afresh, as does `footnote history retry {edit.run.id}`."
             )
         last = len(edit.run.steps) + (edit.run.result.outcome == "stopped")
         if not 0 <= edit.index < last:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from app.agent.messages import Model
+from app.agent.runs import TableQuery
 from app.research.dates import in_words
 from app.research.excerpts import Excerpt
 from app.research.sentences import Sentence
@@ -22,6 +23,7 @@ class Calculation:
     text: str  # ends in " = " and the value
     inputs: tuple[Sentence, ...]
     remark: str  # for the user
+    query: TableQuery | None = None  # where it ran over a table
 
     @property
     def value(self) -> str:

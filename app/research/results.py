@@ -14,7 +14,7 @@ _CLOSEST = 3
 _OWN_MARKER = re.compile(r"^(?:[-•*–] |\d\d?\. )")
 _NO_CHECKER = (
     "Unchecked: the quotes are real, but without the {role} nothing tested that the reply follows from "
-    "them. Get it on the Models page, or with `footnote model get {role}`."
+    "them. Get it on the Models page, or with: footnote model get {role}"
 )
 NO_CHECKER_FOR_A_CLAIM = (
     "No claim can be settled without the checker for its language. Get it on the Models page, or with "
@@ -35,15 +35,20 @@ def answered(shelf: Shelf, short_answer: str | None, findings: Sequence[Finding]
             sorted(number[one] for one in finding.support.quotes if finding.is_shown and one in number)
         )
 
-    remarks = [one.remark for finding in shown for one in finding.support.calculations]
+    calculations = [one for finding in shown for one in finding.support.calculations]
     return Result(
         "answered",
         short_answer,
         laid_out((one.draft, "".join(f"[{at}]" for at in numbers(one))) for one in shown),
         tuple(citations.values()),
-        notes=(*_caveats(shown), *dict.fromkeys(remarks), *planted_warnings(shelf)),
+        notes=(
+            *_caveats(shown),
+            *dict.fromkeys(one.remark for one in calculations),
+            *planted_warnings(shelf),
+        ),
         checked=is_checked(findings) and len(citations) == len(sources),
         unconfirmed=unconfirmed(findings),
+        queries=tuple(dict.fromkeys(one.query for one in calculations if one.query)),
         statements=tuple(Statement(one.draft.text, numbers(one), one.verdict) for one in findings),
     )
 
