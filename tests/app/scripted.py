@@ -1,4 +1,4 @@
-"""A policy that follows a script, and a library held in memory, for tests without a model."""
+"""A policy and a model that follow a script, and a library held in memory, for tests without a model."""
 
 from functools import cache
 from types import SimpleNamespace
@@ -10,7 +10,7 @@ from app.agent.runs import Request, Run
 from app.agent.task import Offer
 from app.research.conversation import solve_request
 from grammars.constraint import Constrainer
-from grammars.step_grammar import step_grammar, thought_grammar
+from grammars.step_grammar import reply_grammar, step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, Move, format_action, format_thought
 from knowledge_base.articles import Article, Hit, Section
 from knowledge_base.text import keywords
@@ -22,6 +22,9 @@ ARTICLES = {
     "Mercury (planet)": "Mercury is the planet nearest to the Sun. Its year lasts 88 days.",
     "Mercury (element)": "Mercury is a liquid metal. It was used in thermometers.",
 }
+
+YES, NO = 5.0, -5.0  # a model's log-odds
+_END = 256  # the token, after those of the bytes
 
 
 class Shelf:
@@ -52,6 +55,60 @@ class Shelf:
     def relevance(self, query, texts):
         return None
 
+    def tables(self, title, library=""):
+        return ()
+
+
+class Says:
+    """A model that has an answer for each purpose. Text that the real grammar bars fails the test.
+
+    An answer is a value, a function of the messages, or a list of those, whose last is given from then on.
+    Unless told otherwise it agrees with its own reply, which leaves the most to the check.
+    """
+
+    def __init__(self, reply="Not found.", *, context_size=4096, **answers):
+        self.context_size = context_size
+        self.asked = []
+        self._answers = {
+            "reply": reply,
+            "understand": "fact",
+            "claim_of": lambda messages: messages.turns[-1],
+            "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
+            **dict.fromkeys(("enough", "answers", "side"), YES),
+            **dict.fromkeys(("planted", "changed", "denied", "tool"), NO),
+            **dict.fromkeys(("calculate", "table"), "none"),
+            **answers,
+        }
+
+    def count(self, text):
+        return len(text) // 4
+
+    def lean(self, messages):
+        return self._answer(messages)
+
+    def write(self, messages, form, budget, barred=()):
+        text = self._answer(messages)
+        assert admits(reply_grammar(form), text), f"The grammar of “{messages.purpose}” bars “{text}”."
+        assert text.split()[0].rstrip(",.") not in barred
+        yield text
+        return text
+
+    def shown_for(self, purpose):
+        """All that it was given, each time."""
+        return ["\n".join(one.turns) for one in self.asked if one.purpose == purpose]
+
+    def _answer(self, messages):
+        answer = self._answers[messages.purpose]
+        if isinstance(answer, list):
+            answer = answer[min(len(self.shown_for(messages.purpose)), len(answer) - 1)]
+        self.asked.append(messages)
+        return answer(messages) if callable(answer) else answer
+
+
+def yes_on(words):
+    """An answer: yes where the model was given these words."""
+    return lambda messages: YES if words in "\n".join(messages.turns) else NO
+
 
 class Barred(tuple):
     """A scripted move that the grammar is expected to forbid. The next move is made in its place."""
@@ -60,7 +117,8 @@ class Barred(tuple):
 class Script:
     """Makes its moves in order. One that the real grammar would not let a model write fails the test."""
 
-    def __init__(self, *moves, draft_confidence=1.0):
+    def __init__(self, *moves, draft_confidence=1.0, model=None):
+        self.model = model or Says()
         self.moves = [Move(*move) for move in moves]
         self.barred = [isinstance(move, Barred) for move in moves]
         self.offers = []
@@ -78,7 +136,7 @@ class Script:
             assert is_admitted(move, offer, thought) != is_barred, f"{move} after {steps[-1:]}"
             if not is_barred:
                 break
-        own = move.thought if offer.thought_length else ""
+        own = move.thought if offer.thought_length or offer.thought_pattern else ""
         return Move(
             thought or own, move.action, move.argument, 1.0 if move.confidence is None else move.confidence
         )
@@ -100,12 +158,11 @@ class Script:
 
 
 def is_admitted(move, offer, given_thought=""):
-    actions = offer.actions
-    if offer.thought_form and not given_thought:
-        if not admits(thought_grammar(offer.thought_form), format_thought(move.thought) + ACTION_LABEL):
-            return False
-        actions = offer.actions_after(move.thought)
-    return admits(step_grammar(actions), format_action(move.action, move.argument))
+    thinks_first = offer.thought_pattern and not given_thought
+    thought = format_thought(move.thought) + ACTION_LABEL
+    if thinks_first and not admits(thought_grammar(offer.thought_pattern), thought):
+        return False
+    return admits(step_grammar(offer.actions), format_action(move.action, move.argument))
 
 
 def admits(grammar, text):
@@ -114,12 +171,13 @@ def admits(grammar, text):
         if constraint.finished or constraint.mask[byte] != 0:
             return False
         constraint.accept([byte])
-    return constraint.finished
+    return constraint.finished or constraint.mask[_END] == 0
 
 
 @cache
 def _bytewise():
-    return Constrainer([*(bytes([byte]) for byte in range(256)), None], 256, lambda text: list(text.encode()))
+    pieces = [*(bytes([byte]) for byte in range(256)), None]
+    return Constrainer(pieces, _END, lambda text: list(text.encode()))
 
 
 def play(policy, text, *, edit=None, shelf=None, traits=None, reply=None, **request):

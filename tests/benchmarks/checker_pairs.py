@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 
 from app.research.sentences import Sentence
+from app.research.shelf import Shelf
+from knowledge_base.articles import Article, Section
 
 FIRMS = ["Alder Freight", "Borel Foods", "Calloway Print", "Dunmore Glass", "Elvet Textiles", "Farrow Tools"]
 TOWNS = ["Bristol", "Derby", "Exeter", "Norwich", "Perth", "Swansea"]
@@ -124,3 +126,12 @@ def fever_pairs(path, count):
     yield from (pair("FEVER", row, row["claim"], False) for row in refuted[: count // 2 - len(dated)])
     for row in dated:
         yield pair("wrong number", row, year.sub(lambda found: str(int(found[0]) - 37), row["claim"]), False)
+
+
+def support_for(pair, checker):
+    """What the check measures, where the quotes are all that their articles hold."""
+    shelf = Shelf(None, {})
+    for title, library in dict.fromkeys(quote.article for quote in pair.quotes):
+        own = [quote for quote in pair.quotes if quote.title == title]
+        shelf.add(Article(title, (Section(" ".join(one.text for one in own)),), library=library), own)
+    return checker.measure(pair.statement, shelf, pair.quotes)

@@ -5,7 +5,7 @@ from models.profiles import Identity, profile_of
 def test_a_profile_follows_what_the_file_holds():
     small = catalog()["smollm2-1.7b"]
     assert profile_of(Identity(small.shape, "my-great-model"), Traits()) == small.traits
-    assert profile_of(Identity("qwen3 36x2560 151936", "smollm2-135m"), Traits()).strategy == "model-led"
+    assert profile_of(Identity("qwen3 36x2560 151936", "smollm2-135m"), Traits()).strategy == "plain"
 
 
 def test_a_tuned_model_keeps_its_prompt_format():

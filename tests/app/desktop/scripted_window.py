@@ -1,5 +1,6 @@
 """Stands in for the functions of the model's process. The model is a script, and all else is real."""
 
+import re
 import time
 from contextlib import suppress
 
@@ -10,7 +11,9 @@ from app.research.reports.planning import Planning
 from app.research.reports.reading import Noting
 from app.system.home import home
 from grammars.syntax import Move
+from knowledge_base.text import split_sentences
 from models.errors import Cancelled
+from tests.app.scripted import Says
 from tests.app.tools.scripted_model import install
 
 # Files in the data folder.
@@ -19,7 +22,10 @@ LOG = "log"  # the articles on which it has taken notes
 
 
 class Copyist:
-    """Plans two summaries, and answers anything with the first sentences that it was shown."""
+    """Plans two summaries, and answers anything with the first sentence that it was shown."""
+
+    def __init__(self):
+        self.model = _Pausing(self._reply, understand="list")
 
     def prepare(self, task):
         yield from ()
@@ -28,18 +34,19 @@ class Copyist:
     def decide(self, task, steps, offer, thought=""):
         if isinstance(task, Planning):
             return Move("", "Summarise", "Frankenstein; Mary Shelley", 1.0)
-        shown = task._sources.shown if isinstance(task, Noting) else task.sources.shown
-        if isinstance(task, Noting) and len(steps) == 1:
+        assert isinstance(task, Noting)
+        if len(steps) == 1:
             return Move("", "Keep", "1", 1.0)
-        count = 1 if isinstance(task, Noting) else 3
-        draft = "\n".join(f"- {one.text[:-1]} [{at}]." for at, one in enumerate(shown[:count], 1))
-        yield Writing(draft, "")
-        _wait_while_held({one.title for one in shown})
-        if not isinstance(task, Noting):
-            return Move(thought or draft, "Reply", "", 1.0)
+        first = task._piece[0]
+        yield Writing(note := f"[1] {first.text}", "")
+        _wait_while_held({first.title})
         with (home() / LOG).open("a") as log:
-            print(shown[0].title, file=log)
-        return Move(draft, "Note", "", 1.0)
+            print(first.title, file=log)
+        return Move(note, "Note", "", 1.0)
+
+    def _reply(self, messages):
+        lines = messages.turns[0].partition("\n# ")[2].partition("\n\n")[0].splitlines()[1:]
+        return "- " + split_sentences(next(line for line in lines if not line.startswith("#")))[0]
 
     def propose(self, task, steps, offer):
         yield from ()
@@ -49,6 +56,14 @@ class Copyist:
         raise AssertionError("Only an assisted model is asked this.")
 
     weigh = draft
+
+
+class _Pausing(Says):
+    def write(self, messages, *form):
+        text = yield from super().write(messages, *form)
+        if messages.purpose == "reply":
+            _wait_while_held(re.findall(r"^# (.+?)(?: \(.*)?$", messages.turns[0], re.MULTILINE))
+        return text
 
 
 def _wait_while_held(names):

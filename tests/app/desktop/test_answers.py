@@ -119,10 +119,8 @@ def test_the_badge_goes_to_what_was_edited_also_in_later_branches(changes, parts
 
 
 def test_passages_are_read_from_the_observations_of_both_strategies():
-    led = Step(
-        "", "Search", "x", "Lease (2024): Rent\n[1] It is due monthly.\n[2] It rises.\nThe rest is unread."
-    )
-    assert passages_read([led, Step("", "Search", "y", "Nothing new was found.")]) == [
-        ("Lease (2024): Rent", "It is due monthly. It rises.")
+    plain = Step("", "Search", "x", "# Lease (2024)\n## Rent\nIt is due monthly.\nIt rises.")
+    assert passages_read([plain, Step("", "Search", "y", "Nothing new was found.")]) == [
+        ("Lease (2024)", "It is due monthly. It rises.")
     ]
     assert passages_read(STEPS) == [("Ada Lovelace", "She was born in London.")]

@@ -7,7 +7,7 @@ from app.errors import FootnoteError
 from app.export.reply_layout import blocks
 from app.research.reports.chronology import moments
 from app.research.reports.plan import REVISE, as_argument, parse_plan
-from tests.app.scripted import Barred
+from tests.app.scripted import Barred, Says
 from tests.knowledge_base.shelves import HARBOUR, write_articles
 
 GREAVES = "Greaves Waste contract"
@@ -20,7 +20,7 @@ SUMMARY = (
 
 @pytest.fixture
 def report(ask):
-    return lambda text, *moves, **request: ask(text, *moves, task="report", **request)
+    return lambda text, *moves, says=None, **request: ask(text, says, *moves, task="report", **request)
 
 
 def table_of(result):
@@ -52,11 +52,10 @@ def test_a_comparison_is_a_table_with_its_gaps_named(report):
     result = report(
         "Compare the Greaves and Zephyr contracts",
         ("", "Compare", "Greaves Waste; Zephyr | charge"),
-        ("Greaves Waste charges £415 a quarter [«£415»].", "Finish", "£415 a quarter"),
-        ("The charge is £415 a quarter [1].", "Search", "Zephyr"),
-        ("The charge is £415 a quarter [1].", "NotFound"),
+        says=Says(["Greaves Waste charges £415 a quarter.", "Zephyr charges £415 a quarter.", "Not found."]),
     ).result
-    assert table_of(result)[1] == ("Charge", "£415 a quarter [1]", "Not found")
+    _, found, missing = table_of(result)[1]
+    assert "£415 a quarter" in found and found.endswith("[1]") and missing == "Not found"
     assert result.explanation.endswith("- Not found: charge of Zephyr")
 
 

@@ -5,12 +5,12 @@ import pytest
 from app.research.actions.calculator import CalculationError
 from app.research.actions.table_queries import query_grammar, run_query
 from app.research.actions.tables import tables_of
-from app.research.selection import sentences_of
+from app.research.sentences import sentences_of
 from grammars.actions import Action
 from grammars.step_grammar import step_grammar
 from knowledge_base.readers.documents import delimited
 from knowledge_base.tables.building import with_tables
-from tests.app.scripted import admits
+from tests.app.scripted import Says, actions_of, admits
 
 BILLS = """Bill,Due,Amount,Paid
 Gas,2025-01-10,"£1,310.50",no
@@ -78,12 +78,28 @@ def test_a_sum_over_a_long_sheet_cites_rows_and_says_what_was_computed(ask, libr
     rows = [(f"N{at}", chance.randint(1, 900), chance.choice(["paid", "overdue"])) for at in range(300)]
     sheet = "\n".join(["Invoice,Amount,Status", *(",".join(map(str, row)) for row in rows)])
     overdue = [amount for _, amount, status in rows if status == "overdue"]
-    result = ask(
-        "What do the overdue invoices come to?",
-        ("I need all the rows of invoices.", "Table", "invoices: sum Amount where Status = overdue"),
-        (f"The overdue invoices come to {sum(overdue)} [«The sum»].", "Finish", str(sum(overdue))),
-        library=library_of({"invoices.csv": sheet}),
-    ).result
-    assert result.answer == str(sum(overdue))
+    says = Says(
+        f"The overdue invoices come to {sum(overdue)}.",
+        understand="figure",
+        table="invoices: sum Amount where Status = overdue",
+    )
+    result = ask("What do the overdue invoices come to?", says, library=library_of({"invoices.csv": sheet})).result
+    assert (result.answer, result.checked) == (str(sum(overdue)), True)
     assert result.citations and all("overdue" in one.quote for one in result.citations)
     assert result.notes[0].startswith(f"Computed over {len(overdue)} of the 300 rows")
+
+
+def test_a_query_that_matches_no_row_is_no_answer(ask):
+    query = "farm bills: sum Amount where Client = Kerr Stables and State = disputed"
+    says = Says("The disputed bills of Kerr Stables come to 0.", understand="figure", table=query)
+    run = ask("What do the disputed farm bills of Kerr Stables come to?", says)
+    assert actions_of(run) == ["Search", "Table", "NotFound"]
+    assert (run.result.outcome, run.result.answer, run.result.checked) == ("not_found", None, False)
+    assert any("No row" in note for note in run.result.notes)
+
+
+def test_a_total_that_differs_from_the_querys_is_not_shown(ask):
+    query = "farm bills: sum Amount where State = disputed"
+    says = Says("The disputed bills come to 2450.", understand="figure", table=query)
+    run = ask("What do the disputed farm bills come to?", says)
+    assert "2405" in run.steps[1].observation and run.result.outcome == "not_found"

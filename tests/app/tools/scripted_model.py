@@ -1,4 +1,4 @@
-"""A model-led model that follows a script, beneath the real researcher."""
+"""A model that follows a script, beneath the real researcher."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -7,28 +7,31 @@ import pytest
 
 from app.model_setup import language_models
 from app.model_setup.loading import ModelLoader
+from app.tools.tool import is_tool_action
 from grammars.syntax import Move
 from models.catalog import Traits
 from models.store import InstalledModel
+from tests.app.scripted import NO, YES, Says, yes_on
 
 SHOP = Path(__file__).with_name("shop_server.py")
 
 
 class Moves:
-    """Makes its moves in order, each of which must be on offer."""
+    """Makes its moves in order, each of which must be on offer. It wants a tool if its next move calls one."""
 
-    def __init__(self, *moves):
+    def __init__(self, *moves, **answers):
         self.moves, self.offered = [Move(*move) for move in moves], []
+        self.model = Says(**{"tool": self._wants_a_tool, "enough": NO, **answers})
 
     def prepare(self, task):
         self.task = task
         yield from ()
 
     def decide(self, task, steps, offer, thought=""):
+        """With no move left, it searches in vain."""
         yield from ()
-        move = self.moves.pop(0)
-        actions = offer.actions_after(move.thought) if offer.actions_after else offer.actions
-        self.offered.append([action.name for action in actions])
+        move = self.moves.pop(0) if self.moves else Move("", "Search", f"zebra {len(steps)}")
+        self.offered.append([action.name for action in offer.actions])
         assert move.action in self.offered[-1]
         return move
 
@@ -37,24 +40,26 @@ class Moves:
 
     weigh = draft
 
+    def _wants_a_tool(self, messages):
+        return YES if self.moves and is_tool_action(self.moves[0].action) else NO
+
 
 class Shopper(Moves):
     """Calls shop.stock, and answers with what it says."""
 
+    def __init__(self):
+        super().__init__(reply="42 brass hinges are in stock.", short="42", tool=YES, enough=yes_on("42"))
+
     def decide(self, task, steps, offer, thought=""):
-        if steps[-1].action == "Search":
+        if "shop.stock" not in [step.action for step in steps]:
             self.moves = [Move("I need the tool shop.stock.", "shop.stock", '{"item": "brass hinge"}')]
-        elif "42" in steps[-1].observation:
-            self.moves = [Move(f"42 brass hinges are in stock [{len(task.sources.shown)}].", "Finish", "42")]
-        else:
-            self.moves = [Move("I need more.", "NotFound")]
         return super().decide(task, steps, offer)
 
 
 def install(policy, patch=None):
     def load(self, model, settings):
         yield from ()
-        self.traits = Traits(strategy="model-led")
+        self.traits = Traits()
         return policy
 
     patch = patch or pytest.MonkeyPatch()
