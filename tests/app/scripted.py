@@ -75,7 +75,7 @@ class Says:
             "claim_of": lambda messages: messages.turns[-1],
             "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
             **dict.fromkeys(("enough", "answers", "side"), YES),
-            **dict.fromkeys(("planted", "changed", "denied", "tool"), NO),
+            **dict.fromkeys(("planted", "changed", "tool"), NO),
             **dict.fromkeys(("calculate", "table"), "none"),
             **answers,
         }

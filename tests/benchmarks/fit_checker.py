@@ -18,11 +18,16 @@ from pathlib import Path
 from app.libraries import open_collection
 from app.model_setup import language_models
 from app.model_setup.small_models import search_models
-from app.research.check import verdicts
-from app.research.check.checking import FOLLOWS_FROM, Checker, premise
-from app.research.sources import Sources
+from app.research.actions.search import search
+from app.research.check import claims as claiming
+from app.research.check import verdict
+from app.research.check.support import Checker, premise
+from app.research.citing import covering
+from app.research.shelf import Shelf
 from models.engine import Engine, EngineOptions
-from tests.benchmarks.checker_pairs import fever_pairs, invented_pairs
+from tests.benchmarks.checker_pairs import fever_pairs, invented_pairs, support_for
+
+_EXCERPTS = 4  # about as many as the first search shows
 
 
 def show(name, pairs, accepted):
@@ -51,40 +56,43 @@ def model_margins(name, pairs):
 def sweep_claims(path, libraries, checker, count=240):
     with gzip.open(path, "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file][:count]
-    found = []
     with open_collection(libraries) as collection:
-        for row in rows:
-            (sources := Sources(collection, row["claim"], {})).search(row["claim"])
-            found.append(sources.best_first)
-    for verdicts.PROVES_FROM, verdicts.CONTRADICTS_FROM in product((0.5, 0.8, 0.9), (0.8, 0.95, 0.99)):
-        given = [
-            verdicts.weigh_claim(row["claim"], best, checker) for row, best in zip(rows, found, strict=True)
-        ]
+        shelf = Shelf(collection, {})
+        found = [nearest(row["claim"], shelf) for row in rows]
+    for claiming.PROVES_FROM, verdict.CONTRADICTS_FROM in product((0.5, 0.8, 0.9), (0.8, 0.95, 0.99)):
         right = sum(
-            verdicts.LABELS[one.word if one else "unknown"] == row["label"]
-            for one, row in zip(given, rows, strict=True)
+            claiming.LABELS[claiming.WORDS[claiming.weigh_claim(row["claim"], best, shelf, checker).verdict]]
+            == row["label"]
+            for row, best in zip(rows, found, strict=True)
         )
         print(
-            f"proves from {verdicts.PROVES_FROM}, contradicts from {verdicts.CONTRADICTS_FROM}: "
+            f"proves from {claiming.PROVES_FROM}, contradicts from {verdict.CONTRADICTS_FROM}: "
             f"{right} of {count}"
         )
 
 
-def main(fever, seed, model, claims):
-    pairs = [*fever_pairs(fever, 200), *invented_pairs(100, seed)]
-    checker = Checker(search_models().entailment())
-    exact = [not Checker(None).check(pair.statement, pair.quotes).fault for pair in pairs]
-    chances = [checker.chances(pair.statement, pair.quotes).follows for pair in pairs]
-    whole = [not checker.check(pair.statement, pair.quotes).fault for pair in pairs]
-    show("exact tests alone", pairs, exact)
+def nearest(claim, shelf):
+    """The sentences of one search, in the order in which a claim is set against them."""
+    excerpts = [match.excerpt for match in search(shelf, claim, ())[:_EXCERPTS]]
+    shown = [sentence for excerpt in excerpts for sentence in excerpt.sentences]
+    best = (one for excerpt in excerpts for one in covering(claim, excerpt.sentences)[:1])
+    return list(dict.fromkeys([*covering(claim, shown)[:1], *best, *shown]))
+
+
+def main(fever, seed, count, model, claims):
+    pairs = [*fever_pairs(fever, 2 * count // 3), *invented_pairs(count // 3, seed)]
+    checker = Checker(search_models().entailment)
+    supports = [support_for(pair, checker) for pair in pairs]
+
+    def passing(least):
+        return [verdict.verdict_on(support, least) == "supported" for support in supports]
+
+    show("exact tests alone", pairs, [support.is_exact for support in supports])
     for least in (0.1, 0.2, 0.3, 0.5, 0.7, 0.9):
-        show(f"entailment alone, from {least}", pairs, [chance >= least for chance in chances])
-        show(
-            "  with exact tests",
-            pairs,
-            [ok and chance >= least for ok, chance in zip(exact, chances, strict=True)],
-        )
-    show(f"the check, from {FOLLOWS_FROM}", pairs, whole)
+        follows = [bool(one.chances and one.chances.follows >= least) for one in supports]
+        show(f"entailment alone, from {least}", pairs, follows)
+        show("  with exact tests", pairs, passing(least))
+    show(f"the check, from {verdict.FOLLOWS_FROM}", pairs, whole := passing(verdict.FOLLOWS_FROM))
     for kind in sorted({pair.kind for pair in pairs}):
         show(
             f"  {kind}",
@@ -106,6 +114,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fever", type=Path)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=300, help="Pairs, of which a third are invented.")
     parser.add_argument("--model", default="")
     parser.add_argument("--claims", nargs="*", metavar="LIBRARY")
     main(**vars(parser.parse_args()))

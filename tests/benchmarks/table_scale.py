@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from app import libraries
-from app.research.actions.table_queries import query_grammar
-from app.research.sources import Sources
+from app.research.actions import search, table
+from app.research.shelf import Shelf
 
 ROWS = 100_000
 QUESTION = "How much is overdue on our invoices?"
@@ -33,12 +33,12 @@ def main(folder):
     libraries.add_library(folder / "invoices.csv", "sheet")
     added = time.process_time()
     with libraries.open_collection(["sheet"]) as collection:
-        sources = Sources(collection, QUESTION, {})
-        query_grammar(sources.tables(), sources.search(QUESTION))
-        sources.places()
-        figure = sources.query("invoices: sum Amount where Status = overdue").splitlines()[-1]
-        cited = [sources.citation(row) for row in sources.quotable(sources.shown[-1:])]
-    assert all(cited) and figure.endswith(f"= {sum(row[2] for row in rows if row[3] == 'overdue')}")
+        shelf = Shelf(collection, {})
+        tables = table.tables_in(shelf, [match.excerpt for match in search.search(shelf, QUESTION, ())])
+        table.table_action(tables, QUESTION, ())
+        [figure] = table.query("invoices: sum Amount where Status = overdue", tables)
+        cited = [shelf.citation(row) for row in figure.inputs]
+    assert cited and all(cited) and figure.value == str(sum(row[2] for row in rows if row[3] == "overdue"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     print(f"Added in {added - began:.0f} s; summed in {time.process_time() - added:.0f} s; {peak} MB")
 

@@ -8,7 +8,7 @@ from app.agent.run_json import run_from_json, run_to_json
 from app.agent.runs import Edit
 from app.errors import FootnoteError
 from app.research.results import without_marks
-from tests.app.scripted import NO, YES, Barred, Says, actions_of, yes_on
+from tests.app.scripted import NO, Barred, Says, actions_of, yes_on
 
 RESULTS = "How long does Pellow take to report results?"
 IN_48_HOURS = "Pellow reports results within 48 hours."
@@ -120,10 +120,17 @@ def test_read_opens_a_section_that_the_search_did_not_show(ask):
 
 def test_a_figure_that_was_worked_out_in_the_head_is_calculated_from_cited_inputs(ask):
     replies = ["Greaves Waste charges £1,600 a year.", "Greaves Waste charges £1,660 a year."]
-    run = ask(YEARLY, Says(replies, understand="figure", calculate="415 * 4", short="£1,660"))
+    run = ask(YEARLY, Says(replies, calculate="415 * 4", short="£1,660"))
     assert actions_of(run) == ["Search", "Reply", "Calculate", "Reply"]
     assert (run.result.answer, run.result.checked) == ("£1,660", True) and "£415" in quotes_of(run.result)
     assert "Calculated: 415 * 4 = 1660" in run.result.notes
+
+
+def test_a_figure_that_is_asked_for_is_calculated_before_the_reply(ask):
+    says = Says("The consultation fee rose by 9.5%.", understand="figure", calculate="percent_change(42, 46)")
+    run = ask("By what percentage did the consultation fee rise?", says)
+    assert actions_of(run) == ["Search", "Calculate", "Reply"]
+    assert run.result.checked and "£42" in quotes_of(run.result)
 
 
 def test_a_right_figure_that_code_did_not_calculate_is_not_shown(ask):
@@ -160,7 +167,6 @@ def test_a_false_premise_is_corrected(ask):
         understand="explanation",
         claim_of="Sunday opening was approved.",
         enough=NO,
-        denied=YES,
     )
     result = ask("Why was Sunday opening approved?", says).result
     assert result.outcome == "answered" and "rejected" in result.explanation
@@ -170,7 +176,7 @@ def test_a_false_premise_is_corrected(ask):
 def test_the_users_own_amount_goes_into_a_calculation(ask):
     says = Says(
         "You get £100 off the treatment.",
-        understand="my figure: staff discount on treatment",
+        understand="my figure",
         calculate="250 * 40%",
         short="£100",
     )
@@ -180,7 +186,7 @@ def test_the_users_own_amount_goes_into_a_calculation(ask):
 
 def test_the_users_own_name_needs_no_quote_and_confirms_nothing(ask):
     request = "My colleague Tomasz Wren is a nurse. What is his training allowance?"
-    understood = "my fact: training allowance of a nurse"
+    understood = "my fact"
     reply = "Tomasz Wren is a nurse. Tomasz Wren has a training allowance of £600 a year."
     result = ask(request, Says(reply, understand=understood, short="£600")).result
     assert without_marks(result.explanation) == reply and (result.answer, result.checked) == ("£600", True)
@@ -192,7 +198,7 @@ def test_the_users_own_name_needs_no_quote_and_confirms_nothing(ask):
 def test_a_case_that_the_rule_does_not_settle_gets_the_rule_and_no_side(ask):
     says = Says(
         "Staff get 40% off treatment for up to three of their own animals.",
-        understand="my yesno: staff discount for pets",
+        understand="my yesno",
         claim_of="I get the discount for my sister's cat.",
         side=0.2,
     )
