@@ -10,7 +10,7 @@ RemedyKind = (
     ModelRemedy
     | LibraryRemedy
     | Literal["add_library", "name_library", "list_documents", "unlock_history", "list_history"]
-    | Literal["agree_to_model", "go_online", "run_doctor"]
+    | Literal["agree_to_model", "go_online", "run_doctor", "try_again"]
 )
 
 _COMMANDS: dict[RemedyKind, str] = {
@@ -28,6 +28,7 @@ _COMMANDS: dict[RemedyKind, str] = {
     "list_documents": "`footnote library documents{subject}` lists the documents.",
     "unlock_history": "Run `footnote history unlock`.",
     "list_history": "`footnote history list` shows the IDs.",
+    "try_again": "Run `footnote history retry{subject}`.",
     "move_data": "FOOTNOTE_HOME names another data folder.",
     "go_online": 'The setting is "offline" in the data folder\'s settings.json.',
     "run_doctor": "`footnote doctor` checks all that is stored.",

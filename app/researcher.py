@@ -77,14 +77,12 @@ class Researcher:
             raise FootnoteError(
                 "A report is changed through its plan: `footnote report --resume ID --edit-plan`."
             )
-        if (
-            edit.index
-            and edit.run.strategy == _RETIRED_STRATEGY
-            and edit.run.request.task in ("question", "claim")
-        ):
+        if edit.index and _is_retired(edit.run):
             raise FootnoteError(
                 "An earlier Footnote took these steps in another way, so they cannot be edited. "
-                f"Ask again: `footnote history retry {edit.run.id}`."
+                "Try the request again, and edit the new run.",
+                "try_again",
+                edit.run.id,
             )
         last = len(edit.run.steps) + (edit.run.result.outcome == "stopped")
         if not 0 <= edit.index < last:
@@ -96,6 +94,8 @@ class Researcher:
         """The user's "try again": write a lesson from the run, and retry with it."""
         if run.request.task == "report":
             return self._run(Run(run.request, parent=run.id), None)
+        if _is_retired(run):  # a retry would shun its searches, which were never at fault
+            return self._run(Run(with_calls(run.request, run.steps), parent=run.id), None)
         request = replace(run.request, method="reflexion", rejected=run.request.rejected + run.steps)
         return self._run(Run(with_calls(request, run.steps), parent=run.id), None)
 
@@ -243,6 +243,10 @@ class Researcher:
             self._collections[names] = open_collection(names, self._aids)
             self._seconds -= time.perf_counter() - began
         return self._collections[names]
+
+
+def _is_retired(run: Run) -> bool:
+    return run.strategy == _RETIRED_STRATEGY and run.request.task in ("question", "claim")
 
 
 def _carrying_on(saved: Run, events: Iterator[Event]) -> Iterator[Event]:

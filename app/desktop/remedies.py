@@ -36,6 +36,7 @@ OFFERS: dict[RemedyKind, Offer | None] = {
     "unlock_history": None,
     "list_history": None,
     "run_doctor": None,
+    "try_again": None,  # each answer has that button
 }
 
 
