@@ -140,12 +140,15 @@ def test_a_year_that_the_question_gives_is_not_its_answer():
     assert answer_form("In what year was the author of the 1818 novel born?", [], read) == Choice(("1797",))
 
 
-def test_names_and_numbers_in_no_quote_are_marked_and_inventions_dropped():
-    reply = "Frankenstein is a novel by the author Mary Shelley of Kent. Dragons guard its only copy today."
+def test_inventions_are_dropped_and_a_name_in_no_quote_is_not_shown():
+    true = "Frankenstein is a novel by the author Mary Shelley."
+    reply = f"{true} Dragons guard its only copy today."
     result = play(Script(("", "Finish", reply)), "Summarise Frankenstein").result
-    assert result.answer is None and result.unsupported == ("Mary Shelley of Kent",)
-    assert result.explanation == "Frankenstein is a novel by the author Mary Shelley of Kent. [1]"
+    assert (result.answer, result.explanation) == (None, f"{true} [1]")
     assert [citation.title for citation in result.citations] == ["Frankenstein"]
+    false = true.replace(".", " of Kent.")
+    result = play(Script(("", "Finish", false)), "Summarise Frankenstein").result
+    assert "Kent" not in result.explanation and result.unconfirmed == (false,)
 
 
 def test_a_calculation_cites_its_operands():

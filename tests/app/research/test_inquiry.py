@@ -120,14 +120,14 @@ def test_read_opens_a_section_that_the_search_did_not_show(ask):
 
 def test_a_figure_that_was_worked_out_in_the_head_is_calculated_from_cited_inputs(ask):
     replies = ["Greaves Waste charges £1,600 a year.", "Greaves Waste charges £1,660 a year."]
-    run = ask(YEARLY, Says(replies, calculate="415 * 4", short="£1,660"))
+    run = ask(YEARLY, Says(replies, calculate="the figure: 415 * 4", short="£1,660"))
     assert actions_of(run) == ["Search", "Reply", "Calculate", "Reply"]
     assert (run.result.answer, run.result.checked) == ("£1,660", True) and "£415" in quotes_of(run.result)
     assert "Calculated: 415 * 4 = 1660" in run.result.notes
 
 
 def test_a_figure_that_is_asked_for_is_calculated_before_the_reply(ask):
-    says = Says("The consultation fee rose by 9.5%.", understand="figure", calculate="percent_change(42, 46)")
+    says = Says("The consultation fee rose by 9.5%.", understand="figure", calculate="the figure: percent_change(42, 46)")
     run = ask("By what percentage did the consultation fee rise?", says)
     assert actions_of(run) == ["Search", "Calculate", "Reply"]
     assert run.result.checked and "£42" in quotes_of(run.result)
@@ -140,7 +140,7 @@ def test_a_right_figure_that_code_did_not_calculate_is_not_shown(ask):
 
 
 def test_a_sum_is_not_given_in_a_currency_that_was_not_read(ask):
-    says = Says("Greaves Waste charges $1,660 a year.", understand="figure", calculate="415 * 4")
+    says = Says("Greaves Waste charges $1,660 a year.", understand="figure", calculate="the figure: 415 * 4")
     assert ask(YEARLY, says, documents=GREAVES).result.outcome == "not_found"
 
 
@@ -177,7 +177,7 @@ def test_the_users_own_amount_goes_into_a_calculation(ask):
     says = Says(
         "You get £100 off the treatment.",
         understand="my figure",
-        calculate="250 * 40%",
+        calculate="the figure: 250 * 40%",
         short="£100",
     )
     result = ask("My dog's treatment costs £250. How much do I get off as staff?", says).result

@@ -49,7 +49,7 @@ def ask_greaves(ask):
 
 def test_a_calculated_figure_carries_no_other_claim(ask_greaves):
     reply = "The council refunds £4980 a year and the contract is void."
-    run = ask_greaves("What is the charge in a year?", Says(reply, understand="figure", calculate="415 * 12"))
+    run = ask_greaves("What is the charge in a year?", Says(reply, understand="figure", calculate="the figure: 415 * 12"))
     assert "Calculate" in actions_of(run) and run.result.outcome == "not_found"
 
 
@@ -57,7 +57,7 @@ def test_a_yes_is_not_checked_above_a_figure_that_says_no(ask_greaves):
     says = Says(
         "The charge is £1660 a year.",
         understand="yesno",
-        calculate="415 * 4",
+        calculate="the figure: 415 * 4",
         claim_of="The charge is under £1,000 a year.",
     )
     run = ask_greaves("Is the charge under £1,000 a year?", says)
@@ -69,7 +69,7 @@ def test_code_looks_for_no_sum_that_fits_a_guess(ask_of):
 
 
 def test_a_sum_that_the_model_makes_to_fit_its_guess_is_no_age(ask_of):
-    says = Says("Ida is 43 years old.", understand="figure", calculate="3 + 40", short="43 years")
+    says = Says("Ida is 43 years old.", understand="figure", calculate="the figure: 3 + 40", short="43 years")
     assert not ask_of("Ida", "How old is Ida?", says).checked
 
 

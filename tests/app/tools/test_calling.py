@@ -72,10 +72,9 @@ def returning(value):
 
 
 def test_a_result_is_checked_and_cited_as_the_tools(stock):
-    policy = answering(CALL, reply=["There are 43 hinges in stock.", IN_STOCK])
-    run = play(policy, [stock])
+    assert play(answering(CALL, reply="There are 43 hinges in stock."), [stock]).result.outcome == "not_found"
+    run = play(answering(CALL), [stock])
     assert run.steps[1].observation == "> item: hinge; in stock: 42"
-    assert [step.argument for step in run.steps[2:]] == ["There are 43 hinges in stock.", IN_STOCK]
     [citation] = run.result.citations
     assert (run.result.answer, citation.title, citation.library) == (
         "42",
