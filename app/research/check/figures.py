@@ -28,6 +28,7 @@ _UNIT_SPELLINGS = """second minute/min hour/hr day week month year µg/mcg/micro
     km/kilometre/kilometer mile/mi ft/feet/foot ml/millilitre/milliliter l/litre/liter c/celsius f/fahrenheit
     $/usd/dollar €/eur/euro £/gbp/pound ¥/jpy/yen pence/p cent %/percent"""
 _UNITS = {name: unit.split("/")[0] for unit in _UNIT_SPELLINGS.split() for name in fold(unit).split("/")}
+_CURRENCIES = set("$€£¥")
 _UNIT_AFTER = re.compile(r"\)?[ -]?(?:working |business |calendar |degrees |° ?)?(per cent|[^\W\d]+|[%€£$¥])")
 _BEFORE = re.compile(
     r"(?P<bound>[<>≤≥])?=? ?(?P<sign>(?<![\w%)])[-−]|\bminus )?"
@@ -57,8 +58,11 @@ def missing_figures(statement: str, backing: str, calculated: str = "") -> list[
     return [
         figure.written
         for figure in stated
-        if not any(_agree(figure, other, figure.is_rounded) for other in known)
-        and not any(_agree(figure, other, may_round=True) for other in results)
+        if _is_another_currency(figure, [*known, *results])
+        or not (
+            any(_agree(figure, other, figure.is_rounded) for other in known)
+            or any(_agree(figure, other, may_round=True) for other in results)
+        )
     ]
 
 
@@ -86,6 +90,12 @@ def _agree(stated: _Figure, known: _Figure, may_round: bool) -> bool:
         for ours in stated.values
         for theirs in known.values
     )
+
+
+def _is_another_currency(stated: _Figure, known: list[_Figure]) -> bool:
+    """A bare number agrees with any unit, but a sum of pounds is no sum of dollars."""
+    currencies = {one.unit for one in known} & _CURRENCIES
+    return bool(currencies) and stated.unit in _CURRENCIES - currencies
 
 
 def _last_place(value: Decimal) -> Decimal:

@@ -57,6 +57,12 @@ def test_only_a_calculated_value_may_be_stated_rounded():
     assert missing_figures("It rose by 9.5%.", "It rose by 9.5238%.") == ["9.5%"]
 
 
+def test_a_calculated_value_keeps_the_currency_of_its_inputs():
+    backing = "It costs £415. 415 * 4 = 1660"
+    assert missing_figures("It costs £1,660.", backing, calculated="1660") == []
+    assert missing_figures("It costs $1,660.", backing, calculated="1660") == ["$1,660"]
+
+
 def test_a_calculated_value_is_found_as_the_statement_writes_it():
     assert figures_for("4 quarters cost £1,660.", "1660") == ["£1,660"]
     assert figures_for("4 quarters cost £1,600.", "1660") == []
