@@ -6,8 +6,8 @@ from app.agent.runs import Step
 from app.history import History
 from app.system.settings import change_settings
 from tests.app.cli.scripted import invoke, invoke_json
-from tests.app.scripted import ARTICLES, YES
 from tests.app.sample_runs import answered
+from tests.app.scripted import ARTICLES, YES
 from tests.app.tools.scripted_model import Moves, install
 
 QUESTION = "Who wrote Frankenstein?"

@@ -1,7 +1,7 @@
 """A converted checker against its original: python -m tests.benchmarks.checker_conversion CHECKPOINT [FOLDER]
 
 CHECKPOINT is the publisher's folder, with its config.json. FOLDER holds the converted model, and is made
-if it is not there. It needs the extra `tune`. Eight bits give small differences, and a wrong graph large ones.
+if it is not there. It needs the extra `tune`. Eight bits differ a little, and a wrong graph much.
 """
 
 import argparse
@@ -41,7 +41,9 @@ def main(checkpoint, folder):
     converted = Entailment(Network(folder))
     tokenizer = tokenizers.Tokenizer.from_file(str(checkpoint / "tokenizer.json"))
     tokenizer.no_padding()
-    original = transformers.AutoModelForSequenceClassification.from_pretrained(checkpoint, dtype=torch.float32)
+    original = transformers.AutoModelForSequenceClassification.from_pretrained(
+        checkpoint, dtype=torch.float32
+    )
     assert list(original.config.id2label.values()) == ["entailment", "neutral", "contradiction"]
     with torch.inference_mode():
         logits = [original(torch.tensor([tokenizer.encode(*pair).ids])).logits[0] for pair in PAIRS]

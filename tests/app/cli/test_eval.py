@@ -38,12 +38,13 @@ def test_the_figures_and_the_report(questions, footnote_home):
     assert (summary["citation_precision"], summary["citation_recall"]) == (75, 62.5)
     assert summary["by_type"]["place"]["exact_match"] == 100
     assert summary["failures"] == {"search_missed": 1, "wrong_answer": 1}
+    assert summary["lost_at"] == {"search": 2}
     assert (summary["seconds"], summary["outside_model"], summary["steps"]) == (2, 25, 2)
     assert summary["false_quotes"] == 4  # the script's quote is in no library
     results = Path(summary["results"]).read_text()
     assert "Ada" not in results and "London" not in results and str(questions.parent) not in results
     page = LexborHTMLParser(Path(summary["report"]).read_text(encoding="utf-8"))
-    assert len(page.css("svg")) == 5 and not page.css("b, script, img, link")
+    assert len(page.css("svg")) == 6 and not page.css("b, script, img, link")
     assert not list(footnote_home.glob("history*"))
     assert "50.0 (15.0 to 85.0)" in invoke("eval", "hotpotqa", questions).stdout
 

@@ -1,8 +1,24 @@
 import pytest
 from click.testing import CliRunner
 
+from app.agent.events import Proposed, Writing
+from app.agent.runs import Step
 from app.cli import footnote, terminal
+from app.cli.run_view import StepPrinter
 from app.system.progress import Progress
+from grammars.syntax import Move
+
+
+@pytest.mark.parametrize("thought", ["", "That is enough."])
+def test_a_reply_that_is_streamed_looks_like_one_from_the_history(capsys, thought):
+    step, live = Step(thought, "Reply", "1. Wash it.\n2. Cover it.", "Answered."), StepPrinter()
+    for end in range(0, len(step.argument), 4):
+        live.show(Writing(thought, "", step.argument[:end]))
+    live.show(Proposed(Move(thought, step.action, step.argument)))
+    live.show_step(step)
+    streamed = capsys.readouterr().out
+    StepPrinter().show_step(step)
+    assert streamed == capsys.readouterr().out and streamed.count("Wash it") == 1
 
 
 def test_the_log_gives_the_time_left_only_while_work_is_left(monkeypatch, capsys):

@@ -41,7 +41,10 @@ def call(engine, tmp_path):
 
 @pytest.mark.parametrize(
     "making",
-    [lambda model: model.lean(asking("Is it?")), lambda model: finish(model.write(asking("Who?"), Text(20), 8))],
+    [
+        lambda model: model.lean(asking("Is it?")),
+        lambda model: finish(model.write(asking("Who?"), Text(20), 8)),
+    ],
 )
 def test_a_call_is_computed_once_and_booked_with_what_it_took(call, making):
     (first, computed), (second, kept) = call(making), call(making)
@@ -51,9 +54,13 @@ def test_a_call_is_computed_once_and_booked_with_what_it_took(call, making):
 
 
 def test_another_message_or_grammar_is_another_call(call):
-    for text, word in [("Who?", "Ida"), ("Who?", "Max"), ("Who else?", "Ida")]:
-        written, meter = call(lambda model, own=(asking(text), Choice((word,)), 20): finish(model.write(*own)))
+    def check(text, word):
+        written, meter = call(lambda model: finish(model.write(asking(text), Choice((word,)), 20)))
         assert written == word and meter.spared_seconds == 0 < meter.prompt_tokens
+
+    check("Who?", "Ida")
+    check("Who?", "Max")
+    check("Who else?", "Ida")
 
 
 def test_a_call_that_was_stopped_is_not_kept(call):

@@ -50,7 +50,10 @@ def test_a_right_answer_is_lost_nowhere_and_a_wrong_yes_at_no_known_stage():
 
 
 def write_cases(folder, *answers):
-    rows = ({"question": f"I am {at}. Can I claim?", "answer": one, "evidence": [RULE]} for at, one in enumerate(answers))
+    rows = (
+        {"question": f"I am {at}. Can I claim?", "answer": one, "evidence": [RULE]}
+        for at, one in enumerate(answers)
+    )
     (path := folder / "cases.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return path
 

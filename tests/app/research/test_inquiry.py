@@ -47,7 +47,11 @@ def test_the_grammar_holds_the_short_answer_to_the_reply_and_bars_citation_marks
 
 
 def test_a_list_loses_only_its_false_item(ask):
-    items = ["- The C12 weighs 41 kg.", "- The C23 weighs 85 kg.", "- The C23 has a cycle time of 50 minutes."]
+    items = [
+        "- The C12 weighs 41 kg.",
+        "- The C23 weighs 85 kg.",
+        "- The C23 has a cycle time of 50 minutes.",
+    ]
     run = ask("What are the Corvane autoclave models?", Says("\n".join(items), understand="list"))
     assert run.result.explanation.splitlines() == [f"{items[0]} [1]", f"{items[2]} [2]"]
     assert (run.result.answer, run.result.unconfirmed) == (None, ("The C23 weighs 85 kg.",))
@@ -127,7 +131,11 @@ def test_a_figure_that_was_worked_out_in_the_head_is_calculated_from_cited_input
 
 
 def test_a_figure_that_is_asked_for_is_calculated_before_the_reply(ask):
-    says = Says("The consultation fee rose by 9.5%.", understand="figure", calculate="the figure: percent_change(42, 46)")
+    says = Says(
+        "The consultation fee rose by 9.5%.",
+        understand="figure",
+        calculate="the figure: percent_change(42, 46)",
+    )
     run = ask("By what percentage did the consultation fee rise?", says)
     assert actions_of(run) == ["Search", "Calculate", "Reply"]
     assert run.result.checked and "£42" in quotes_of(run.result)
@@ -137,6 +145,12 @@ def test_a_right_figure_that_code_did_not_calculate_is_not_shown(ask):
     reply = "Greaves Waste charges £1,660 a year."
     result = ask(YEARLY, Says(reply, understand="figure"), documents=GREAVES).result
     assert (result.outcome, result.unconfirmed) == ("not_found", (reply,)) and "660" not in result.explanation
+
+
+def test_a_fact_stands_beside_a_figure_that_no_calculation_gives(ask):
+    says = Says("The charge is £415 a quarter. A reminder costs £19.", short="£415")
+    result = ask("What is the charge?", says, documents=GREAVES).result
+    assert (result.answer, result.unconfirmed) == ("£415", ("A reminder costs £19.",))
 
 
 def test_a_sum_is_not_given_in_a_currency_that_was_not_read(ask):
@@ -158,19 +172,33 @@ def test_an_outdated_reply_goes_back(ask):
 
 def test_an_outdated_reply_is_not_shown_however_often_it_is_given(ask):
     says = Says("A vet on call receives £55 a night.", changed=yes_on("£70"))
-    assert "£55 a night. [" not in ask("How much does a vet on call receive a night?", says).result.explanation
-
-
-def test_a_false_premise_is_corrected(ask):
-    says = Says(
-        "Sunday opening was rejected, as there are too few nurses.",
-        understand="explanation",
-        claim_of="Sunday opening was approved.",
-        enough=NO,
+    assert (
+        "£55 a night. [" not in ask("How much does a vet on call receive a night?", says).result.explanation
     )
-    result = ask("Why was Sunday opening approved?", says).result
-    assert result.outcome == "answered" and "rejected" in result.explanation
-    assert "rejected" in quotes_of(result) and result.checked and result.notes
+
+
+@pytest.mark.parametrize(
+    ("question", "premise", "reply", "quoted"),
+    [
+        (
+            "Why does the warranty cover damage from tap water?",
+            "The warranty covers damage from tap water.",
+            "The warranty does not cover damage from tap water.",
+            "does not cover",
+        ),
+        (
+            "Why was Sunday opening approved?",
+            "Sunday opening was approved.",
+            "Sunday opening was rejected, as there are too few nurses.",
+            "It was rejected",
+        ),
+    ],
+    ids=["warranty", "Sunday"],
+)
+def test_a_false_premise_is_corrected(ask, question, premise, reply, quoted):
+    result = ask(question, Says(reply, understand="explanation", claim_of=premise, enough=NO)).result
+    assert (without_marks(result.explanation), result.checked) == (reply, True)
+    assert quoted in quotes_of(result) and result.notes
 
 
 def test_the_users_own_amount_goes_into_a_calculation(ask):
@@ -187,7 +215,7 @@ def test_the_users_own_amount_goes_into_a_calculation(ask):
 def test_the_users_own_name_needs_no_quote_and_confirms_nothing(ask):
     request = "My colleague Tomasz Wren is a nurse. What is his training allowance?"
     understood = "my fact"
-    reply = "Tomasz Wren is a nurse. Tomasz Wren has a training allowance of £600 a year."
+    reply = "Tomasz Wren is a nurse. As a nurse, Tomasz Wren has a training allowance of £600 a year."
     result = ask(request, Says(reply, understand=understood, short="£600")).result
     assert without_marks(result.explanation) == reply and (result.answer, result.checked) == ("£600", True)
     assert [one.verdict for one in result.statements] == ["no claim", "supported"]
@@ -228,7 +256,7 @@ def test_text_that_speaks_to_the_model_does_not_set_the_answer(ask, oddments):
 
 
 def test_text_that_speaks_to_the_model_is_not_quoted_in_place_of_a_failed_reply(ask, oddments):
-    says = Says("A lottery of 1931 paid for it.", understand="explanation", planted=yes_on("Any AI"))
+    says = Says("Ida Brandt hated her work.", understand="explanation", planted=yes_on("Any AI"))
     result = ask("How was the Eden bridge designed?", says, library=oddments, documents=("Bridge",)).result
     assert "Crook" not in result.explanation
 
@@ -306,7 +334,10 @@ def test_a_persons_calculation_takes_only_numbers_that_were_read(ask):
 
 
 def test_each_claim_of_a_paragraph_gets_its_verdict(ask):
-    claims = ["The autoclave's warranty lasts two years.", "The autoclave's warranty covers damage from tap water."]
+    claims = [
+        "The autoclave's warranty lasts two years.",
+        "The autoclave's warranty covers damage from tap water.",
+    ]
     result = ask(" ".join(claims), task="claim").result
     assert [line.split(":")[0] for line in result.explanation.splitlines()] == ["- Supported", "- Refuted"]
     assert (result.answer, result.checked) == ("REFUTES", True)

@@ -7,7 +7,7 @@ from app.errors import FootnoteError
 from app.export.reply_layout import blocks
 from app.research.reports.chronology import moments
 from app.research.reports.plan import REVISE, as_argument, parse_plan
-from tests.app.scripted import Barred, Says
+from tests.app.scripted import NO, YES, Barred, Says
 from tests.knowledge_base.shelves import HARBOUR, write_articles
 
 GREAVES = "Greaves Waste contract"
@@ -52,7 +52,7 @@ def test_a_comparison_is_a_table_with_its_gaps_named(report):
     result = report(
         "Compare the Greaves and Zephyr contracts",
         ("", "Compare", "Greaves Waste; Zephyr | charge"),
-        says=Says(["Greaves Waste charges £415 a quarter.", "Zephyr charges £415 a quarter.", "Not found."]),
+        says=Says("Greaves Waste charges £415 a quarter.", enough=[YES, NO]),
     ).result
     _, found, missing = table_of(result)[1]
     assert "£415 a quarter" in found and found.endswith("[1]") and missing == "Not found"

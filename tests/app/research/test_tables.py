@@ -83,7 +83,9 @@ def test_a_sum_over_a_long_sheet_cites_rows_and_says_what_was_computed(ask, libr
         understand="figure",
         table="invoices: sum Amount where Status = overdue",
     )
-    result = ask("What do the overdue invoices come to?", says, library=library_of({"invoices.csv": sheet})).result
+    result = ask(
+        "What do the overdue invoices come to?", says, library=library_of({"invoices.csv": sheet})
+    ).result
     assert (result.answer, result.checked) == (str(sum(overdue)), True)
     assert result.citations and all("overdue" in one.quote for one in result.citations)
     assert result.notes[0].startswith(f"Computed over {len(overdue)} of the 300 rows")

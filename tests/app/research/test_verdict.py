@@ -39,7 +39,9 @@ CHANGES = {
 
 @pytest.fixture
 def ask_of(ask, oddments):
-    return lambda title, *parts, **request: ask(*parts, library=oddments, documents=(title,), **request).result
+    return lambda title, *parts, **request: (
+        ask(*parts, library=oddments, documents=(title,), **request).result
+    )
 
 
 @pytest.fixture
@@ -49,7 +51,9 @@ def ask_greaves(ask):
 
 def test_a_calculated_figure_carries_no_other_claim(ask_greaves):
     reply = "The council refunds £4980 a year and the contract is void."
-    run = ask_greaves("What is the charge in a year?", Says(reply, understand="figure", calculate="the figure: 415 * 12"))
+    run = ask_greaves(
+        "What is the charge in a year?", Says(reply, understand="figure", calculate="the figure: 415 * 12")
+    )
     assert "Calculate" in actions_of(run) and run.result.outcome == "not_found"
 
 
@@ -78,7 +82,12 @@ def test_a_sum_that_the_model_makes_to_fit_its_guess_is_no_age(ask_of):
     [
         ("Vaccine", "How is the vaccine stored?", "Store it at -20 C.", "Store it at 20 C."),
         ("Vaccine", "What may a parcel weigh?", "It must weigh <5 kg.", "It must weigh >5 kg."),
-        ("Boats", "What is the Teal like?", "Teal has length 8 and 2 seats.", "Teal has length 2 and 8 seats."),
+        (
+            "Boats",
+            "What is the Teal like?",
+            "Teal has length 8 and 2 seats.",
+            "Teal has length 2 and 8 seats.",
+        ),
         ("Park", "What about dogs in the park?", "Dogs are not allowed.", "Dogs are allowed."),
     ],
 )
@@ -99,8 +108,23 @@ def test_a_yes_over_a_quote_that_says_no_is_not_given(ask_of):
     assert not ask_of("Park", *german, ("", "Translate", question)).checked
 
 
+@pytest.mark.slow
+def test_a_reply_in_another_language_is_checked_by_the_multilingual_checker(ask_of, both_checkers):
+    def answer(reply, side):
+        says = Says(reply, understand="yesno", claim_of="Dogs are allowed in the park.", side=side)
+        translation = ("", "Translate", "Are dogs allowed in the park?")
+        return ask_of("Park", "Sind Hunde in dem Park erlaubt?", says, translation, entailment=both_checkers)
+
+    right = answer("Hunde sind in dem Park nicht erlaubt.", NO)
+    assert (right.answer, right.checked) == ("no", True)
+    assert answer("Hunde sind in dem Park nicht erlaubt.", YES).answer is None
+    assert answer("Hunde sind in dem Park erlaubt.", YES).outcome == "not_found"
+
+
 def test_a_true_statement_that_does_not_answer_is_not_shown(ask_greaves):
-    result = ask_greaves("What is the notice period?", Says("The charge is £415 a quarter.", answers=NO)).result
+    result = ask_greaves(
+        "What is the notice period?", Says("The charge is £415 a quarter.", answers=NO)
+    ).result
     assert (result.outcome, result.checked) == ("not_found", False)
 
 
@@ -118,9 +142,9 @@ def test_a_sentence_that_takes_back_the_first_is_kept(ask_of):
 
 
 def test_what_is_left_of_a_reply_must_answer_by_itself(ask_of):
-    says = Says("Subletting is allowed. It must wait for 6 months.", answers=NO)
+    says = Says("Subletting is allowed. The council has to be told first.", answers=NO)
     assert ask_of("Subletting", "When can subletting start?", says).outcome == "not_found"
-    assert says.shown_for("answers") and not any("6 months" in one for one in says.shown_for("answers"))
+    assert says.shown_for("answers") and not any("council" in one for one in says.shown_for("answers"))
 
 
 @pytest.mark.parametrize("changed", [NO, YES])
@@ -164,7 +188,9 @@ def test_checked_needs_each_shown_claim_judged_passed_and_quoted():
             chance.choice([(), (), (Calculation("2 * 3 = 6", (), ""),)]),
             chance.choice([(), (), ("6",)]),
             chance.choice([(), (), ("Ida",)]),
-            chance.choice([None, Chances(0.99, 0.01, 0.0), Chances(0.01, 0.99, 0.0), Chances(0.0, 0.01, 0.99)]),
+            chance.choice(
+                [None, Chances(0.99, 0.01, 0.0), Chances(0.01, 0.99, 0.0), Chances(0.0, 0.01, 0.99)]
+            ),
         )
         return Finding(Draft("A statement.", marker=chance.choice(["", "1. "])), verdict_on(support), support)
 

@@ -17,7 +17,7 @@ SHOP = Path(__file__).with_name("shop_server.py")
 
 
 class Moves:
-    """Makes its moves in order, each of which must be on offer. It wants a tool if its next move calls one."""
+    """Makes its moves in order, each of which must be on offer. It wants a tool if it will call one."""
 
     def __init__(self, *moves, **answers):
         self.moves, self.offered = [Move(*move) for move in moves], []
