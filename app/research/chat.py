@@ -12,7 +12,6 @@ from grammars.syntax import Move
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
-THANKS = 0.95
 THANKS = "Glad to help. Ask a question, and I will look for the answer in your libraries."
 SMALL_TALK = {
     "greeting": "Hello. Ask a question, and I will look for the answer in your libraries.",

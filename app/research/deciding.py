@@ -142,9 +142,7 @@ class Judge:
         """Yes or no is checked where the entailment model draws it from the reply too."""
         lean = self._interview.side(left)
         claim = self._interview.claim()
-        chances = self._task.checker.chances(left, claim)
-        yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
-        for_it, against = (yes, no) if lean > 0 else (no, yes)
+        for_it, against = self._bearing(left, claim, lean)
         # It cannot compare figures, so a yes needs the question's own.
         follows = for_it >= FOLLOWS_FROM and not (lean > 0 and missing_figures(claim, left))
         # The model is slow to call a denial an answer, so there the entailment model's word is taken.
@@ -156,10 +154,19 @@ class Judge:
         return _shown(_as_read(result, lean) if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM else result)
 
     def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:
-        """How a rule applies to the user is the model's reasoning, which no quote can hold."""
-        if self._interview.enough() > 0 and abs(lean := self._interview.side(reply)) >= SETTLED_FROM:
-            return _shown(_as_read(result, lean))
+        """A small model is as sure of a wrong side as of a right one, so all its reasoning must have passed."""
+        is_sound = self._interview.enough() > 0 and not result.unconfirmed
+        if is_sound and abs(lean := self._interview.side(reply)) >= SETTLED_FROM:
+            _, against = self._bearing(reply, self._interview.claim(), lean)
+            if against < FOLLOWS_FROM:
+                return _shown(_as_read(result, lean))
         return self._without_a_reply(findings, "That does not settle the question.")
+
+    def _bearing(self, reply: str, claim: str, lean: float) -> tuple[float, float]:
+        """The entailment model's chances that the reply is for the side to which the model leans, and against."""
+        chances = self._task.checker.chances(reply, claim)
+        yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
+        return (yes, no) if lean > 0 else (no, yes)
 
     def _answers_the_request(self, reply: str) -> bool:
         """The model must say Yes, and the more firmly the less it had found the evidence enough."""

@@ -7,6 +7,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 from app.agent.events import Event
+from app.agent.messages import Model
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.errors import FootnoteError
@@ -37,6 +38,8 @@ _ANY_PLACE = """countertop diningtable desk toilet dresser coffeetable sidetable
 
 class Expert:
     """A Policy for Household tasks. It chooses only among the commands that a model would be offered."""
+
+    model: Model  # never asked
 
     def prepare(self, task: Task) -> Generator[Event, None, None]:
         yield from ()

@@ -7,6 +7,7 @@ from functools import cache
 
 from app.agent.answers import normalize_answer
 from app.agent.events import Event, finish
+from app.agent.messages import Model
 from app.agent.runs import Step
 from app.agent.task import Offer, Task
 from app.evaluation.scoring import Fact
@@ -35,6 +36,8 @@ _END = 256
 
 
 class Oracle:
+    model: Model  # never asked
+
     def __init__(self, lesson: Lesson) -> None:
         self._lesson = lesson
 
