@@ -130,14 +130,11 @@ def test_a_figure_that_was_worked_out_in_the_head_is_calculated_from_cited_input
     assert "Calculated: 415 * 4 = 1660" in run.result.notes
 
 
-def test_a_figure_that_is_asked_for_is_calculated_before_the_reply(ask):
-    says = Says(
-        "The consultation fee rose by 9.5%.",
-        understand="figure",
-        calculate="the figure: percent_change(42, 46)",
-    )
+def test_a_reply_that_has_only_the_parts_of_a_figure_leads_to_its_calculation(ask):
+    replies = ["The consultation fee rises from £42 to £46.", "The consultation fee rose by 9.5%."]
+    says = Says(replies, understand="figure", calculate="the figure: percent_change(42, 46)")
     run = ask("By what percentage did the consultation fee rise?", says)
-    assert actions_of(run) == ["Search", "Calculate", "Reply"]
+    assert actions_of(run) == ["Search", "Reply", "Calculate", "Reply"]
     assert run.result.checked and "£42" in quotes_of(run.result)
 
 
