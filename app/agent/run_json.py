@@ -4,7 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
-from app.agent.runs import Branch, Citation, Outline, Request, Result, Run, Statement, Step, Turn, Usage
+from app.agent.runs import (
+    Branch,
+    Citation,
+    Outline,
+    Request,
+    Result,
+    Run,
+    Statement,
+    Step,
+    TableQuery,
+    Turn,
+    Usage,
+)
 from app.errors import FootnoteError
 
 # A new field with a default needs no new version. Any other change does.
@@ -32,6 +44,7 @@ def run_from_json(data: Mapping[str, Any]) -> Run:
                 citations=_cited(data["citations"]),
                 closest=_cited(data.get("closest", ())),
                 statements=tuple(_build(Statement, one) for one in data.get("statements", ())),
+                queries=tuple(_build(TableQuery, one) for one in data.get("queries", ())),
             ),
             branches=tuple(
                 _build(Branch, one, steps=tuple(_build(Step, step) for step in one["steps"]))
@@ -59,7 +72,9 @@ def _cited(citations: Iterable[Mapping[str, Any]]) -> tuple[Citation, ...]:
     return tuple(_build(Citation, citation) for citation in citations)
 
 
-_Record = TypeVar("_Record", Branch, Citation, Outline, Request, Result, Run, Statement, Step, Turn, Usage)
+_Record = TypeVar(
+    "_Record", Branch, Citation, Outline, Request, Result, Run, Statement, Step, TableQuery, Turn, Usage
+)
 
 
 def _build(kind: type[_Record], data: Mapping[str, Any], **built: Any) -> _Record:

@@ -62,6 +62,7 @@ def query(text: str, tables: dict[str, Table]) -> list[Calculation]:
             figure.text,
             tuple(sentence for row in figure.rows[:share] for sentence in row.sentences),
             answer.remark + " Only the first rows are cited." * (len(figure.rows) > share),
+            answer.query,
         )
         for figure in answer.figures
     ]
