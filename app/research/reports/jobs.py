@@ -23,7 +23,7 @@ from app.research.reports.reading import Noting, choose, distinct, pieces
 from app.research.results import quoted
 from app.research.sentences import Sentence, size
 from app.research.shelf import Shelf
-from app.research.understanding import Understanding
+from app.research.understanding import Kind, Understanding
 
 Working = Generator[Event, None, Yield]
 
@@ -96,14 +96,20 @@ class Jobs:
 
         return Job(("glean", wish, *read), _QUESTION_COST, glean)
 
-    def asking(self, question: str, after: Sequence[Job] = (), documents: Sequence[str] = ()) -> Job:
+    def asking(
+        self,
+        question: str,
+        after: Sequence[Job] = (),
+        documents: Sequence[str] = (),
+        kind: Kind = "explanation",
+    ) -> Job:
         """What the jobs `after` which it comes have cited is not shown again."""
 
         def ask() -> Working:
             request = replace(self._request, can_ask=False, max_steps=_STEPS_FOR_A_QUESTION)
             request = replace(request, documents=tuple(documents) or request.documents)
             inquiry = Inquiry(
-                Understanding(question), request, Attempt(), self._resources, self._agent.policy.model
+                Understanding(question, kind), request, Attempt(), self._resources, self._agent.policy.model
             )
             inquiry.pass_over([one for reply in self.replies(after) for one in reply.citations])
             reply = yield from self._agent.solve(inquiry, request.max_steps)

@@ -140,7 +140,7 @@ class Comparison(Section):
         self.heading = _capitalised(f"{', '.join(part.names[:-1])} and {part.names[-1]} compared")
         self._part = part
         self._cells = {
-            (aspect, name): work.asking(f"What is the {aspect} of {name}?")
+            (aspect, name): work.asking(f"What is the {aspect} of {name}?", kind="fact")
             for aspect in part.aspects
             for name in part.names
         }
