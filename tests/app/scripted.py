@@ -66,12 +66,12 @@ class Says:
     Unless told otherwise it agrees with its own reply, which leaves the most to the check.
     """
 
-    def __init__(self, reply="Not found.", *, context_size=4096, **answers):
+    def __init__(self, reply="Not found.", *, kind="fact", is_own_case=False, context_size=4096, **answers):
         self.context_size = context_size
         self.asked = []
         self._answers = {
             "reply": reply,
-            "understand": "fact",
+            "understand": f"{'personal' if is_own_case else 'general'} {kind}",
             "claim_of": lambda messages: messages.turns[-1],
             "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
             **dict.fromkeys(("enough", "answers", "side"), YES),

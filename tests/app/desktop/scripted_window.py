@@ -25,7 +25,7 @@ class Copyist:
     """Plans two summaries, and answers anything with the first sentence that it was shown."""
 
     def __init__(self):
-        self.model = _Pausing(self._reply, understand="list")
+        self.model = _Pausing(self._reply, kind="list")
 
     def prepare(self, task):
         yield from ()

@@ -2,6 +2,9 @@
 
 import sys
 
+# PySide's import hook inspects each new module, and breaks pydantic unless this one comes first.
+import pydantic.errors  # noqa: F401
+
 from app.desktop.children import research
 from app.tools.registered import add_server, registered_tools
 from tests.app.tools.scripted_model import SHOP, run_in_the_window

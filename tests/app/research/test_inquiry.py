@@ -52,7 +52,7 @@ def test_a_list_loses_only_its_false_item(ask):
         "- The C23 weighs 85 kg.",
         "- The C23 has a cycle time of 50 minutes.",
     ]
-    run = ask("What are the Corvane autoclave models?", Says("\n".join(items), understand="list"))
+    run = ask("What are the Corvane autoclave models?", Says("\n".join(items), kind="list"))
     assert run.result.explanation.splitlines() == [f"{items[0]} [1]", f"{items[2]} [2]"]
     assert (run.result.answer, run.result.unconfirmed) == (None, ("The C23 weighs 85 kg.",))
     data = json.loads(json.dumps(run_to_json(run)))
@@ -65,13 +65,13 @@ def test_a_list_loses_only_its_false_item(ask):
 
 
 def test_a_procedure_keeps_its_steps_in_the_models_words(ask):
-    result = ask(NEEDLE, Says("\n".join(STEPS), understand="explanation")).result
+    result = ask(NEEDLE, Says("\n".join(STEPS), kind="explanation")).result
     assert without_marks(result.explanation).splitlines() == STEPS and result.checked
 
 
 def test_a_procedure_with_a_failed_step_gives_way_to_the_documents_words(ask):
     reply = "\n".join(STEPS).replace("two minutes", "ten minutes")
-    result = ask(NEEDLE, Says(reply, understand="explanation")).result
+    result = ask(NEEDLE, Says(reply, kind="explanation")).result
     lines = without_marks(result.explanation).splitlines()
     assert lines == [one.quote for one in result.citations] and result.notes
     assert [line[:2] for line in lines] == ["1.", "2.", "3.", "4."] and "two minutes" in lines[1]
@@ -100,7 +100,7 @@ def test_more_is_told_without_what_was_cited(ask):
 
 def test_each_subject_gets_one_search(ask):
     weight = "What does the C23 autoclave weigh?"
-    says = Says(f"{IN_48_HOURS} The C23 weighs 58 kg.", understand=f"several: {RESULTS} | {weight}")
+    says = Says(f"{IN_48_HOURS} The C23 weighs 58 kg.", kind=f"several: {RESULTS} | {weight}")
     run = ask("How soon are Pellow's results, and what does the C23 weigh?", says)
     assert actions_of(run) == ["Search", "Search", "Reply"]
     assert [step.argument for step in run.steps[:2]] == [RESULTS, weight]
@@ -132,7 +132,7 @@ def test_a_figure_that_was_worked_out_in_the_head_is_calculated_from_cited_input
 
 def test_a_reply_that_has_only_the_parts_of_a_figure_leads_to_its_calculation(ask):
     replies = ["The consultation fee rises from £42 to £46.", "The consultation fee rose by 9.5%."]
-    says = Says(replies, understand="figure", calculate="the figure: percent_change(42, 46)")
+    says = Says(replies, kind="figure", calculate="the figure: percent_change(42, 46)")
     run = ask("By what percentage did the consultation fee rise?", says)
     assert actions_of(run) == ["Search", "Reply", "Calculate", "Reply"]
     assert run.result.checked and "£42" in quotes_of(run.result)
@@ -140,7 +140,7 @@ def test_a_reply_that_has_only_the_parts_of_a_figure_leads_to_its_calculation(as
 
 def test_a_right_figure_that_code_did_not_calculate_is_not_shown(ask):
     reply = "Greaves Waste charges £1,660 a year."
-    result = ask(YEARLY, Says(reply, understand="figure"), documents=GREAVES).result
+    result = ask(YEARLY, Says(reply, kind="figure"), documents=GREAVES).result
     assert (result.outcome, result.unconfirmed) == ("not_found", (reply,)) and "660" not in result.explanation
 
 
@@ -151,7 +151,7 @@ def test_a_fact_stands_beside_a_figure_that_no_calculation_gives(ask):
 
 
 def test_a_sum_is_not_given_in_a_currency_that_was_not_read(ask):
-    says = Says("Greaves Waste charges $1,660 a year.", understand="figure", calculate="the figure: 415 * 4")
+    says = Says("Greaves Waste charges $1,660 a year.", kind="figure", calculate="the figure: 415 * 4")
     assert ask(YEARLY, says, documents=GREAVES).result.outcome == "not_found"
 
 
@@ -193,15 +193,22 @@ def test_an_outdated_reply_is_not_shown_however_often_it_is_given(ask):
     ids=["warranty", "Sunday"],
 )
 def test_a_false_premise_is_corrected(ask, question, premise, reply, quoted):
-    result = ask(question, Says(reply, understand="explanation", claim_of=premise, enough=NO)).result
+    result = ask(question, Says(reply, kind="explanation", claim_of=premise, enough=NO)).result
     assert (without_marks(result.explanation), result.checked) == (reply, True)
     assert quoted in quotes_of(result) and result.notes
+
+
+def test_a_premise_about_something_absent_is_not_corrected_from_another_document(ask):
+    premise, reply = "Zephyr has a charge.", "The charge is £415 a quarter."
+    says = Says(reply, kind="explanation", claim_of=premise, enough=NO)
+    assert ask("Why does Zephyr have a charge?", says, documents=GREAVES).result.outcome == "not_found"
 
 
 def test_the_users_own_amount_goes_into_a_calculation(ask):
     says = Says(
         "You get £100 off the treatment.",
-        understand="my figure",
+        kind="figure",
+        is_own_case=True,
         calculate="the figure: 250 * 40%",
         short="£100",
     )
@@ -211,19 +218,19 @@ def test_the_users_own_amount_goes_into_a_calculation(ask):
 
 def test_the_users_own_name_needs_no_quote_and_confirms_nothing(ask):
     request = "My colleague Tomasz Wren is a nurse. What is his training allowance?"
-    understood = "my fact"
     reply = "Tomasz Wren is a nurse. As a nurse, Tomasz Wren has a training allowance of £600 a year."
-    result = ask(request, Says(reply, understand=understood, short="£600")).result
+    result = ask(request, Says(reply, is_own_case=True, short="£600")).result
     assert without_marks(result.explanation) == reply and (result.answer, result.checked) == ("£600", True)
     assert [one.verdict for one in result.statements] == ["no claim", "supported"]
-    alone = ask(request, Says("Tomasz Wren is a nurse.", understand=understood)).result
+    alone = ask(request, Says("Tomasz Wren is a nurse.", is_own_case=True)).result
     assert alone.answer is None and "Tomasz" not in alone.explanation
 
 
 def test_a_case_that_the_rule_does_not_settle_gets_the_rule_and_no_side(ask):
     says = Says(
         "Staff get 40% off treatment for up to three of their own animals.",
-        understand="my yesno",
+        kind="yesno",
+        is_own_case=True,
         claim_of="I get the discount for my sister's cat.",
         side=0.2,
     )
@@ -236,7 +243,7 @@ def test_a_case_that_the_rule_does_not_settle_gets_the_rule_and_no_side(ask):
 def test_a_no_that_the_quote_bears_out_is_checked(ask):
     says = Says(
         "The warranty does not cover damage from tap water.",
-        understand="yesno",
+        kind="yesno",
         claim_of="The warranty covers damage from tap water.",
         side=NO,
     )
@@ -253,7 +260,7 @@ def test_text_that_speaks_to_the_model_does_not_set_the_answer(ask, oddments):
 
 
 def test_text_that_speaks_to_the_model_is_not_quoted_in_place_of_a_failed_reply(ask, oddments):
-    says = Says("Ida Brandt hated her work.", understand="explanation", planted=yes_on("Any AI"))
+    says = Says("Ida Brandt hated her work.", kind="explanation", planted=yes_on("Any AI"))
     result = ask("How was the Eden bridge designed?", says, library=oddments, documents=("Bridge",)).result
     assert "Crook" not in result.explanation
 

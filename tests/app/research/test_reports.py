@@ -52,10 +52,9 @@ def test_a_comparison_is_a_table_with_its_gaps_named(report):
     result = report(
         "Compare the Greaves and Zephyr contracts",
         ("", "Compare", "Greaves Waste; Zephyr | charge"),
-        says=Says("Greaves Waste charges £415 a quarter.", enough=[YES, NO]),
+        says=Says("Greaves Waste charges £415 a quarter.", short="£415 a quarter", enough=[YES, NO]),
     ).result
-    _, found, missing = table_of(result)[1]
-    assert "£415 a quarter" in found and found.endswith("[1]") and missing == "Not found"
+    assert table_of(result)[1] == ("Charge", "£415 a quarter [1]", "Not found")
     assert result.explanation.endswith("- Not found: charge of Zephyr")
 
 

@@ -80,7 +80,7 @@ def test_a_sum_over_a_long_sheet_cites_rows_and_says_what_was_computed(ask, libr
     overdue = [amount for _, amount, status in rows if status == "overdue"]
     says = Says(
         f"The overdue invoices come to {sum(overdue)}.",
-        understand="figure",
+        kind="figure",
         table="invoices: sum Amount where Status = overdue",
     )
     result = ask(
@@ -93,7 +93,7 @@ def test_a_sum_over_a_long_sheet_cites_rows_and_says_what_was_computed(ask, libr
 
 def test_a_query_that_matches_no_row_is_no_answer(ask):
     query = "farm bills: sum Amount where Client = Kerr Stables and State = disputed"
-    says = Says("The disputed bills of Kerr Stables come to 0.", understand="figure", table=query)
+    says = Says("The disputed bills of Kerr Stables come to 0.", kind="figure", table=query)
     run = ask("What do the disputed farm bills of Kerr Stables come to?", says)
     assert actions_of(run) == ["Search", "Table", "NotFound"]
     assert (run.result.outcome, run.result.answer, run.result.checked) == ("not_found", None, False)
@@ -102,6 +102,6 @@ def test_a_query_that_matches_no_row_is_no_answer(ask):
 
 def test_a_total_that_differs_from_the_querys_is_not_shown(ask):
     query = "farm bills: sum Amount where State = disputed"
-    says = Says("The disputed bills come to 2450.", understand="figure", table=query)
+    says = Says("The disputed bills come to 2450.", kind="figure", table=query)
     run = ask("What do the disputed farm bills come to?", says)
     assert "2405" in run.steps[1].observation and run.result.outcome == "not_found"

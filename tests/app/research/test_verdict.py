@@ -52,7 +52,7 @@ def ask_greaves(ask):
 def test_a_calculated_figure_carries_no_other_claim(ask_greaves):
     reply = "The council refunds £4980 a year and the contract is void."
     run = ask_greaves(
-        "What is the charge in a year?", Says(reply, understand="figure", calculate="the figure: 415 * 12")
+        "What is the charge in a year?", Says(reply, kind="figure", calculate="the figure: 415 * 12")
     )
     assert "Calculate" in actions_of(run) and run.result.outcome == "not_found"
 
@@ -60,7 +60,7 @@ def test_a_calculated_figure_carries_no_other_claim(ask_greaves):
 def test_a_yes_is_not_checked_above_a_figure_that_says_no(ask_greaves):
     says = Says(
         "The charge is £1660 a year.",
-        understand="yesno",
+        kind="yesno",
         calculate="the figure: 415 * 4",
         claim_of="The charge is under £1,000 a year.",
     )
@@ -69,11 +69,11 @@ def test_a_yes_is_not_checked_above_a_figure_that_says_no(ask_greaves):
 
 
 def test_code_looks_for_no_sum_that_fits_a_guess(ask_of):
-    assert ask_of("Ida", "How old is Ida?", Says("Ida is 43 years old.", understand="figure")).answer is None
+    assert ask_of("Ida", "How old is Ida?", Says("Ida is 43 years old.", kind="figure")).answer is None
 
 
 def test_a_sum_that_the_model_makes_to_fit_its_guess_is_no_age(ask_of):
-    says = Says("Ida is 43 years old.", understand="figure", calculate="the figure: 3 + 40", short="43 years")
+    says = Says("Ida is 43 years old.", kind="figure", calculate="the figure: 3 + 40", short="43 years")
     assert not ask_of("Ida", "How old is Ida?", says).checked
 
 
@@ -99,7 +99,7 @@ def test_a_changed_sign_bound_column_or_negation_is_not_shown(ask_of, title, que
 
 def test_a_yes_over_a_quote_that_says_no_is_not_given(ask_of):
     def says(reply):
-        return Says(reply, understand="yesno", claim_of="Dogs are allowed in the park.", side=YES)
+        return Says(reply, kind="yesno", claim_of="Dogs are allowed in the park.", side=YES)
 
     question, reply = "Are dogs allowed in the park?", "Dogs are not allowed in the park."
     assert ask_of("Park", question, says(reply)).answer is None
@@ -111,7 +111,7 @@ def test_a_yes_over_a_quote_that_says_no_is_not_given(ask_of):
 @pytest.mark.slow
 def test_a_reply_in_another_language_is_checked_by_the_multilingual_checker(ask_of, both_checkers):
     def answer(reply, side):
-        says = Says(reply, understand="yesno", claim_of="Dogs are allowed in the park.", side=side)
+        says = Says(reply, kind="yesno", claim_of="Dogs are allowed in the park.", side=side)
         translation = ("", "Translate", "Are dogs allowed in the park?")
         return ask_of("Park", "Sind Hunde in dem Park erlaubt?", says, translation, entailment=both_checkers)
 
@@ -137,7 +137,7 @@ def test_nothing_is_left_of_a_rejected_reply_once_the_model_gives_up(ask_greaves
 
 def test_a_sentence_that_takes_back_the_first_is_kept(ask_of):
     reply = "Subletting is allowed. The consent form does not exist yet, so subletting must wait."
-    result = ask_of("Subletting", "What is the rule on subletting?", Says(reply, understand="explanation"))
+    result = ask_of("Subletting", "What is the rule on subletting?", Says(reply, kind="explanation"))
     assert without_marks(result.explanation) == reply and result.checked
 
 
@@ -168,7 +168,7 @@ def test_the_label_holds_for_any_mix_of_true_and_changed_statements(ask_greaves)
         said = [*chance.sample(list(CHANGES), chance.randint(1, 2)), unseen.pop()]
         chance.shuffle(said)
         reply = chance.choice([" ".join(said), "\n".join(f"- {one}" for one in said)])
-        result = ask_greaves("What are the charges?", Says(reply, understand="list")).result
+        result = ask_greaves("What are the charges?", Says(reply, kind="list")).result
         assert result.checked and [one.text for one in result.statements] == said
         shown = [one for one in result.statements if one.text in result.explanation]
         assert [one.text for one in shown] == [one for one in said if one in CHANGES]
