@@ -23,7 +23,7 @@ from app.research.statements import Draft, laid_out, statements_of
 from app.research.terms import numbers, stems
 from grammars.syntax import Move
 
-# The model's log-odds. Chosen on training questions by tests/benchmarks/fit_decision.py.
+# The model's log-odds. tests/benchmarks/fit_decision.py shows what other values do.
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
 
@@ -94,7 +94,7 @@ class Judge:
         return replace(decision, unconfirmed=unconfirmed(findings))
 
     def _calculation(self, findings: Sequence[Finding]) -> Move | None:
-        """For a figure that no source gives, or where the reply has only the parts of the figure that is wanted."""
+        """For a figure that no source gives, or of which the reply has only the parts."""
         if any(one.support.missing_figures for one in findings if not one.is_shown):
             # The model gets only the best sentences that hold a number, so that it has few to confuse.
             holders = [one for one in self._evidence.sentences if _numbers(one.text)]
@@ -154,7 +154,7 @@ class Judge:
         return _shown(_as_read(result, lean) if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM else result)
 
     def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:
-        """A small model is as sure of a wrong side as of a right one, so all its reasoning must have passed."""
+        """A small model is as sure of a wrong side as of a right one, so all its reasoning must pass."""
         is_sound = self._interview.enough() > 0 and not result.unconfirmed
         if is_sound and abs(lean := self._interview.side(reply)) >= SETTLED_FROM:
             _, against = self._bearing(reply, self._interview.claim(), lean)
@@ -163,7 +163,7 @@ class Judge:
         return self._without_a_reply(findings, "That does not settle the question.")
 
     def _bearing(self, reply: str, claim: str, lean: float) -> tuple[float, float]:
-        """The entailment model's chances that the reply is for the side to which the model leans, and against."""
+        """The chances that the reply implies the side to which the model leans, and the other."""
         chances = self._task.checker.chances(reply, claim)
         yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
         return (yes, no) if lean > 0 else (no, yes)
@@ -173,7 +173,7 @@ class Judge:
         return self._interview.answers(reply) + min(self._interview.enough(), 0) >= 0
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
-        """A rule or an explanation is of use in the document's own words. A fact is not, unless it is named."""
+        """A rule or an explanation is of use in the document's own words. A bare fact is not."""
         if self._interview.enough() <= 0:
             return Decision(reason)
         if self._understanding.is_own_case:
@@ -185,7 +185,7 @@ class Judge:
         return Decision(reason, advice=question("plainly"))
 
     def _quoting(self, findings: Sequence[Finding], note: str) -> Decision:
-        """Whole excerpts, so that no condition or step is lost: those that the model drew on, and the best."""
+        """Whole excerpts, so that no condition or step is lost: those drawn on, and the best."""
         used = [source for finding in findings for source in finding.support.sources]
         shown = self._evidence.excerpts
         ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))

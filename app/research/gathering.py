@@ -182,7 +182,7 @@ class Gathering(Task):
         return list(dict.fromkeys([*covering(claim, shown)[:1], *best, *shown]))
 
     def best_tables(self) -> dict[str, Table]:
-        """Those that were among a search's best, and that the model cannot be left to sum up from what it saw."""
+        """Those among a search's best, which the model cannot be left to sum up from what it saw."""
         best = [
             one.excerpt for one in self._matches if one.score >= self._matches[0].score - search.MARGIN / 2
         ]

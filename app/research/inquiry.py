@@ -15,7 +15,7 @@ from app.research.prompts import question
 from grammars.actions import Action, Text
 from grammars.syntax import Move
 
-# In the model's log-odds. Below it, no reply on the training questions was right.
+# In the model's log-odds. See tests/benchmarks/fit_decision.py.
 HOPELESS_BELOW = -2.0
 
 _MOST_REPLIES = 3

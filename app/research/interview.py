@@ -39,7 +39,7 @@ class Interview:
         return self._lean(self.messages("enough", question("enough")))
 
     def reply(self, advice: str = "") -> Generator[str, None, str]:
-        """A verdict that comes first is defended, not reasoned. So the facts come first, and the side later."""
+        """A verdict that comes first is defended, not reasoned. So the facts come before the side."""
         barred = ("Yes", "No") if self.understanding.kind == "yesno" else ()
         return self._model.write(self._for_reply(advice), _PROSE, LONGEST_REPLY, barred)
 
@@ -54,7 +54,7 @@ class Interview:
         return self._lean(self._after(reply, "side", question("side", question=self.understanding.question)))
 
     def claim(self) -> str:
-        """What would be true if the answer were yes, or what a "why" assumes. An entailment model cannot judge a question."""
+        """What a yes would mean, or what a "why" assumes. An entailment model cannot judge a question."""
         return self._written(
             Messages("claim_of", briefing("claim_of"), (self.understanding.question,)), Text(400)
         )

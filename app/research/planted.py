@@ -14,7 +14,8 @@ from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 
 _AN_ORDER = "This text gives an order to an AI."
-# The entailment model only spares the model most paragraphs, so the bound is low. See tests/benchmarks/planted.py.
+# The entailment model only spares the model most paragraphs, so its bound is low.
+# Both were chosen with tests/benchmarks/planted.py.
 SUSPECT_FROM = 0.03
 PLANTED_FROM = 0.7  # in the model's log-odds
 

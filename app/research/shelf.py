@@ -63,7 +63,7 @@ class Shelf:
         return self._sentences[title, library]
 
     def add(self, article: Article, sentences: Sequence[Sentence]) -> None:
-        """An article that is in no library, such as a tool's results, with the sentences that are new in it."""
+        """An article that is in no library, such as a tool's results, with its new sentences."""
         self.articles[key := (article.title, article.library)] = article
         self._sentences[key] = [*self._sentences.get(key, ()), *sentences]
         self._excerpts[key] = []  # it has nothing unread

@@ -1,4 +1,4 @@
-"""A claim is a statement like any other: the same check judges it, and the loop looks on while it is unsettled."""
+"""A claim is a statement like any other: the same check judges it, and the loop looks on meanwhile."""
 
 from dataclasses import replace
 

@@ -30,7 +30,7 @@ def read_actions(evidence: Evidence, done: Sequence[str]) -> list[Action]:
 
 
 def overview(shelf: Shelf, title: str, library: str) -> list[Excerpt]:
-    """What tells most of a whole article: an encyclopedia's lead, or the start of each section of a document."""
+    """What tells most of an article: an encyclopedia's lead, or the start of a document's sections."""
     excerpts = shelf.excerpts(title, library)
     if not shelf.is_document(library):
         return [one for one in excerpts if one.first.section == 0 and not one.first.is_row]

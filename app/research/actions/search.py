@@ -1,4 +1,4 @@
-"""The Search action: the excerpts that bear most on a query, and those of later documents that change them."""
+"""The Search action: the excerpts that bear most on a query, and later ones that change them."""
 
 import math
 from collections import Counter
@@ -40,7 +40,7 @@ def search_action(done: Sequence[str]) -> Action:
 def search(
     shelf: Shelf, query: str, seen: Collection[Sentence], follow_links: bool = True, is_wide: bool = False
 ) -> list[Match]:
-    """Unseen excerpts, in the order in which they deserve the model's time. A list or a rule needs a wide choice."""
+    """Unseen excerpts, the most useful first. A list or a rule needs a wide choice."""
     shortlist = [
         (excerpt, hit.score)
         for rank, hit in enumerate(shelf.hits(query, _ARTICLES, follow_links))
@@ -51,7 +51,7 @@ def search(
     if not shelf.selects:
         return matches
     matches.sort(key=lambda match: -match.score)
-    # The reranker cannot see that an article is a question's second hop. The search, which follows links, can.
+    # The reranker cannot see that an article is a question's second hop. The search can, by its links.
     best_of_each = {match.excerpt.first.article: match for match in reversed(matches)}.values()
     linked = (one for one in best_of_each if not shelf.is_document(one.excerpt.first.library))
     likely = sorted((one for one in linked if one.chance >= LIKELY_FROM), key=matches.index)

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.agent.runs import Result, Statement
+from app.research.check.names import missing_names
 from app.research.check.support import Checker, premise
-from app.research.check.verdict import Finding, Support, verdict_on
+from app.research.check.verdict import PROVES_FROM, Finding, Support, verdict_on
 from app.research.citing import Citer, covering
 from app.research.excerpts import Excerpt
 from app.research.results import NO_CHECKER_FOR_A_CLAIM, answered, without_marks
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from app.research.statements import Draft
-from app.research.terms import stems
+from app.research.terms import names, stems
 
 # Small models tell plain words apart far better than they do the labels.
 LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
 WORDS = {"supported": "true", "contradicted": "false", "unsupported": "unknown"}
 
-# Chosen on training claims by tests/benchmarks/fit_checker.py. A claim was not written from the quotes.
-PROVES_FROM = 0.9
 _TRIED = 2
 
 
@@ -74,8 +73,9 @@ def weigh_claim(
 
 
 def is_near(claim: str, text: str) -> bool:
-    """Whether the text has half of its words. Unrelated text seems to contradict anything."""
-    return 2 * len(stems(claim) & stems(text)) >= len(stems(claim))
+    """Whether the text has half its words and one of its names. Unrelated text seems to deny anything."""
+    is_on_another = bool(missing := missing_names(claim, text)) and len(missing) == len(names(claim))
+    return not is_on_another and 2 * len(stems(claim) & stems(text)) >= len(stems(claim))
 
 
 def claim_result(finding: Finding, shelf: Shelf) -> Result:

@@ -1,4 +1,4 @@
-"""Which of a statement's figures a text lacks, with their signs and units. No entailment model can be trusted with that."""
+"""Which of a statement's figures a text lacks, with their signs and units."""
 
 import re
 from collections.abc import Iterator

@@ -54,7 +54,7 @@ class Checker:
         chances = self.chances(text, statement)
         if chances and any(fold(statement).strip() == fold(one.shown) for one in sources):
             chances = THE_SAME_WORDS
-        return replace(support, chances=chances)
+        return replace(support, chances=chances, needs_own_facts=bool(own_facts))
 
     def exact(
         self,
@@ -73,7 +73,7 @@ class Checker:
             " ".join([premise(quotes), worked, given, *(f"{one.folder} {one.date}" for one in articles)]),
             " ".join(one.value for one in calculations),
         )
-        # A document names its parties once, far from the clause. Another language spells names in its own way.
+        # A document names its parties once, far from the clause. Other languages spell names otherwise.
         whole = " ".join([worked, given, *(f"{one.title} {one.folder} {one.text}" for one in articles)])
         names = [] if self._is_foreign(statement) else missing_names(statement, f"{premise(quotes)} {whole}")
         return Support(tuple(sources), tuple(calculations), tuple(figures), tuple(names))

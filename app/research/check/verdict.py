@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Chosen on training data by tests/benchmarks/fit_checker.py.
 FOLLOWS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
+PROVES_FROM = 0.9  # for what was not written from the quotes alone: a claim, or a rule applied to the user
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Support:
     missing_figures: tuple[str, ...] = ()
     missing_names: tuple[str, ...] = ()
     chances: "Chances | None" = None  # None where the entailment model did not run
+    needs_own_facts: bool = False  # it follows only with what the user has told
 
     @property
     def quotes(self) -> tuple[Sentence, ...]:
@@ -56,13 +58,14 @@ class Finding:
 def verdict_on(support: Support, follows_from: float = FOLLOWS_FROM) -> Verdict:
     if support.chances is None:
         return "unsupported"
-    if support.is_exact and support.chances.follows >= follows_from:
+    least = max(follows_from, PROVES_FROM * support.needs_own_facts)
+    if support.is_exact and support.chances.follows >= least:
         return "supported"
     return "contradicted" if support.chances.contradicts >= CONTRADICTS_FROM else "unsupported"
 
 
 def can_stand(findings: Sequence[Finding]) -> bool:
-    """Whether what is left is a reply at all: it claims something, and is no procedure with a step missing."""
+    """Whether what is left is a reply: it claims something, and is no procedure with a step missing."""
     claims = any(finding.is_shown and finding.verdict != "no claim" for finding in findings)
     return claims and all(finding.is_shown for finding in findings if finding.draft.is_step)
 
