@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.errors import FootnoteError
 from app.libraries.manage import ImportSummary, build_index, folder_of, reporter, shelf
+from app.system.home import kept_calls_path
 from app.system.progress import Report, ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Skipped, open_source
@@ -120,6 +121,7 @@ def forget_documents(name: str, paths: Sequence[Path] = ()) -> int:
                 part_ids.update(found)
             forget_parts(store, sorted(part_ids))
         build_index(folder, ignore)
+    kept_calls_path().unlink(missing_ok=True)
     return len(part_ids)
 
 

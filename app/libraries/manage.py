@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from app.errors import NO_ROOM, FootnoteError
 from app.libraries.estimates import estimate_index
 from app.model_setup.small_models import search_models
-from app.system.home import home
+from app.system.home import home, kept_calls_path
 from app.system.progress import Progress, Report, ignore
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, SearchModels
 from knowledge_base.storage import inventory, memory, transfer
@@ -146,6 +146,7 @@ def remove_library(name: str) -> None:
         raise FootnoteError("The sample is built in. It steps aside as soon as you add a library.")
     with shelf().lock(folder.name):
         shelf().delete(folder.name)
+    kept_calls_path().unlink(missing_ok=True)
 
 
 def discard_unfinished_transfers() -> None:

@@ -135,7 +135,8 @@ class Judge:
             return self._without_a_reply(findings, "That does not answer what was asked.")
         if self._understanding.kind in ("fact", "figure"):
             claims = [one.draft.text for one in findings if one.is_shown and one.verdict != "no claim"]
-            result = replace(result, answer=self._interview.short_answer(claims).rstrip(".") or None)
+            short_answer = self._interview.short_answer(claims, self._task.constrains_answers)
+            result = replace(result, answer=short_answer.rstrip(".") or None)
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
 
     def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str) -> Decision:

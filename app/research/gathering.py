@@ -51,6 +51,7 @@ class Gathering(Task):
         self.reminder = f"Request: {understanding.request}"
         self.max_steps = resources.max_steps
         self.step_limit = request.max_steps or self.max_steps
+        self.constrains_answers = bool(request.options.get("constrain_answers", True))
         self.shelf = Shelf(resources.collection(), request.options, request.documents)
         room = model.context_size - _ROOM_FOR_QUESTIONS - 2 * model.count(understanding.request)
         self.evidence = Evidence(self.shelf, model, room)

@@ -59,8 +59,8 @@ class Interview:
             Messages("claim_of", briefing("claim_of"), (self.understanding.question,)), Text(400)
         )
 
-    def short_answer(self, statements: Sequence[str]) -> str:
-        form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS)
+    def short_answer(self, statements: Sequence[str], is_a_span: bool) -> str:
+        form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS) if is_a_span else Text(100)
         message = f"Question: {self.understanding.question}\nReply: {' '.join(statements)}"
         span = self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
         return span if len(words(span)) < _SHORT_WORDS else ""  # or it was the grammar that ended it
