@@ -224,8 +224,8 @@ class Judge:
                 continue
             text = finding.draft.text
             for later in (one for one in own if one.first.article not in cited):
-                is_near = stems(text) & later.stems - stems(earlier.first.title)
-                if is_near and self._interview.is_outdated(text, later.text):
+                shared = stems(text) & later.stems - stems(earlier.first.title)
+                if shared and self._interview.is_outdated(text, later.text):
                     return later
         return None
 

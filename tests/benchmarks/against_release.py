@@ -24,7 +24,8 @@ for row in map(json.loads, sys.stdin):
     turns = ()
     for text in [*row.get("earlier", ()), row["request"]]:
         wall, cpu = time.perf_counter(), time.process_time()
-        run = researcher.complete(Request(text, model=sys.argv[1], libraries=(row["library"],), earlier=turns))
+        request = Request(text, model=sys.argv[1], libraries=(row["library"],), earlier=turns)
+        run = researcher.complete(request)
         turns += (run.as_turn(),)
     share = (time.process_time() - cpu) / (time.perf_counter() - wall)
     print(json.dumps(round(run.usage.seconds * share, 1)), flush=True)
