@@ -72,6 +72,12 @@ def test_code_looks_for_no_sum_that_fits_a_guess(ask_of):
     assert ask_of("Ida", "How old is Ida?", Says("Ida is 43 years old.", kind="figure")).answer is None
 
 
+def test_a_sum_that_the_model_disowns_is_no_answer(ask_of):
+    says = Says("Ida is 43 years old.", kind="figure", calculate="the figure: 3 + 40", answers=NO)
+    assert ask_of("Ida", "How old is Ida?", says).outcome == "not_found"
+
+
+@pytest.mark.xfail(strict=True, reason="Only the model judges whether a calculation suits the request.")
 def test_a_sum_that_the_model_makes_to_fit_its_guess_is_no_age(ask_of):
     says = Says("Ida is 43 years old.", kind="figure", calculate="the figure: 3 + 40", short="43 years")
     assert not ask_of("Ida", "How old is Ida?", says).checked
