@@ -219,6 +219,9 @@ def _rows_of_words(whole: _Whole, columns: Sequence[Column]) -> tuple[dict[int, 
             sure[row] = what
         elif (row in whole.breaks and row) or is_unlike or (heads_groups and row < last_full):
             unsure[row] = what
+    opening = [column for column in columns if column.texts[0]]
+    if not first.texts[0] and all(column.values and not column.values[0] for column in opening):
+        sure[0] = "the columns' units"
     if all(column.kind == "text" for column in columns) and not whole.draft.is_printed:
         unsure |= {row: "the header of another table" for row in whole.breaks if row and filled[row] > 1}
     return sure, unsure

@@ -20,6 +20,7 @@ SYMBOLS = {"EUR": "€", "GBP": "£", "USD": "$", "JPY": "¥", "INR": "₹"}
 
 _MINUS = "-−–—‐‑‒－"
 _SIGNS = dict.fromkeys(map(ord, f"{_MINUS}+()"), " ")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，％￥", "0123456789.,%¥")
 _PLAIN = re.compile(r"-?(?:[1-9][0-9]{0,24}|0)(?:\.[0-9]{1,2})?")
 _AMOUNT = re.compile(
     r"(\D{0,10}?)([0-9](?:[0-9.,'’ ]{0,38}[0-9])?|(?<![^\W\d])[.,][0-9]{1,20})"
@@ -74,7 +75,7 @@ def without_remark(text: str) -> str:
 def amount_of(text: str) -> Amount | None:
     if _PLAIN.fullmatch(text):
         return Amount(text, "" if "." in text else text, "")
-    if not (found := _AMOUNT.fullmatch(without_remark(text).removeprefix("'"))):
+    if not (found := _AMOUNT.fullmatch(without_remark(text).removeprefix("'").translate(_FULL_WIDTH))):
         return None
     before, digits, exponent, after = found.groups("")
     after = _NO_CENTS.sub("", after)

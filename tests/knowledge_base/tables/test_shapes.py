@@ -96,6 +96,10 @@ def test_subheadings_become_a_column_and_sparse_rows_stay_rows(tmp_path):
     assert shown(table_of(tmp_path, "Name,Phone,Paid\nAl,12,yes\nBo,,\nCy,45,no\nDi,,"), "count") == ["4"]
 
 
+def test_a_row_of_units_is_not_counted(tmp_path):
+    assert shown(table_of(tmp_path, "Day,Item,Cost\n,,$\nMon,Tea,4\nTue,Jam,7"), "count") == ["2"]
+
+
 def test_stacked_tables_keep_their_captions(tmp_path):
     text = "In\nItem,Sum\nGate,82\nTeas,26\n\nOut\n\nItem,Sum\nTent,40\nBand,25"
     tables = article_of(tmp_path, "a.csv", text).tables
