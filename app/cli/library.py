@@ -97,6 +97,16 @@ def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
     _show_added(summary, library, as_json)
 
 
+@library_command.command("refresh")
+@click.argument("name")
+@json_option
+def refresh(name: str, as_json: bool) -> None:
+    """Take in the changes to all the files and folders of a library."""
+    with progress_display() as report:
+        summary = libraries.refresh_library(name, report)
+    _show_added(summary, summary.library, as_json)
+
+
 @library_command.command("index")
 @click.argument("name", required=False)
 @yes_option

@@ -24,6 +24,7 @@ _TITLES = {
     "index_library": "Indexing {}",
     "export_library": "Exporting {}",
     "get_checker": "Downloading the checker",
+    "get_multilingual_checker": "Downloading the checker for other languages",
     "get_search_models": "Downloading the search models",
 }
 _SECONDS_BEFORE_A_FORECAST = 3

@@ -137,10 +137,14 @@ def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> b
     return _fetch_checking(_lacking(checking_models(traits), thorough=False), confirm, report)
 
 
+def fetch_multilingual_checker(confirm: Confirm, report: Report) -> bool:
+    return _fetch_checking(_lacking([MULTILINGUAL_CHECKER], thorough=False), confirm, report)
+
+
 def ensure_multilingual_checker(confirm: Confirm, report: Report) -> bool:
     """Whether it is there now. Without it, a reply in another language says that it is unchecked."""
     try:
-        return _fetch_checking(_lacking([MULTILINGUAL_CHECKER], thorough=False), confirm, report)
+        return fetch_multilingual_checker(confirm, report)
     except FootnoteError:
         return False
 

@@ -12,7 +12,7 @@ from app.agent.run_json import run_from_json, run_to_json
 from app.cli import footnote
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = {
     "app.researcher": "Researcher",
     "app.agent.runs": "Request Result Run Step",

@@ -14,7 +14,7 @@ from app.errors import FootnoteError
 from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiwix
 from app.model_setup import language_models
 from app.model_setup.language_models import ModelInfo
-from app.model_setup.small_models import fetch_checking_models
+from app.model_setup.small_models import fetch_checking_models, fetch_multilingual_checker
 from app.system.downloads import require_online
 from app.system.home import home
 from app.system.progress import Confirm, Progress, Report, counted, ignore
@@ -38,6 +38,7 @@ class Installed:
     search_offers: tuple[tuple[str, str], ...] = ()
     free_bytes: int = field(default=0, compare=False)
     checker_offer: str = ""  # the question that offers the checker, where a model lacks it
+    multilingual_offer: str = ""  # the same, for the checker of other languages
 
     @property
     def default_model(self) -> str:
@@ -64,7 +65,13 @@ def list_installed() -> Installed:
     offers = tuple((language, _offer(language)) for names, language in missing.items() if names)
     models = tuple(language_models.list_models())
     return Installed(
-        load_settings(), tuple(listed), models, offers, shutil.disk_usage(home()).free, _checker_offer()
+        load_settings(),
+        tuple(listed),
+        models,
+        offers,
+        shutil.disk_usage(home()).free,
+        _checker_offer(),
+        _question(lambda confirm: fetch_multilingual_checker(confirm, ignore)),
     )
 
 
@@ -206,6 +213,12 @@ def _get_search_models(order: Order, report: Report) -> str:
     return "The search models are ready."
 
 
+def _get_multilingual_checker(order: Order, report: Report) -> str:
+    if not fetch_multilingual_checker(lambda question: True, report):
+        require_online()
+    return "Replies in other languages are now checked."
+
+
 def _get_checker(order: Order, report: Report) -> str:
     if not fetch_checking_models(lambda question: True, report, language_models.default_traits()):
         require_online()
@@ -235,5 +248,6 @@ _JOBS: dict[str, Callable[[Order, Report], str]] = {
     "index_library": _index_library,
     "export_library": _export_library,
     "get_checker": _get_checker,
+    "get_multilingual_checker": _get_multilingual_checker,
     "get_search_models": _get_search_models,
 }

@@ -205,6 +205,12 @@ class CardsPage(Column):
             download = self.download_button(order, "the checker")
             self.add(self.card("check", "Checked answers", question, download, order=order))
 
+    def add_multilingual_offer(self) -> None:
+        if question := self.services.installed.multilingual_offer:
+            order = Order("get_multilingual_checker", "multilingual-checker")
+            download = self.download_button(order, "the checker for other languages")
+            self.add(self.card("check", "Other languages", question, download, order=order))
+
     def confirm_removal(self, name: str, text: str, remove: Callable[[str], None]) -> None:
         text += " The run under way stops, and can be continued." * self.services.agent.is_busy
         dialogs.confirm(self, f"Remove {name}?", text, "Remove", partial(self.services.remove, remove, name))

@@ -28,6 +28,7 @@ class ModelsPage(FoundModelsPage):
             used = sum(model.size for model in installed if not model.in_place)
             self.add_section(f"Installed · {format_size(used)} in the data folder" if used else "Installed")
             self.add(*map(self._installed, installed))
+            self.add_multilingual_offer()
         if self.found:
             self.add_section("Already on this machine")
             self.add(*(self.found_offer(model, "Add") for model in self.found))

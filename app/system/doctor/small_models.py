@@ -1,6 +1,7 @@
 """The doctor's checks of the search models, the checker and the reader."""
 
 from collections.abc import Callable
+from functools import partial
 
 from app.errors import FootnoteError
 from app.model_setup import language_models
@@ -14,6 +15,7 @@ from knowledge_base.neural.search_models import (
     CHECKER,
     CHECKING_MODELS,
     ENGLISH_EMBEDDER,
+    MULTILINGUAL_CHECKER,
     MULTILINGUAL_EMBEDDER,
     READER,
     RERANKER,
@@ -62,7 +64,12 @@ def _installed(title: str, name: str) -> list[Check]:
 
 def _tried(title: str, name: str) -> list[Check]:
     """Not every model has checksums, so it must also do an easy task."""
-    trials: dict[str, Callable[[], bool]] = {CHECKER: _judges, READER: _reads, RERANKER: _ranks}
+    trials: dict[str, Callable[[], bool]] = {
+        CHECKER: _judges,
+        MULTILINGUAL_CHECKER: partial(_judges, True),
+        READER: _reads,
+        RERANKER: _ranks,
+    }
     try:
         if trials[name]() if name in trials else _embeds(name):
             return [Check(title, "ok", "Works")]
@@ -77,8 +84,8 @@ def _tried(title: str, name: str) -> list[Check]:
     return [Check(title, "problem", f"{folder} is damaged.", remedy)]
 
 
-def _judges() -> bool:
-    if not (checker := search_models().entailment()):
+def _judges(is_multilingual: bool = False) -> bool:
+    if not (checker := search_models().entailment(is_multilingual)):
         return False
     true, false = (
         checker.judge(_TEXTS[0], f"The ships leave at {hour}.").follows for hour in ("noon", "dusk")
