@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from app import libraries
 from app.cli import footnote
 from app.system.settings import change_settings
+from tests.app.cli.scripted import invoke
 
 FETE = "Income\nItem,Amount\nGate,£820\nTeas,£265\n,£1085\n\nSpending\nItem,Amount\nTent,£400\nBand,tbc"
 
