@@ -8,11 +8,12 @@ from app.agent.messages import Messages, Model
 from app.agent.registry import Resources
 from app.agent.runs import Citation, Request, Step
 from app.agent.task import Attempt, Observation, Offer, Situation
+from app.research.evidence import inert
 from app.research.excerpts import Excerpt
 from app.research.inquiry import Inquiry
 from app.research.prompts import question
 from app.research.terms import stems
-from app.research.tool_results import CUT, inert, shelve, shelve_result, texts_of
+from app.research.tool_results import CUT, shelve, shelve_result, texts_of
 from app.research.understanding import Understanding
 from app.tools.schemas import signature
 from app.tools.tool import LIBRARY_PREFIX, LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
@@ -45,6 +46,7 @@ class Calling(Inquiry):
         self._seen: set[tuple[str, str]] = set()  # the calls of this attempt
         tools = () if attempt.style == "retrieve" else self._toolbox.tools.values()
         self._usable = {tool.name: tool for tool in _nearest(tools, understanding.request)}
+        self.evidence.room -= model.count(self._listed())
 
     def start_from(self, citations: Sequence[Citation]) -> None:
         for one in citations:

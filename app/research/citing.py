@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from app.research.check.figures import figures_for, missing_figures
 from app.research.check.support import THE_SAME_WORDS, Checker, premise
-from app.research.check.verdict import CONTRADICTS_FROM, FOLLOWS_FROM, Finding, Support, verdict_on
+from app.research.check.verdict import FOLLOWS_FROM, PROVES_FROM, Finding, Support, verdict_on
 from app.research.evidence import Calculation
 from app.research.excerpts import Excerpt
 from app.research.sentences import Sentence
@@ -76,21 +76,24 @@ class Citer:
             alone = self.support(draft.text)
             together = self.checker.chances(premise(alone.quotes), whole)
             if together and together.contradicts < FOLLOWS_FROM:
-                return Finding(replace(draft, lead_in=""), verdict_on(alone), alone)
+                return Finding(draft, verdict_on(alone), alone, is_alone=True)
         if verdict_on(support) != "contradicted" and self._only_repeats_the_user(draft.text):
             return Finding(draft, "no claim")
         return Finding(draft, verdict_on(support), support)
 
     def _on_lead_in(self, draft: Draft, others: Sequence[Finding]) -> Finding:
-        """It stays only where an item has passed together with it."""
-        passed = any(one.is_shown and one.draft.lead_in == draft.text for one in others)
-        return Finding(draft, "no claim" if passed else "unsupported")
+        """It stays only where an item has passed together with it, and none is shown that passed only alone."""
+        items = [one for one in others if one.draft.lead_in == draft.text and one.is_shown]
+        has_passed = any(one.verdict != "no claim" for one in items) and not any(
+            one.is_alone for one in items
+        )
+        return Finding(draft, "no claim" if has_passed else "unsupported")
 
     def _only_repeats_the_user(self, statement: str) -> bool:
         if not self.own_facts or missing_figures(statement, self.own_facts):
             return False
         chances = self.checker.chances(self.own_facts, statement)
-        return bool(chances and chances.follows >= CONTRADICTS_FROM)
+        return bool(chances and chances.follows >= PROVES_FROM)
 
     def _groups(self, statement: str) -> Iterator[tuple[Sentence, ...]]:
         """The sentences that hold its words, then those with what stands around them, then the best found."""

@@ -10,10 +10,10 @@ from app.research.check.claims import is_near, weigh_claim
 from app.research.check.figures import missing_figures, numbers_in_words
 from app.research.check.names import missing_names
 from app.research.check.support import premise
-from app.research.check.verdict import FOLLOWS_FROM, Finding, can_stand
+from app.research.check.verdict import CONTRADICTS_FROM, FOLLOWS_FROM, Finding, Support, can_stand
 from app.research.citing import Citer
 from app.research.excerpts import Excerpt
-from app.research.gathering import Gathering
+from app.research.gathering import NO_ROOM, Gathering
 from app.research.interview import NOT_FOUND
 from app.research.planted import planted_among
 from app.research.prompts import question
@@ -33,9 +33,7 @@ _THE_RULE = "The documents do not plainly settle your case, so this is the rule 
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
 _MISTAKEN = "The documents say otherwise than the request assumes."
 _OWN_READING = "The statements were checked against their quotes. The yes or no is the model's own reading."
-_NO_ROOM = (
-    "Some passages were left unread, since the model's context was full. Raise that setting to read more."
-)
+_CUT = "The reply reached its limit of length, so there may be more."
 
 
 @dataclass(frozen=True)
@@ -68,11 +66,11 @@ class Judge:
 
     def on_a_correction(self, reply: str, denial: Finding) -> Decision:
         """It answers the request if it rests on the sentence that denies the assumption."""
-        findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
+        findings = self._findings(reply)
         quotes = {quote for finding in findings if finding.is_shown for quote in finding.support.quotes}
         if planted := self._planted([*denial.support.quotes, *quotes]):
             return self._withholding(planted)
-        if quotes.isdisjoint(denial.support.quotes):
+        if quotes.isdisjoint(denial.support.quotes) or not can_stand(findings) or self._overlooked(findings):
             return Decision("That corrects nothing.", unconfirmed=unconfirmed(findings))
         result = answered(self._task.shelf, None, findings)
         return _shown(replace(result, notes=(_MISTAKEN, *result.notes)))
@@ -80,18 +78,38 @@ class Judge:
     def decide(self, reply: str, may_calculate: bool) -> Decision:
         if reply.startswith(NOT_FOUND):
             return Decision("The model found no answer.")
-        findings = self._citer().findings(statements_of(reply, self._interview.is_cut(reply)))
+        findings = self._findings(reply)
         sources = [source for finding in findings for source in finding.support.sources]
+        # A query reads a row's cells as values, and never as orders.
+        sources += [source for one in self._evidence.calculations if not one.query for source in one.inputs]
         if planted := self._planted(sources):
             return self._withholding(planted)
         if may_calculate and (calculation := self._calculation(findings)):
             return Decision("That figure must be calculated.", calculation=calculation)
         decision = self._on_what_is_left(findings, reply)
-        if decision.result and self._evidence.is_full:
-            return replace(
-                decision, result=replace(decision.result, notes=(*decision.result.notes, _NO_ROOM))
-            )
+        if result := decision.result:
+            caveats = [NO_ROOM] * self._evidence.is_full + [_CUT] * self._interview.is_cut(reply)
+            return replace(decision, result=replace(result, notes=(*result.notes, *caveats)))
         return replace(decision, unconfirmed=unconfirmed(findings))
+
+    def _findings(self, reply: str) -> list[Finding]:
+        drafts = statements_of(reply, is_cut := self._interview.is_cut(reply))
+        findings = self._citer().findings(drafts)
+        if is_cut and drafts and drafts[-1].is_step:  # its last steps are missing
+            findings[-1] = replace(findings[-1], verdict="unsupported", support=Support())
+        return findings
+
+    def _short_answer(self, findings: Sequence[Finding]) -> str | None:
+        """None where the span has left behind a sign, a bound or a "not"."""
+        claims = [one.draft.text for one in findings if one.is_shown and one.verdict != "no claim"]
+        span, said = (
+            self._interview.short_answer(claims, self._task.constrains_answers).rstrip("."),
+            " ".join(claims),
+        )
+        if not span or missing_figures(span, said) or any(f"{bound}{span}" in said for bound in "<>≤≥"):
+            return None
+        chances = self._task.checker.chances(said, f"{self._understanding.question} {span}.")
+        return None if chances and chances.contradicts >= CONTRADICTS_FROM else span
 
     def _calculation(self, findings: Sequence[Finding]) -> Move | None:
         """For a figure that no source gives, or of which the reply has only the parts."""
@@ -134,9 +152,7 @@ class Judge:
         if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not answer what was asked.")
         if self._understanding.kind in ("fact", "figure"):
-            claims = [one.draft.text for one in findings if one.is_shown and one.verdict != "no claim"]
-            short_answer = self._interview.short_answer(claims, self._task.constrains_answers)
-            result = replace(result, answer=short_answer.rstrip(".") or None)
+            result = replace(result, answer=self._short_answer(findings))
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
 
     def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str) -> Decision:
@@ -175,7 +191,7 @@ class Judge:
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A bare fact is not."""
-        if self._interview.enough() <= 0:
+        if self._interview.enough() <= 0 or not self._evidence.excerpts:
             return Decision(reason)
         if self._understanding.is_own_case:
             return self._quoting(findings, _THE_RULE)
@@ -218,12 +234,12 @@ class Judge:
     def _overlooked(self, findings: Sequence[Finding]) -> Excerpt | None:
         """A later document's word that outdates a statement, where the reply cites only the earlier one."""
         shown = [finding for finding in findings if finding.is_shown]
-        cited = {source.article for finding in shown for source in finding.support.quotes}
+        cited = {source for finding in shown for source in finding.support.quotes}
         for finding, (earlier, own) in product(shown, self._evidence.later.items()):
             if set(finding.support.quotes).isdisjoint(earlier.sentences):
                 continue
             text = finding.draft.text
-            for later in (one for one in own if one.first.article not in cited):
+            for later in (one for one in own if cited.isdisjoint(one.sentences)):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
                 if shared and self._interview.is_outdated(text, later.text):
                     return later

@@ -11,8 +11,9 @@ from app.research.excerpts import Excerpt
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from grammars.actions import one_line
+from knowledge_base.text import storable
 
-_BRACKETS = str.maketrans("[]", "()")  # so that no text can pass for a citation or an action
+_BRACKETS = str.maketrans("[]", "()")
 _LONGEST_LABEL = 160
 
 
@@ -38,7 +39,7 @@ class Evidence:
         self.shelf = shelf
         self.later: dict[Excerpt, list[Excerpt]] = {}  # what later documents say on the same matter
         self.is_full = False  # something was left out for want of room in the context
-        self._model, self._room = model, room
+        self._model, self.room = model, room
         self._steps: list[list[Excerpt] | Calculation] = []
 
     @property
@@ -79,7 +80,7 @@ class Evidence:
     def show(self, excerpts: Sequence[Excerpt]) -> str:
         """Add them, the best first, and give the text that the model gets of them."""
         kept, shown = self._unplanted(excerpts), set(self.sentences)
-        while kept and self._model.count(f"{self.text}\n\n{self._written(kept, shown)}") > self._room:
+        while kept and self._model.count(f"{self.text}\n\n{self._written(kept, shown)}") > self.room:
             self.is_full = True
             kept.pop()
         self._steps.append(kept)
@@ -91,7 +92,8 @@ class Evidence:
 
     def withhold(self, planted: set[Sentence]) -> None:
         self.shelf.planted |= planted
-        self._steps = [self._unplanted(step) if isinstance(step, list) else step for step in self._steps]
+        sound = (step for step in self._steps if isinstance(step, list) or planted.isdisjoint(step.inputs))
+        self._steps = [self._unplanted(step) if isinstance(step, list) else step for step in sound]
 
     def label(self, sentence: Sentence) -> str:
         """The document's title, with its folder and its date."""
@@ -126,4 +128,5 @@ class Evidence:
 
 
 def inert(text: str) -> str:
-    return one_line(text).translate(_BRACKETS)
+    """One line, of which no part can pass for a citation or an action."""
+    return one_line(storable(text)).translate(_BRACKETS)

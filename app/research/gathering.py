@@ -32,6 +32,9 @@ _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 460, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
 _TRACED = 2  # of the best excerpts, to what later documents say
+NO_ROOM = (
+    "Some passages were left unread, since the model's context was full. Raise that setting to read more."
+)
 _THOUGHT = r"Known: [^:\x00-\x1f]{4,160} Missing: [^:\x00-\x1f]{4,90}"
 
 
@@ -168,7 +171,9 @@ class Gathering(Task):
         likely = (one.excerpt.first for one in self._matches if one.chance >= search.LIKELY_FROM)
         silent = next((one.title for one in likely if self.shelf.is_document(one.library)), "")
         result = not_found(self.shelf, closest, [*self._earlier_searches, *self.arguments("Search")], silent)
-        return replace(result, notes=(*result.notes, *filter(None, [self.refusal])))
+        return replace(
+            result, notes=(*result.notes, *filter(None, [self.refusal, NO_ROOM * self.evidence.is_full]))
+        )
 
     def arguments(self, action: str) -> tuple[str, ...]:
         return tuple(move.argument for move in self.taken if move.action == action)

@@ -28,7 +28,7 @@ class Inquiry(Gathering):
     _decision = Decision("")  # on the latest reply
     _judged_on: str | None = None  # the evidence as it then stood
     _was_advised = False  # the latest reply was a second one on the same evidence
-    _denial: Finding | None = None  # of what the request assumes
+    _has_corrected = False  # what the request assumes
     _has_tried_a_table = False
 
     def endings(self) -> list[Action]:
@@ -38,10 +38,9 @@ class Inquiry(Gathering):
         if not situation.last and (move := self.planned_search() or self._computation()):
             return move
         may_look = not situation.last and self.may_look_further()
-        if self._has_something_new() and self._is_hopeful():
+        if self._is_ready_to_reply():
             return (yield from self._reply(self._decision.advice))
-        if self.evidence.text and not self._denial and (denial := Judge(self).denial()):
-            self._denial = denial
+        if self._denial():
             return (yield from self._reply(question("correct")))
         # A second look is for a second hop. Where the first has brought no hope, there is none.
         may_look &= not self.refusal and (not self.own_looks() or self._is_hopeful())
@@ -50,17 +49,23 @@ class Inquiry(Gathering):
     def conclude(self, move: Move) -> Observation:
         if move.action == "NotFound":
             return Observation("Not found.", self.out_of_steps())
+        denial = None if self._is_ready_to_reply() else self._denial()
         self._was_advised = self._judged_on == self.evidence.text
         self._judged_on = self.evidence.text
-        judge = Judge(self)
-        if self._denial and self.shelf.planted.isdisjoint(self._denial.support.quotes):
-            self._decision = judge.on_a_correction(move.argument, self._denial)
+        if denial:
+            self._decision, self._has_corrected = Judge(self).on_a_correction(move.argument, denial), True
         else:
-            self._decision = judge.decide(move.argument, self._may_calculate())
+            self._decision = Judge(self).decide(move.argument, self._may_calculate())
         return Observation(self._decision.reason, self._decision.result)
 
     def out_of_steps(self) -> Result:
         return replace(super().out_of_steps(), unconfirmed=self._decision.unconfirmed)
+
+    def _is_ready_to_reply(self) -> bool:
+        return self._has_something_new() and self._is_hopeful()
+
+    def _denial(self) -> Finding | None:
+        return Judge(self).denial() if self.evidence.text and not self._has_corrected else None
 
     def _has_something_new(self) -> bool:
         """Asked again about the same evidence, a model only repeats itself."""

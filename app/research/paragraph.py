@@ -66,5 +66,5 @@ def _summed_up(claims: Sequence[str], results: Sequence[Result]) -> Result:
             for result in results
             for one in result.statements
         ),
-        checked=bool(citations) and all(result.checked for result in results if result.citations),
+        checked=word != "unknown" and all(one.checked for one in results if one.answer == LABELS[word]),
     )

@@ -54,7 +54,7 @@ def answered(shelf: Shelf, short_answer: str | None, findings: Sequence[Finding]
 
 
 def unconfirmed(findings: Sequence[Finding]) -> tuple[str, ...]:
-    return tuple(one.draft.text for one in findings if not one.is_shown and not one.draft.is_lead_in)
+    return tuple(one.draft.text for one in findings if not one.is_shown)
 
 
 def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str], silent: str = "") -> Result:

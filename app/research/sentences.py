@@ -16,7 +16,8 @@ _ITEM = re.compile(r"[-•*–☐☑☒] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] ")
 _CLAUSE_NUMBER = re.compile(r"(?:\d+|[ivxIVX]+|[a-zA-Z])(?:\.\d+)*\.")
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
-_ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|pronounced|^\W*(?:listen)?\W*$|:\W*$")
+_FIGURE_OR_UNIT = re.compile(r"\d|[%$€£¥°]|^ ?[μµΩ]")
+_ASIDE = re.compile(rf"{_OTHER_SCRIPT.pattern}|pronunciation|^\W*pronounced|^\W*(?:listen)?\W*$|:\W*$")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ def size(sentences: Iterable[Sentence]) -> int:
 
 def _without_asides(brackets: re.Match[str]) -> str:
     kept = [
-        part.strip() for part in brackets[1].split(";") if re.search(r"\d", part) or not _ASIDE.search(part)
+        part.strip()
+        for part in brackets[1].split(";")
+        if _FIGURE_OR_UNIT.search(part) or not _ASIDE.search(part)
     ]
     return f" ({'; '.join(kept)})" if kept else ""
 

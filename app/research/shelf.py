@@ -37,7 +37,6 @@ class Shelf:
         self._withheld = frozenset(options.get("withheld", ()))
         self._follows_links = bool(options.get("follow_links", True))
         self._documents = documents
-        self.confines = bool(documents)
 
     def hits(self, query: str, limit: int, follow_links: bool) -> list[Hit]:
         if self._documents:

@@ -27,10 +27,14 @@ class Draft:
 
 def statements_of(reply: str, is_cut: bool = False) -> list[Draft]:
     """Where the reply `is_cut` by its length limit, the unfinished last sentence is none."""
-    drafts, lead_in = list[Draft](), ""
+    drafts, lead_in, step = list[Draft](), "", 0
     lines = [line for line in reply.splitlines() if line.strip()]
     for number, line in enumerate(lines):
-        marker = found[1] if (found := _MARKER.match(line)) else ""
+        found = _MARKER.match(line)
+        if found and found[1][0].isdigit() and (len(lines) == 1 or int(found[1][:-2]) not in (1, step + 1)):
+            found = None  # a day of the month, as in "15. Mai", and no step
+        marker = found[1] if found else ""
+        step = int(marker[:-2]) if marker[:1].isdigit() else step
         texts = split_sentences(line[found.end() :] if found else line)
         leads_in = (line.rstrip().endswith(":") or marker.startswith("#")) and number + 1 < len(lines)
         lead_in = lead_in if marker or (drafts[-1:] and drafts[-1].is_lead_in) else ""

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from app.research.evidence import inert
 from app.research.sentences import Sentence, sentences_of
 from app.research.shelf import Shelf
 from app.tools.tool import LIBRARY_PREFIX
-from grammars.actions import one_line
 from knowledge_base.articles import Article, Section
-from knowledge_base.text import storable
 
 _TITLE = "Result of "
 _BUDGET = 2400  # bytes
@@ -52,11 +51,6 @@ class _Verbatim(Sentence):
     @cached_property
     def shown(self) -> str:
         return self.text
-
-
-def inert(text: str) -> str:
-    """One line, of which no part can pass for a sentence's number or an action."""
-    return one_line(storable(text)).replace("[", "(").replace("]", ")")
 
 
 def _lines(text: str) -> list[str]:

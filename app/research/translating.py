@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 class Translation(Task):
     max_steps = 1
-    step_budget = 420
 
     def __init__(self, text: str, language: str) -> None:
+        self.step_budget = max(420, len(text))
         self.prompt = load_prompt(PROMPTS, "translation")
         self.goal = f"Into {NAMES[language]}: {text}"
         self._translate = Action("Translate", Text(3 * len(text) + 30))

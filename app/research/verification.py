@@ -22,8 +22,8 @@ class Verification(Gathering):
         finding = self._finding()
         if finding.verdict != "unsupported":
             return Move("", "Finish", WORDS[finding.verdict])
-        may_look = not situation.last and self.may_look_further() and finding.support.chances is not None
-        return self.look_further() if may_look or not self.taken else Move("", "Finish", "unknown")
+        may_look = self.may_look_further() and (finding.support.chances is not None or not self.taken)
+        return self.look_further() if may_look and not situation.last else Move("", "Finish", "unknown")
 
     def conclude(self, move: Move) -> Observation:
         finding = self._finding()

@@ -77,12 +77,14 @@ def calculate(expression: str) -> str:
 def calculation(expression: str, given: str, evidence: Evidence) -> Calculation:
     """With the sentences that hold its operands. Those in the `given` text, the user's own, need none."""
     wanted = [one for one in _operands(expression) if not _holds(given, one)]
-    wanted.sort(key=_CONSTANTS.split().__contains__)
+    if set(_operands(expression)) - set(_CONSTANTS.split()):
+        # Some sentence holds a 12 or a 100 by chance.
+        wanted = [one for one in wanted if one not in _CONSTANTS.split()]
     inputs: list[Sentence] = []
     for operand in wanted:
         held = (one for one in [*inputs, *evidence.sentences] if _holds(one.shown, operand))
         earlier = (one.inputs for one in evidence.calculations if _holds(one.value, operand))
-        if (holder := next(held, None)) and (operand not in _CONSTANTS.split() or not inputs):
+        if holder := next(held, None):
             inputs.append(holder)
         elif (own := next(earlier, None)) is not None:
             inputs += own

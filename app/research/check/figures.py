@@ -17,9 +17,16 @@ _CARDINALS |= {word: 10 * at for at, word in enumerate(_TENS.split(), 2)}
 _SPELT = _CARDINALS | {word: at for at, word in enumerate(_ORDINALS.split(), 1)}
 _IN_WORDS = re.compile(rf"\b(?:({'|'.join(_TENS.split())})[ -])?({'|'.join(_SPELT)})\b")
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "bn": 10**9}
-_SCALES |= {"millionen": 10**6, "millones": 10**6, "millions": 10**6, "milliarden": 10**9}
+_SCALES |= {
+    "millionen": 10**6,
+    "millones": 10**6,
+    "millions": 10**6,
+    "milliarden": 10**9,
+    "万": 10**4,
+    "亿": 10**8,
+}
 _LETTER_SCALES = {"k": 10**3, "m": 10**6}  # which may be units too
-_SCALE = re.compile(rf" ?({'|'.join(_SCALES | _LETTER_SCALES)})\b")
+_SCALE = re.compile(rf" ?({'|'.join(_SCALES | _LETTER_SCALES)})(?![a-z0-9])")
 _HEADING_SCALE = re.compile(r"\b(thousand|million|billion)s\b")
 _NUMBER = re.compile(r"\d{1,3}(?: \d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
 # Each unit's spellings are parted by slashes.
@@ -31,8 +38,8 @@ _UNITS = {name: unit.split("/")[0] for unit in _UNIT_SPELLINGS.split() for name 
 _CURRENCIES = set("$€£¥")
 _UNIT_AFTER = re.compile(r"\)?[ -]?(?:working |business |calendar |degrees |° ?)?(per cent|[^\W\d]+|[%€£$¥])")
 _BEFORE = re.compile(
-    r"(?P<bound>[<>≤≥])?=? ?(?P<sign>(?<![\w%)])[-−]|\bminus )?"
-    r"(?:(?P<unit>[$€£¥]|\busd|\beur|\bgbp) ?(?P<inner>[-−])?)?$"
+    r"(?P<bound>[<>≤≥])?=? ?(?P<sign>(?<![a-z0-9%)])[-−–]|\bminus )?"
+    r"(?:(?P<unit>[$€£¥]|\busd|\beur|\bgbp) ?(?P<inner>[-−–])?)?$"
 )
 _BOUNDS = {"<=": "at most", ">=": "at least", "≤": "at most", "≥": "at least", "<": "under", ">": "over"}
 

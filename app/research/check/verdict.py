@@ -44,6 +44,7 @@ class Finding:
     draft: Draft
     verdict: Verdict
     support: Support = Support()
+    is_alone: bool = False  # an item of a list, judged without its lead-in
 
     @property
     def is_untested(self) -> bool:
