@@ -82,7 +82,7 @@ class Citer:
         return Finding(draft, verdict_on(support), support)
 
     def _on_lead_in(self, draft: Draft, others: Sequence[Finding]) -> Finding:
-        """It stays only where an item has passed together with it, and none is shown that passed only alone."""
+        """It stays only where the items that are shown have passed together with it."""
         items = [one for one in others if one.draft.lead_in == draft.text and one.is_shown]
         has_passed = any(one.verdict != "no claim" for one in items) and not any(
             one.is_alone for one in items

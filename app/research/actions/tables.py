@@ -28,10 +28,6 @@ class Table:
     def first(self) -> Sentence:
         return next(one for line in self.cells.lines for one in self.by_line.get(line, ()))
 
-    @cached_property
-    def columns(self) -> dict[str, model.Column]:
-        return {column.name: column for column in self.cells.columns}
-
     def row(self, number: int) -> Row:
         return Row(tuple(self.by_line.get(self.cells.lines[number], ())))
 
