@@ -1,6 +1,6 @@
 """The processor time of everyday requests, against another checkout of Footnote, in one run.
 
-python -m tests.benchmarks.against_release requests.jsonl CHECKOUT DATA_FOLDER --every 9
+python -m tests.benchmarks.against_release requests.jsonl CHECKOUT DATA_FOLDER --skip 26 --every 7
 
 The other checkout gets a data folder of its own, with the same model and libraries. The two take turns.
 Loading the model and reading its instructions are not counted.
@@ -48,10 +48,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("requests", "checkout", "home"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--every", type=int, default=9)
     parser.add_argument("--model", default="smollm3-3b")
     options = parser.parse_args()
-    rows = list(map(json.loads, options.requests.read_text().splitlines()))[:: options.every]
+    rows = list(map(json.loads, options.requests.read_text().splitlines()))[options.skip :: options.every]
     totals = {"ours": 0.0, "theirs": 0.0}
     with (
         start(Path(__file__).parents[2], None, options.model) as ours,
