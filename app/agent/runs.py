@@ -79,6 +79,7 @@ class Result:
     needs_report: bool = False  # the reply rests on a small part of what bears on the request
     statements: tuple[Statement, ...] = ()  # all that were judged, in the order of the reply
     queries: tuple[TableQuery, ...] = ()
+    is_draft: bool = False  # a text written on request, where "[?]" follows each statement that failed
 
     @property
     def succeeded(self) -> bool:
