@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from app.agent.runs import (
     Branch,
     Citation,
+    Listed,
     Outline,
     Request,
     Result,
@@ -44,6 +45,7 @@ def run_from_json(data: Mapping[str, Any]) -> Run:
                 citations=_cited(data["citations"]),
                 closest=_cited(data.get("closest", ())),
                 statements=tuple(_build(Statement, one) for one in data.get("statements", ())),
+                listed=tuple(_build(Listed, one) for one in data.get("listed", ())),
                 queries=tuple(_build(TableQuery, one) for one in data.get("queries", ())),
             ),
             branches=tuple(
@@ -73,7 +75,7 @@ def _cited(citations: Iterable[Mapping[str, Any]]) -> tuple[Citation, ...]:
 
 
 _Record = TypeVar(
-    "_Record", Branch, Citation, Outline, Request, Result, Run, Statement, Step, TableQuery, Turn, Usage
+    "_Record", Branch, Citation, Listed, Outline, Request, Result, Run, Statement, Step, TableQuery, Turn, Usage,
 )
 
 

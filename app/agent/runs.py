@@ -64,6 +64,20 @@ class TableQuery:
 
 
 @dataclass(frozen=True)
+class Listed:
+    """A document in a reply from the library's own list. The window can open it."""
+
+    title: str
+    library: str
+    facts: str = ""  # its folder, its kind of file and its date
+
+    @property
+    def line(self) -> str:
+        title = " ".join(self.title.split())
+        return f"{title} – {self.facts}" if self.facts else title
+
+
+@dataclass(frozen=True)
 class Result:
     outcome: Literal["answered", "not_found", "stopped"]
     answer: str | None = None  # short text, or a claim's label; None for an open request
@@ -78,6 +92,7 @@ class Result:
     closest: tuple[Citation, ...] = ()  # where nothing was found, the passages that came nearest
     needs_report: bool = False  # the reply rests on a small part of what bears on the request
     statements: tuple[Statement, ...] = ()  # all that were judged, in the order of the reply
+    listed: tuple[Listed, ...] = ()  # one for each item of the explanation's lists
     queries: tuple[TableQuery, ...] = ()
     is_draft: bool = False  # a text written on request, where "[?]" follows each statement that failed
 

@@ -38,6 +38,11 @@ class LibraryInfo:
     unreachable_count: int = 0  # files whose text is kept although the last refresh could not get at them
 
     @property
+    def noun(self) -> str:
+        """What one of its texts is called."""
+        return "document" if self.kind == "documents" else "article"
+
+    @property
     def gaps(self) -> list[str]:
         """What has to be said beside "ready"."""
         counts = {"skipped": self.skipped_count, "out of reach": self.unreachable_count}

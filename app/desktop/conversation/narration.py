@@ -8,6 +8,7 @@ _DOING = {
     "Search": "Searching",
     "Lookup": "Reading",
     "Read": "Reading",
+    "List": "Listing",
     "Calculate": "Calculating",
     "Table": "Calculating",
     "Finish": "Checking the reply",
