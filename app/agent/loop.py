@@ -57,6 +57,11 @@ class Agent:
         return self._edit is not None and len(self.run.steps) <= self._edit.index
 
     @property
+    def continued(self) -> Run | None:
+        """The run that this one goes on from, for work that is kept in its result and not in steps."""
+        return self._edit.run if self._edit else None
+
+    @property
     def coming_action(self) -> str:
         """That of the next step, where it is replayed or is a person's."""
         if not self._edit or not self.is_edited:

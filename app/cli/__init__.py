@@ -16,6 +16,7 @@ _COMMANDS = {
     "check": "ask",
     "chat": "ask",
     "report": "report",
+    "review": "review",
     "search": "search",
     "read": "search",
     "table": "table",

@@ -6,6 +6,7 @@ import click
 
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
+from app.cli.review_view import print_review
 from app.cli.terminal import note, plain
 from app.export import CHECKED, about, asides, headline, place, warnings
 from app.export.reply_layout import blocks
@@ -75,7 +76,8 @@ class StepPrinter:
 
 def print_run(run: Run) -> None:
     """A saved run, as it looked when it ran."""
-    click.secho(plain(f"{run.request.task.capitalize()}: {run.request.text}\n"), bold=True)
+    kind = "" if run.request.task == "review" else f"{run.request.task.capitalize()}: "
+    click.secho(plain(f"{kind}{run.request.text}\n"), bold=True)
     printer = StepPrinter()
     for step in () if run.outline.parts else run.steps:  # a report's steps repeat all that it read
         printer.show_step(step)
@@ -84,6 +86,9 @@ def print_run(run: Run) -> None:
 
 
 def print_result(run: Run) -> None:
+    if run.request.task == "review":
+        print_review(run)
+        return
     result = run.result
     if headline(result):
         click.secho(plain(f"Answer: {result.answer}" if result.answer else headline(result)), bold=True)

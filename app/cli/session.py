@@ -17,6 +17,7 @@ from app.agent.run_json import run_to_json
 from app.agent.runs import Request, Run
 from app.cli.consent import terminal_approver
 from app.cli.report_view import ReportPrinter
+from app.cli.review_view import ReviewPrinter
 from app.cli.run_view import StepPrinter, print_footer, print_result
 from app.cli.terminal import (
     Decorator,
@@ -38,6 +39,7 @@ from knowledge_base.text import storable
 document_option = click.option(
     "--document", "documents", multiple=True, metavar="TITLE", help="Read only this document; repeatable."
 )
+model_option = click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file.")
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
 
 
@@ -45,7 +47,7 @@ def run_options(*tasks: str) -> Decorator:
     """Gives a command `model`, `method`, `max_steps`, `as_json` and `yes`, for these kinds of task."""
     methods = list(dict.fromkeys(method for task in tasks for method in KINDS[task].methods))
     return stacked(
-        click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file."),
+        model_option,
         click.option(
             "--method",
             default="react",
@@ -144,7 +146,7 @@ class Session:
                 small_models.fetch_checking_models(self._confirm, self.report, model.traits)
         return replace(request, model=model.name)
 
-    def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter) -> Run:
+    def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter | ReviewPrinter) -> Run:
         """Show a run's steps as they come, and save it as it grows."""
         from app.history.locking import is_locked_now
 
@@ -165,7 +167,7 @@ class Session:
                 self._stopping = reply != ""
         return run
 
-    def drive(self, events: Iterator[Event], printer: ReportPrinter | None = None) -> Run:
+    def drive(self, events: Iterator[Event], printer: ReportPrinter | ReviewPrinter | None = None) -> Run:
         """Follow a run, then show its result and save it. Raises Interrupted after Ctrl-C."""
         run = self.follow(events, printer or StepPrinter(err=self._as_json))
         problem = self._save(run)
@@ -173,7 +175,7 @@ class Session:
         was_interrupted = self._interrupted and run.result.outcome == "stopped"
         if self._as_json:
             self._print_json(run)
-        elif not was_interrupted or run.result.citations:
+        elif not was_interrupted or run.result.citations or run.result.statements:
             print_result(run)
             print_footer(run, is_saved)
         if self._caveat and not was_interrupted:
@@ -182,8 +184,8 @@ class Session:
         if problem:
             self._save_failed = True
             note(f"The run was not saved. {problem}")
-        if is_saved and run.request.task == "report" and run.result.outcome == "stopped":
-            note(f"Stopped. `footnote report --resume {run.id}` goes on from here.")
+        if is_saved and run.request.task in ("report", "review") and run.result.outcome == "stopped":
+            note(f"Stopped. `footnote {run.request.task} --resume {run.id}` goes on from here.")
         elif was_interrupted:
             note("Stopped." + f" `footnote history show {run.id}` has the steps so far." * is_saved)
         if was_interrupted:

@@ -191,8 +191,10 @@ class Window(QMainWindow):
         return reader if isinstance(reader, Reader) and reader.isVisible() else None
 
     def _take_dropped(self, conversation: Conversation, paths: list[Path], documents: list[Path]) -> None:
-        """Documents are asked about. The rest are libraries or models."""
-        if conversation is self.ask.conversation:
+        """Documents are asked about, or in Check mode reviewed. The rest are libraries or models."""
+        if conversation is self.ask.conversation and self.ask.composer.task.current == "claim":
+            self.ask.review_files(documents)
+        elif conversation is self.ask.conversation:
             self.ask.composer.scope.attach(documents)
             self.ask.setFocus()
         self.add_paths(path for path in paths if path not in documents)

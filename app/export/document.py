@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote
 
-from app.agent.runs import Citation, Run, Step
+from app.agent.runs import Citation, Run, Step, Verdict
 from app.export import reply_layout, wording
+from app.research.review.marking import Piece, marked_lines
 
 # What XML forbids or no font draws. Other controls count as spaces.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -22,7 +23,27 @@ class Mark:
     is_first: bool
 
 
-Text = tuple[str | Mark, ...]
+@dataclass(frozen=True)
+class Claim:
+    """A sentence of a reviewed draft, with the notes that hold its deciding quotes."""
+
+    text: str
+    verdict: Verdict
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return wording.MARKS[self.verdict]
+
+
+# Each verdict's wash and ink, on a light page.
+COLOURS: dict[Verdict, tuple[str, str]] = {
+    "supported": ("E2F1ED", "0D7269"),
+    "contradicted": ("FAD7D2", "B3312A"),
+    "unsupported": ("FCEEC0", "855600"),
+}
+
+Text = tuple[str | Mark | Claim, ...]
 Style = Literal["body", "answer", "warning", "remark"]
 
 
@@ -85,13 +106,14 @@ def compose(runs: Sequence[Run], title: str) -> Document:
         has_heading = at > 0 or _line(run.request.text) != document.title
         if has_heading:
             document.elements.append(Heading(1, _line(run.request.text)))
-        document.elements += _Reply(run, document.notes, depth=has_heading).elements()
+        reply = _Reply(run, document.notes, depth=has_heading)
+        document.elements += reply.review() if run.request.task == "review" else reply.elements()
     document.elements.append(_paragraph(f"Made with Footnote. {wording.CAVEAT}", "remark"))
     return document
 
 
 def plain(text: Text) -> str:
-    return "".join(piece for piece in text if isinstance(piece, str))
+    return "".join(piece if isinstance(piece, str) else piece.text for piece in text if not isinstance(piece, Mark))
 
 
 def is_right_to_left(text: str) -> bool:
@@ -125,6 +147,24 @@ class _Reply:
         if run.steps and not is_report:  # a report's steps repeat all that it read
             yield Steps(tuple(_parts(step, number) for number, step in enumerate(run.steps, 1)))
         yield _paragraph(wording.about(run), "remark")
+
+    def review(self) -> Iterator[Element]:
+        """The draft's own text, whole, with its claims marked."""
+        yield _paragraph(wording.review_summary(self._run), "answer")
+        yield from (_paragraph(warning, "warning") for warning in wording.review_warnings(self._run))
+        yield _paragraph(f"{wording.REVIEW_CAVEAT} {wording.REVIEW_KEY}", "remark")
+        for line in marked_lines(self._run):
+            if line.is_heading and not any(piece.claim for piece in line.pieces):
+                yield Heading(self._depth + 1, _line("".join(piece.text for piece in line.pieces)))
+            elif line.pieces:
+                yield Paragraph(tuple(map(self._marked, line.pieces)))
+        yield _paragraph(wording.about(self._run), "remark")
+
+    def _marked(self, piece: Piece) -> str | Claim:
+        text = re.sub(r"\s+", " ", _printable(piece.text))
+        if not piece.claim:
+            return text
+        return Claim(text, piece.claim.verdict, tuple(map(self._mark, piece.claim.citations)))
 
     def _standing(self) -> Iterator[Paragraph]:
         warnings = wording.warnings(self._result)
@@ -187,4 +227,8 @@ def _paragraph(text: str, style: Style) -> Paragraph:
 
 
 def _line(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text).split())
+    return " ".join(_printable(text).split())
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)

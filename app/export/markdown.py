@@ -2,7 +2,7 @@
 
 import re
 
-from app.export.document import Document, Element, Heading, Items, Mark, Note, Paragraph, Table, Text
+from app.export.document import Claim, Document, Element, Heading, Items, Mark, Note, Paragraph, Table, Text
 
 # At the start, "(" and ":" would turn a mark before them into a link or a note.
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&|~#$!{}^]|^[-+=(:]|(?<=\d)[.)](?= |$)|:(?=//)|(?<=www)\.|@")
@@ -44,7 +44,14 @@ def _note(note: Note) -> str:
 
 
 def _text(text: Text) -> str:
-    return "".join(f"[^{piece.number}]" if isinstance(piece, Mark) else _inert(piece) for piece in text)
+    return "".join(map(_piece, text))
+
+
+def _piece(piece: str | Mark | Claim) -> str:
+    if isinstance(piece, Claim):
+        emphasis = "*" if piece.verdict == "supported" else "**"
+        return f"{_inert(piece.text)} {emphasis}({piece.label}){emphasis}{_text(piece.marks)}"
+    return f"[^{piece.number}]" if isinstance(piece, Mark) else _inert(piece)
 
 
 def _inert(text: str) -> str:

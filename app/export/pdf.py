@@ -11,6 +11,8 @@ import typst
 
 from app.errors import FootnoteError
 from app.export.document import (
+    COLOURS,
+    Claim,
     Document,
     Element,
     Heading,
@@ -75,5 +77,12 @@ def _element(element: Element) -> dict[str, object] | None:
 
 
 def _text(text: Text) -> dict[str, object]:
-    pieces = [asdict(piece) if isinstance(piece, Mark) else piece for piece in text]
-    return {"pieces": pieces, "rtl": is_right_to_left(plain(text))}
+    return {"pieces": list(map(_piece, text)), "rtl": is_right_to_left(plain(text))}
+
+
+def _piece(piece: str | Mark | Claim) -> object:
+    if isinstance(piece, Claim):
+        wash, ink = COLOURS[piece.verdict]
+        # What needs the writer's attention is told in words too, for a page that is printed in grey.
+        return asdict(piece) | {"wash": wash, "ink": ink, "label": piece.label * (piece.verdict != "supported")}
+    return asdict(piece) if isinstance(piece, Mark) else piece

@@ -44,8 +44,15 @@
   [#footnote(body)#name]
 }
 
+#let claim(it, is_rtl) = {
+  highlight(fill: rgb(it.wash), words(it.text))
+  if it.label != "" { " " + box(text(size: 7.5pt, weight: "bold", fill: rgb(it.ink), upper(it.label))) }
+  if is_rtl { "\u{200f}" }
+  it.marks.map(mark).join(super(","))
+}
+
 #let inline(it) = for (at, piece) in it.pieces.enumerate() {
-  if type(piece) == str { words(piece) } else {
+  if type(piece) == str { words(piece) } else if "verdict" in piece { claim(piece, it.rtl) } else {
     if at > 0 and type(it.pieces.at(at - 1)) != str { super(",") }
     if it.rtl { "\u{200f}" } // or the mark would join a number before it
     mark(piece)

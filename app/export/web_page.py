@@ -2,7 +2,7 @@
 
 from html import escape
 
-from app.export.document import Document, Element, Heading, Items, Mark, Note, Paragraph, Table, Text
+from app.export.document import Claim, Document, Element, Heading, Items, Mark, Note, Paragraph, Table, Text
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
@@ -21,6 +21,10 @@ details th { white-space: nowrap; width: 7rem; } details td { overflow-wrap: any
 .answer { font-size: 1.3rem; font-weight: 600; } :target { background: #ffe89455; }
 .warning { border-inline-start: 3px solid #d97706; padding-inline-start: .8rem; }
 section { border-top: 1px solid var(--line); margin-top: 2rem; }
+mark { color: inherit; background: var(--wash); } .verdict { color: var(--ink); white-space: nowrap; }
+.verdict { font-size: .72rem; text-transform: uppercase; letter-spacing: .03em; }
+.supported { --wash: #14a08c26; --ink: #12897d; } .contradicted { --wash: #e5483d38; --ink: #d6453b; }
+.unsupported { --wash: #f0b40038; --ink: #a87400; }
 """
 
 
@@ -73,7 +77,16 @@ def _note(number: int, note: Note) -> str:
 
 
 def _text(text: Text) -> str:
-    return "".join(_mark(piece) if isinstance(piece, Mark) else escape(piece) for piece in text)
+    return "".join(map(_piece, text))
+
+
+def _piece(piece: str | Mark | Claim) -> str:
+    if not isinstance(piece, Claim):
+        return _mark(piece) if isinstance(piece, Mark) else escape(piece)
+    marked = f'<mark class="{piece.verdict}" title="{piece.label}">{escape(piece.text)}</mark>'
+    # What needs the writer's attention is told in words too, for those who cannot see the colours.
+    label = f' <b class="verdict {piece.verdict}">{piece.label}</b>' * (piece.verdict != "supported")
+    return marked + label + _text(piece.marks)
 
 
 def _mark(mark: Mark) -> str:

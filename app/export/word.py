@@ -1,5 +1,9 @@
-"""DOCX, whose notes are Word's own footnotes. python-docx has none, so that part is added here."""
+"""DOCX, whose notes are Word's own footnotes. python-docx has none, so that part is added here.
 
+A reviewed claim gets a comment instead, so that the draft's text stays as it was.
+"""
+
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import pairwise
@@ -16,7 +20,10 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
+from app.export import wording
 from app.export.document import (
+    COLOURS,
+    Claim,
     Document,
     Element,
     Heading,
@@ -55,18 +62,17 @@ _PAGE_NUMBER = (
 
 
 def to_docx(document: Document) -> bytes:
-    writer = _Writer(document.title)
+    writer = _Writer(document.title, document.notes)
     for element in document.elements:
         writer.add(element)
-    for number, note in enumerate(document.notes, 1):
-        writer.add_note(number, note)
     writer.file.save(stream := BytesIO())
     return stream.getvalue()
 
 
 class _Writer:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, notes: Sequence[Note]) -> None:
         self.file: Any = docx.Document()
+        self._quotes = notes
         self._notes = self._part("footnotes", CONTENT_TYPE.WML_FOOTNOTES, _NO_NOTES)
         self.file.part.relate_to(self._notes, RELATIONSHIP_TYPE.FOOTNOTES)
         self.file.settings.element.find(qn("w:compat")).addprevious(parse_xml(_SEPARATORS))
@@ -90,7 +96,7 @@ class _Writer:
             case Table():
                 self._add_table(element)
 
-    def add_note(self, number: int, note: Note) -> None:
+    def _add_note(self, number: int, note: Note) -> None:
         paragraph: Any = WordParagraph(
             _child(_child(self._notes.element, "footnote", id=number), "p"), self.file
         )
@@ -119,6 +125,9 @@ class _Writer:
             style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour)
             style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(space), 1
         styles["Table Text"].paragraph_format.space_before = Pt(2)
+        for verdict, (wash, _) in COLOURS.items():
+            style = styles.add_style(wording.MARKS[verdict], WD_STYLE_TYPE.CHARACTER)
+            _child(style.element.get_or_add_rPr(), "shd", val="clear", color="auto", fill=wash)
 
     def _set_up_pages(self) -> None:
         section = self.file.sections[0]
@@ -168,10 +177,25 @@ class _Writer:
         for before, piece in pairwise(("", *text)):
             if isinstance(piece, str):
                 _add_text(paragraph, piece)
-                continue
-            if isinstance(before, Mark):
-                self._raised(paragraph).text = ","
-            self._add_mark(paragraph, piece)
+            elif isinstance(piece, Claim):
+                self._add_claim(paragraph, piece)
+            else:
+                if isinstance(before, Mark):
+                    self._raised(paragraph).text = ","
+                self._add_mark(paragraph, piece)
+
+    def _add_claim(self, paragraph: Any, claim: Claim) -> None:
+        run = _add_text(paragraph, claim.text)
+        run._r.style = self._ids[claim.label]
+        comment = self.file.add_comment(run, author="Footnote", initials="F")
+        verdict = comment.paragraphs[0].add_run(claim.label)
+        verdict.bold, verdict.font.color.rgb = True, RGBColor.from_string(COLOURS[claim.verdict][1])
+        for note in (self._quotes[mark.number - 1] for mark in claim.marks):
+            _add_text(line := comment.add_paragraph(), f"“{note.quote}” ")
+            _add_text(line, note.place).italic = True
+            line.add_run(f" ({note.origin})" * bool(note.origin))
+        if not claim.marks:
+            comment.add_paragraph(wording.NO_QUOTE)
 
     def _add_mark(self, paragraph: Any, mark: Mark) -> None:
         """A later mark is a cross-reference to the first, so it follows when Word renumbers the notes."""
@@ -180,6 +204,7 @@ class _Writer:
             _child(paragraph._p, "bookmarkStart", id=mark.number, name=bookmark)
             _child(self._raised(paragraph), "footnoteReference", id=mark.number)
             _child(paragraph._p, "bookmarkEnd", id=mark.number)
+            self._add_note(mark.number, self._quotes[mark.number - 1])
             return
         _child(self._raised(paragraph), "fldChar", fldCharType="begin")
         _child(self._raised(paragraph), "instrText").text = f"NOTEREF {bookmark} \\f \\h"

@@ -1,6 +1,8 @@
 """What is said about a result, in the same words in the terminal, the window and every export."""
 
-from app.agent.runs import Citation, Result, Run
+from collections import Counter
+
+from app.agent.runs import Citation, Result, Run, Verdict
 
 UNCONFIRMED = "Unconfirmed: the model also said this, but no quote was found to support it"
 CLOSEST = "The closest passages"
@@ -9,6 +11,30 @@ UNCHECKED = "Unchecked: the quotes are real, but not all of the reply was found 
 CAVEAT = "The check can err, and a source can be wrong. Read the quotes where it matters."
 
 VERDICTS = {"SUPPORTS": "Supported", "REFUTES": "Refuted", "NOT ENOUGH INFO": "Not enough information"}
+
+MARKS: dict[Verdict, str] = {
+    "supported": "Supported",
+    "contradicted": "Contradicted",
+    "unsupported": "Not in the libraries",
+}
+REVIEW_KEY = "A claim that is not in the libraries may still be true. Unmarked text was taken to claim nothing."
+NO_QUOTE = "No passage was found that confirms or denies this."
+# A review knows an exported review by these words, and takes none as a source. So they must not change.
+REVIEW_CAVEAT = "Reviewed with Footnote, which set each claim against the libraries."
+
+
+def review_summary(run: Run) -> str:
+    counts = Counter(one.verdict for one in run.result.statements)
+    parts = ", ".join(f"{counts[verdict]:,} {name.lower()}" for verdict, name in MARKS.items())
+    total = sum(counts[verdict] for verdict in MARKS)
+    so_far = " so far" * (run.result.outcome == "stopped")
+    return f"{total:,} claim{'s' * (total != 1)}{so_far}: {parts}" if total else f"No claims{so_far}"
+
+
+def review_warnings(run: Run) -> list[str]:
+    stopped = f"Unfinished: the review was stopped at {run.outline.share:.0%} of the draft, and the rest is unmarked."
+    lead = {"stopped": [stopped], "not_found": [run.result.explanation], "answered": []}[run.result.outcome]
+    return [*lead, *run.result.notes]
 
 
 def headline(result: Result) -> str:

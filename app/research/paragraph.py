@@ -1,70 +1,51 @@
-"""Checks a text of several claims, one at a time, and sums the verdicts up."""
+"""Checks a text of several claims, each by a run of the chosen method, and gives one label for all."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from app.agent import methods
 from app.agent.loop import Agent
-from app.agent.runs import Citation, Result
+from app.agent.runs import Result, Verdict
 from app.agent.task import Attempt, Task
 from app.research.check.claims import LABELS
-from app.research.results import without_marks
-from app.research.terms import names
-from knowledge_base.text import keywords, split_sentences
+from app.research.review.claims import Claim, claims_of, standing_alone
+from app.research.review.summing_up import Tally
+from knowledge_base.text import keywords
 
-_VERDICTS = {
-    LABELS["true"]: "Supported",
-    LABELS["false"]: "Refuted",
-    LABELS["unknown"]: "Not enough information",
+_VERDICTS: Mapping[str | None, Verdict] = {LABELS["true"]: "supported", LABELS["false"]: "contradicted"}
+_IN_WORDS: Mapping[Verdict, str] = {
+    "supported": "Supported",
+    "contradicted": "Refuted",
+    "unsupported": "Not enough information",
 }
-_PRONOUN = re.compile(r"(?:He|She|It|They)\b|(?P<owner>His|Her|Its|Their)\b")
 
 
 def check_claims(agent: Agent, text: str, make_task: Callable[[str, Attempt], Task]) -> methods.Solving:
-    claims = claims_of(text)
+    claims = [claim for claim in claims_of(text) if keywords(claim.text)]
+    if len(claims) < 2:
+        return (yield from methods.solve(agent, partial(make_task, text)))
+    model = agent.policy.model if agent.run.strategy == "plain" else None
     results = []
     for claim in claims:
-        results.append((yield from methods.solve(agent, partial(make_task, claim))))
-    return results[0] if len(claims) == 1 else _summed_up(claims, results)
+        results.append((yield from methods.solve(agent, partial(make_task, standing_alone(claim, model)))))
+    return _summed_up(claims, results)
 
 
-def claims_of(text: str) -> list[str]:
-    """Its sentences. One that opens with a pronoun gets the last subject's name, so that it stands alone."""
-    claims, subject = [], ""
-    for sentence in filter(keywords, split_sentences(text)):
-        if not (pronoun := _PRONOUN.match(sentence)):
-            subject = next(iter(names(sentence)), "")
-        elif subject:
-            sentence = subject + ("'s" if pronoun["owner"] else "") + sentence[pronoun.end() :]
-        claims.append(sentence)
-    return claims if len(claims) > 1 else [text]
-
-
-def _summed_up(claims: Sequence[str], results: Sequence[Result]) -> Result:
+def _summed_up(claims: Sequence[Claim], results: Sequence[Result]) -> Result:
     """One false claim makes the text false, and it is true only if all are."""
-    citations: list[Citation] = list(dict.fromkeys(one for result in results for one in result.citations))
-    lines = [
-        f"- {_VERDICTS[result.answer or LABELS['unknown']]}: {without_marks(claim)} "
-        + "".join(f"[{citations.index(one) + 1}]" for one in result.citations)
-        for claim, result in zip(claims, results, strict=True)
-    ]
+    tally = Tally(_IN_WORDS)
+    for claim, result in zip(claims, results, strict=True):
+        tally.add(claim.text, _VERDICTS.get(result.answer, "unsupported"), result.citations)
     given = {result.answer for result in results}
     word = "false" if LABELS["false"] in given else "true" if given == {LABELS["true"]} else "unknown"
-    return Result(
-        "not_found" if word == "unknown" else "answered",
-        LABELS[word],
-        "\n".join(map(str.rstrip, lines)),
-        tuple(citations),
+    return replace(
+        tally.result(),
+        outcome="not_found" if word == "unknown" else "answered",
+        answer=LABELS[word],
         from_memory=any(result.from_memory for result in results),
         notes=tuple(dict.fromkeys(note for result in results for note in result.notes)),
-        statements=tuple(
-            replace(
-                one, citations=tuple(citations.index(result.citations[at - 1]) + 1 for at in one.citations)
-            )
-            for result in results
-            for one in result.statements
-        ),
+        # A label that a model gave without the check is no verdict on a statement.
+        statements=tuple(one for one, own in zip(tally.statements, results, strict=True) if own.statements),
         checked=word != "unknown" and all(one.checked for one in results if one.answer == LABELS[word]),
     )

@@ -1,13 +1,14 @@
 """A claim is a statement like any other: the same check judges it, and the loop looks on meanwhile."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from app.agent.runs import Result
 from app.agent.task import Observation, Offer, Situation
-from app.research.check.claims import LABELS, WORDS, claim_result, weigh_claim
+from app.research.check.claims import LABELS, WORDS, claim_result
 from app.research.check.verdict import Finding
 from app.research.gathering import Gathering
-from app.research.planted import planted_among
+from app.research.review.examining import Examiner
 from grammars.actions import Action, Choice
 from grammars.syntax import Move
 
@@ -37,13 +38,12 @@ class Verification(Gathering):
         notes = (*found.notes, *unsettled.notes)
         return replace(found, answer=unsettled.answer, statements=unsettled.statements, notes=notes)
 
+    @cached_property
+    def _examiner(self) -> Examiner:
+        return Examiner(self.shelf, self.checker, self.model)
+
     def _finding(self) -> Finding:
-        """What a later document says comes first, and so overrules the earlier one."""
-        claim = self.understanding.request
-        while True:
-            later = [one for own in self.evidence.later.values() for one in own]
-            finding = weigh_claim(claim, self.nearest_to(claim), self.shelf, self.checker, later)
-            settling = finding.support.quotes if finding.verdict != "unsupported" else ()
-            if not (planted := planted_among(settling, self.shelf, self.model, self.checker)):
-                return finding
-            self.evidence.withhold(planted)
+        self._examiner.later |= self.evidence.later
+        finding = self._examiner.finding(self.understanding.request, self.evidence.excerpts)
+        self.evidence.withhold(self.shelf.planted)
+        return finding

@@ -74,9 +74,9 @@ class Says:
             "understand": f"{'personal' if is_own_case else 'general'} {kind}",
             "claim_of": lambda messages: messages.turns[-1],
             "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
-            **dict.fromkeys(("enough", "answers", "side"), YES),
-            **dict.fromkeys(("planted", "changed", "tool"), NO),
-            **dict.fromkeys(("calculate", "table"), "none"),
+            **dict.fromkeys(("enough", "answers", "side", "is_claim"), YES),
+            **dict.fromkeys(("planted", "changed", "outdated", "tool"), NO),
+            **dict.fromkeys(("calculate", "table", "subject"), "none"),
             **answers,
         }
 

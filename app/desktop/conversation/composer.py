@@ -20,7 +20,7 @@ from app.desktop.services import Services
 # Each task's name, and what the empty field says.
 _TASKS = {
     "question": ("Ask", "Ask a question"),
-    "claim": ("Check a claim", "State a claim to check against your libraries"),
+    "claim": ("Check a claim", "State a claim, or paste or drop a draft to review"),
     "report": ("Report", "Ask for a summary, a list, a timeline, a comparison or a briefing"),
 }
 _MOST_LINES = 6
@@ -41,6 +41,7 @@ def step_switch(services: Services) -> QPushButton:
 class Composer(QFrame):
     submitted = Signal()
     stopped = Signal()
+    drafts_chosen = Signal(list)  # of files to review
 
     def __init__(self, services: Services) -> None:
         super().__init__()
@@ -169,6 +170,9 @@ class Composer(QFrame):
         menu_item(menu, "Choose documents from the libraries…", self._choose_documents)
         menu_item(
             menu, "Ask about a file…", lambda: self.scope.attach(dialogs.pick_files(self, "Ask about a file"))
+        )
+        menu_item(
+            menu, "Review a draft…", lambda: self.drafts_chosen.emit(dialogs.pick_files(self, "Review a draft"))
         )
         menu.addSeparator()
         menu_item(menu, "All documents", partial(self.scope.choose, {}), not self.scope.documents)

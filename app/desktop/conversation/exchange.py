@@ -81,6 +81,10 @@ class Exchange(QObject):
         return self.run.request.task == "report"
 
     @property
+    def is_review(self) -> bool:
+        return self.run.request.task == "review"
+
+    @property
     def awaits_approval(self) -> bool:
         """A report has a plan, and none of its reading has begun."""
         return bool(self.run.outline.parts and self.run.request.options.get("plan_only"))
@@ -198,6 +202,12 @@ class Exchange(QObject):
         match event:
             case Status(text):
                 live.status = text.removesuffix(".")
+            case Advanced(run) | Finished(run) if self.is_review:
+                # One that is continued, and stopped at once, has less than what is kept.
+                if len(run.result.statements) >= len(self.run.result.statements):
+                    live.status = "Checking"
+                    self._adopt(run)
+                    self.conversation.keep(self.run)
             case Started() if self.is_report:
                 live.status = "Reading" if self.run.outline.parts else "Planning"
             case Observed() | Writing() if self.is_report:

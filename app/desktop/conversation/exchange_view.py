@@ -14,6 +14,7 @@ from app.desktop.conversation.exchange import Exchange, Live
 from app.desktop.conversation.narration import edited_parts
 from app.desktop.conversation.other_ways import other_ways
 from app.desktop.conversation.plan import PlanCard
+from app.desktop.conversation.review import ReviewCard
 from app.desktop.conversation.steps import StepEditor, StepView
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Line, button, clear, frame, label, named, notice, row, stack
@@ -64,6 +65,8 @@ class ExchangeView(QWidget):
                 *(self._branches, self._plan, self._waiting, self._end),
             )
         )
+        if exchange.is_review:
+            self._end.addWidget(ReviewCard(exchange, hooks))
         self.toggle.toggled.connect(self._sync)
         exchange.changed.connect(self._sync)
         exchange.began.connect(self._begin)
@@ -92,6 +95,8 @@ class ExchangeView(QWidget):
     @property
     def outcome(self) -> QWidget | None:
         """The top of what the run has come to, which scrolling keeps in view. If it is near, the question."""
+        if self.exchange.is_review:
+            return self
         top = next((one for one in (self._branches, self._plan) if not one.isHidden()), self.answer)
         return self if top and top.y() < theme().scaled(_NEAR) else top
 
@@ -192,7 +197,7 @@ class ExchangeView(QWidget):
             if live and not exchange.is_report
             else (exchange.run.id, exchange.run.result, exchange.problem, bool(live))
         )
-        if ending == self._ending:
+        if ending == self._ending or exchange.is_review:  # whose card follows it by itself
             return
         self._ending, self.answer = ending, None
         if any(widget.hasFocus() for widget in self._ending_widgets()):

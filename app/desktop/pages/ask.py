@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -33,6 +34,7 @@ from app.desktop.pages.conversation_page import ConversationPage
 from app.desktop.reader import Reader
 from app.desktop.worker import Call
 from app.errors import FootnoteError, Problem
+from app.research.review.draft import UserDraft, is_a_draft, pasted_draft, read_draft, review_request
 
 # The sample library can answer these.
 _EXAMPLES = (
@@ -56,6 +58,7 @@ class AskPage(ConversationPage):
         self._waiting_text = ""  # sent while a file was still being read
         self.composer.submitted.connect(self._submit)
         self.composer.stopped.connect(archive.stop)
+        self.composer.drafts_chosen.connect(self.review_files)
         self._warm_up = WarmUp(archive)
         self.composer.field.textChanged.connect(self._get_ready)
         self.transcript.left_field.connect(self.composer.setFocus)
@@ -90,6 +93,19 @@ class AskPage(ConversationPage):
     def sync(self) -> None:
         super().sync()
         self.composer.show_running(bool(self.conversation.running))
+
+    def review_files(self, paths: list[Path]) -> None:
+        """The file joins no library, since it must not become a source."""
+        conversation = self.conversation
+
+        def review(draft: UserDraft) -> None:
+            if conversation is self.conversation:
+                self.start(review_request(draft, self.composer.request()))
+
+        if len(paths) > 1:
+            self._services.complain(Problem("A review takes one file. Choose the draft alone."))
+        elif paths:
+            self._services.submit_reading(Call(read_draft, (paths[0],), review, self._services.complain))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Typing anywhere on the page goes to the question field."""
@@ -173,11 +189,13 @@ class AskPage(ConversationPage):
         if self._waiting_text:
             return
         try:
+            if request.task == "claim" and is_a_draft(request.text):
+                request = review_request(pasted_draft(request.text), request)
             check_request(request)
         except FootnoteError as error:
             self._services.complain(Problem(str(error)))
             return
-        if self._services.knows_installed and not request.model:
+        if self._services.knows_installed and not request.model and request.task != "review":
             self._search(request.text)
             return
         self.composer.field.clear()

@@ -1,13 +1,13 @@
 """Sets a claim against the sentences that were read, by the same verdict that a reply's statements get."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from app.agent.runs import Result, Statement
 from app.research.check.names import missing_names
 from app.research.check.support import Checker, premise
 from app.research.check.verdict import PROVES_FROM, Finding, Support, verdict_on
-from app.research.citing import Citer, covering
+from app.research.citing import Citer, covering, lead_in_of
 from app.research.excerpts import Excerpt
 from app.research.results import NO_CHECKER_FOR_A_CLAIM, answered, without_marks
 from app.research.sentences import Sentence
@@ -20,6 +20,7 @@ LABELS = {"true": "SUPPORTS", "false": "REFUTES", "unknown": "NOT ENOUGH INFO"}
 WORDS = {"supported": "true", "contradicted": "false", "unsupported": "unknown"}
 
 _TRIED = 2
+_EXCERPTS_TRIED, _MOST_QUOTES = 3, 3
 
 
 def weigh_claim(
@@ -70,6 +71,44 @@ def weigh_claim(
         if denials
         else Finding(Draft(claim), "unsupported", alone[0].support if alone else Support())
     )
+
+
+def prove_claim(
+    claim: str, best_first: Sequence[Excerpt], shelf: Shelf, checker: Checker, words: str
+) -> Finding:
+    """By the fewest sentences that imply it. The claim's `words` in the excerpts' language pick them."""
+    for sources in dict.fromkeys(_groups(words, best_first[:_EXCERPTS_TRIED])):
+        if checker.exact(claim, shelf, sources).is_exact:
+            support = checker.measure(claim, shelf, sources)
+            if (verdict := verdict_on(support, PROVES_FROM)) == "supported":
+                return Finding(Draft(claim), verdict, support)
+    return Finding(Draft(claim), "unsupported")
+
+
+def deny_claim(
+    claim: str, best_first: Sequence[Excerpt], shelf: Shelf, checker: Checker, words: str
+) -> Finding:
+    """By sentences on the same matter. Where there are none, the finding holds the nearest."""
+    nearest = None
+    for sources in dict.fromkeys(_groups(words, best_first[:_TRIED], may_join=False)):
+        is_on_it = is_near(words, premise(sources))
+        if is_on_it or not nearest:
+            support = checker.measure(claim, shelf, sources)
+            if is_on_it and (verdict := verdict_on(support, PROVES_FROM)) == "contradicted":
+                return Finding(Draft(claim), verdict, support)
+            nearest = nearest or support
+    return Finding(Draft(claim), "unsupported", nearest or Support())
+
+
+def _groups(words: str, excerpts: Sequence[Excerpt], may_join: bool = True) -> Iterator[tuple[Sentence, ...]]:
+    """Each excerpt's best sentence, then its best few, and at last the best few of all."""
+    covers = [(covering(words, one.sentences)[:_MOST_QUOTES] or [one.first], one) for one in excerpts]
+    for count in (1, _MOST_QUOTES):
+        for cover, excerpt in covers:
+            lead_ins = filter(None, (lead_in_of(one, excerpt) for one in cover[:count]))
+            yield tuple(dict.fromkeys([*lead_ins, *cover[:count]]))
+    if may_join and (cover := covering(words, [s for one in excerpts for s in one.sentences])):
+        yield tuple(cover[:_MOST_QUOTES])
 
 
 def is_near(claim: str, text: str) -> bool:

@@ -1,0 +1,1 @@
+"""Reviews a draft: finds its claims, and sets each against the libraries."""

@@ -1,0 +1,44 @@
+"""The three small questions that the model is asked about a sentence. No reply can make a claim supported."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from app.agent.events import finish
+from app.agent.messages import Briefing, Messages, Model
+from app.research.evidence import inert
+from grammars.actions import Span
+
+BRIEFINGS = ("is_claim", "subject", "outdated")
+
+_NONE = "none"
+_LONGEST_TEXT = 500  # characters, so that every question fits the smallest context
+_SUBJECT_WORDS, _SUBJECT_BUDGET = 6, 20
+
+
+def is_claim(model: Model, sentence: str) -> bool:
+    return len(sentence) > _LONGEST_TEXT or model.lean(_messages("is_claim", inert(sentence))) > 0
+
+
+def subject(model: Model, earlier: str, sentence: str, word: str = "") -> str:
+    """The words of the earlier text for which this word stands, or that the sentence is about, if any."""
+    earlier, asked = inert(earlier)[-_LONGEST_TEXT:], f"“{word}”" if word else "the sentence about"
+    message = f"Earlier: {earlier}\nSentence: {inert(sentence)[:_LONGEST_TEXT]}\nWho or what is {asked}?"
+    form = Span((earlier,), (_NONE,), max_words=_SUBJECT_WORDS)
+    written = finish(model.write(_messages("subject", message), form, _SUBJECT_BUDGET))
+    return "" if written == _NONE else written.rstrip(".")
+
+
+def is_outdated(model: Model, statement: str, later: str) -> bool:
+    message = f"Later text: {inert(later)}\nStatement: {inert(statement)[:_LONGEST_TEXT]}"
+    return model.lean(_messages("outdated", message)) > 0
+
+
+@cache
+def briefing(name: str) -> Briefing:
+    entry = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))[name]
+    return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry["examples"])))
+
+
+def _messages(purpose: str, message: str) -> Messages:
+    return Messages(purpose, briefing(purpose), (message,))
