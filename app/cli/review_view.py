@@ -19,7 +19,9 @@ class ReviewPrinter:
         if isinstance(event, Status):
             note(event.text)
         elif isinstance(event, Advanced):
-            self._report(Progress("Reviewing", len(event.run.result.statements), self._sentences, "sentences"))
+            self._report(
+                Progress("Reviewing", len(event.run.result.statements), self._sentences, "sentences")
+            )
         elif isinstance(event, Finished):  # which takes the bar away
             done = len(event.run.result.statements)
             self._report(Progress("Reviewing", done, done, "sentences"))

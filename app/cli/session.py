@@ -39,7 +39,9 @@ from knowledge_base.text import storable
 document_option = click.option(
     "--document", "documents", multiple=True, metavar="TITLE", help="Read only this document; repeatable."
 )
-model_option = click.option("--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file.")
+model_option = click.option(
+    "--model", default="", metavar="NAME|FILE", help="A model's name, or a GGUF file."
+)
 private_option = click.option("--private", is_flag=True, help="Save nothing in the history.")
 
 

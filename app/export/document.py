@@ -113,7 +113,9 @@ def compose(runs: Sequence[Run], title: str) -> Document:
 
 
 def plain(text: Text) -> str:
-    return "".join(piece if isinstance(piece, str) else piece.text for piece in text if not isinstance(piece, Mark))
+    return "".join(
+        piece if isinstance(piece, str) else piece.text for piece in text if not isinstance(piece, Mark)
+    )
 
 
 def is_right_to_left(text: str) -> bool:

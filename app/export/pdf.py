@@ -84,5 +84,9 @@ def _piece(piece: str | Mark | Claim) -> object:
     if isinstance(piece, Claim):
         wash, ink = COLOURS[piece.verdict]
         # What needs the writer's attention is told in words too, for a page that is printed in grey.
-        return asdict(piece) | {"wash": wash, "ink": ink, "label": piece.label * (piece.verdict != "supported")}
+        return asdict(piece) | {
+            "wash": wash,
+            "ink": ink,
+            "label": piece.label * (piece.verdict != "supported"),
+        }
     return asdict(piece) if isinstance(piece, Mark) else piece

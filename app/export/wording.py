@@ -17,7 +17,9 @@ MARKS: dict[Verdict, str] = {
     "contradicted": "Contradicted",
     "unsupported": "Not in the libraries",
 }
-REVIEW_KEY = "A claim that is not in the libraries may still be true. Unmarked text was taken to claim nothing."
+REVIEW_KEY = (
+    "A claim that is not in the libraries may still be true. Unmarked text was taken to claim nothing."
+)
 NO_QUOTE = "No passage was found that confirms or denies this."
 # A review knows an exported review by these words, and takes none as a source. So they must not change.
 REVIEW_CAVEAT = "Reviewed with Footnote, which set each claim against the libraries."

@@ -14,7 +14,6 @@ from app.research.statements import Draft
 from app.research.terms import stems
 
 _MOST_SOURCES = 5
-_EXCERPTS_TRIED = 3
 _FIGURE_WEIGHT = 3
 
 
@@ -27,6 +26,7 @@ class Citer:
     request: str = ""  # for which they were made
     own_facts: str = ""  # what the user told of their own case
     given: str = ""  # the user's words, whose figures and names need no quote
+    excerpts_tried: int = 3  # for a statement that shares no word with its source
 
     def findings(self, drafts: Sequence[Draft]) -> list[Finding]:
         """In the order of the drafts."""
@@ -77,7 +77,7 @@ class Citer:
             together = self.checker.chances(premise(alone.quotes), whole)
             if together and together.contradicts < FOLLOWS_FROM:
                 return Finding(draft, verdict_on(alone), alone, is_alone=True)
-        if verdict_on(support) != "contradicted" and self._only_repeats_the_user(draft.text):
+        if verdict_on(support) != "contradicted" and self.only_repeats_the_user(draft.text):
             return Finding(draft, "no claim")
         return Finding(draft, verdict_on(support), support)
 
@@ -89,7 +89,7 @@ class Citer:
         )
         return Finding(draft, "no claim" if has_passed else "unsupported")
 
-    def _only_repeats_the_user(self, statement: str) -> bool:
+    def only_repeats_the_user(self, statement: str) -> bool:
         if not self.own_facts or missing_figures(statement, self.own_facts):
             return False
         chances = self.checker.chances(self.own_facts, statement)
@@ -106,7 +106,7 @@ class Citer:
         if homes:
             yield tuple(dict.fromkeys([*cover, *(one for home in homes[:2] for one in home.sentences)]))
         # In another language, or in other words, a statement shares none with its source.
-        yield from (one.sentences for one in self.excerpts[:_EXCERPTS_TRIED])
+        yield from (one.sentences for one in self.excerpts[: self.excerpts_tried])
 
     def _pruned(self, statement: str, support: Support, request: str, own: str) -> Support:
         for spared in support.sources[::-1][: 2 * _MOST_SOURCES]:

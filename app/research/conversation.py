@@ -11,8 +11,10 @@ from app.research.assists import conversation as assisted
 from app.research.calling import Calling
 from app.research.chat import CHAT, SmallTalk, chat_result
 from app.research.check.claims import LABELS
+from app.research.drafting import Drafting
 from app.research.follow_up import FollowUp
 from app.research.inquiry import Inquiry
+from app.research.inventory import LIST, answer_from_the_list
 from app.research.paragraph import check_claims
 from app.research.prompts import PROMPTS, load_prompt
 from app.research.translating import for_the_library
@@ -73,6 +75,8 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
         understanding = understand(text, language, agent.policy.model)
     if understanding.small_talk and not agent.is_edited:
         return (yield from agent.solve(SmallTalk(understanding.small_talk, resources.collection())))
+    if understanding.kind == "library" and agent.coming_action in ("", LIST.name):
+        return (yield from answer_from_the_list(agent, resources, text))
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:
@@ -80,12 +84,16 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
             endings = [Action("Finish", Text(80)), Action("Reply", recall.PROSE)]
             return recall.Recall(prompt, f"Request: {text}", endings, attempt.style, request)
         parts = (understanding, request, attempt, resources, agent.policy.model)
+        if intent == "Rework":
+            reworking = Drafting(*parts, request.earlier[-1].reply)
+            reworking.start_from(request.earlier[-1].citations)
+            return reworking
+        if understanding.kind == "draft":
+            return Drafting(*parts)
         has_tools = (resources.toolbox.tools and not attempt.is_tentative) or has_calls(request)
         inquiry = Calling(*parts, agent.run.steps) if has_tools else Inquiry(*parts)
         if intent == "Extend":
             inquiry.pass_over([citation for turn in request.earlier for citation in turn.citations])
-        if intent == "Rework":
-            inquiry.start_from(request.earlier[-1].citations)
         return inquiry
 
     return (yield from methods.solve(agent, make_task))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 from app.agent.runs import Result
 from app.research.actions.calculator import free_calculation_grammar
@@ -32,8 +31,8 @@ _MOST_QUOTED = 3  # excerpts
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
 _MISTAKEN = "The documents say otherwise than the request assumes."
-_OWN_READING = "The statements were checked against their quotes. The yes or no is the model's own reading."
-_CUT = "The reply reached its limit of length, so there may be more."
+_OWN_READING = "The statements were checked against their quotes. The {} is the model's own reading."
+CUT = "The reply reached its limit of length, so there may be more."
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Judge:
             return Decision("That figure must be calculated.", calculation=calculation)
         decision = self._on_what_is_left(findings, reply)
         if result := decision.result:
-            caveats = [NO_ROOM] * self._evidence.is_full + [_CUT] * self._interview.is_cut(reply)
+            caveats = [NO_ROOM] * self._evidence.is_full + [CUT] * self._interview.is_cut(reply)
             return replace(decision, result=replace(result, notes=(*result.notes, *caveats)))
         return replace(decision, unconfirmed=unconfirmed(findings))
 
@@ -151,6 +150,8 @@ class Judge:
             return self._with_a_side(result, findings, left)
         if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not answer what was asked.")
+        if self._understanding.kind == "choice":
+            return _shown(self._with_a_choice(result, left))
         if self._understanding.kind in ("fact", "figure"):
             result = replace(result, answer=self._short_answer(findings))
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
@@ -168,7 +169,13 @@ class Judge:
             return self._without_a_reply(findings, "That does not settle the question.")
         if follows:
             return _shown(replace(result, answer=_side(lean)))
-        return _shown(_as_read(result, lean) if against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM else result)
+        is_sure = against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM
+        return _shown(_as_read(result, _side(lean)) if is_sure else result)
+
+    def _with_a_choice(self, result: Result, left: str) -> Result:
+        """The entailment model can bear out the facts about each, but not which of two figures is more."""
+        choice = self._interview.choice(left, self._task.constrains_answers)
+        return _as_read(result, choice, "choice") if choice else result
 
     def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:
         """A small model is as sure of a wrong side as of a right one, so all its reasoning must pass."""
@@ -176,7 +183,7 @@ class Judge:
         if is_sound and abs(lean := self._interview.side(reply)) >= SETTLED_FROM:
             _, against = self._bearing(reply, self._interview.claim(), lean)
             if against < FOLLOWS_FROM:
-                return _shown(_as_read(result, lean))
+                return _shown(_as_read(result, _side(lean)))
         return self._without_a_reply(findings, "That does not settle the question.")
 
     def _bearing(self, reply: str, claim: str, lean: float) -> tuple[float, float]:
@@ -232,13 +239,15 @@ class Judge:
         return Decision(note, replace(result, notes=(note, *result.notes)))
 
     def _overlooked(self, findings: Sequence[Finding]) -> Excerpt | None:
+        return next(filter(None, (self.outdating(one, findings) for one in findings)), None)
+
+    def outdating(self, finding: Finding, findings: Sequence[Finding]) -> Excerpt | None:
         """A later document's word that outdates a statement, where the reply cites only the earlier one."""
-        shown = [finding for finding in findings if finding.is_shown]
-        cited = {source for finding in shown for source in finding.support.quotes}
-        for finding, (earlier, own) in product(shown, self._evidence.later.items()):
-            if set(finding.support.quotes).isdisjoint(earlier.sentences):
+        cited = {source for one in findings if one.is_shown for source in one.support.quotes}
+        text = finding.draft.text
+        for earlier, own in self._evidence.later.items():
+            if not finding.is_shown or set(finding.support.quotes).isdisjoint(earlier.sentences):
                 continue
-            text = finding.draft.text
             for later in (one for one in own if cited.isdisjoint(one.sentences)):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
                 if shared and self._interview.is_outdated(text, later.text):
@@ -275,9 +284,9 @@ def _side(lean: float) -> str:
     return "yes" if lean > 0 else "no"
 
 
-def _as_read(result: Result, lean: float) -> Result:
-    notes = (*[_OWN_READING] * result.checked, *result.notes)
-    return replace(result, answer=_side(lean), checked=False, notes=notes)
+def _as_read(result: Result, answer: str, what: str = "yes or no") -> Result:
+    notes = (*[_OWN_READING.format(what)] * result.checked, *result.notes)
+    return replace(result, answer=answer, checked=False, notes=notes)
 
 
 def _shown(result: Result) -> Decision:

@@ -27,10 +27,18 @@ from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
 # In tokens. Each one that the model reads costs the user time.
-_FIRST_LOOK: dict[Kind, int] = {"explanation": 420, "list": 500, "timeline": 520, "summary": 500}
-_USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 460, 220, 500
+_FIRST_LOOK: dict[Kind, int] = {
+    "explanation": 460,
+    "list": 500,
+    "timeline": 520,
+    "summary": 500,
+    "draft": 420,
+}
+_USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 600, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
+_NEAR_THE_BEST = 3.0  # in the reranker's logits
+_FOR_A_SUBJECT = 2  # excerpts
 _TRACED = 2  # of the best excerpts, to what later documents say
 NO_ROOM = (
     "Some passages were left unread, since the model's context was full. Raise that setting to read more."
@@ -189,9 +197,7 @@ class Gathering(Task):
 
     def best_tables(self) -> dict[str, Table]:
         """Those among a search's best, which the model cannot be left to sum up from what it saw."""
-        best = [
-            one.excerpt for one in self._matches if one.score >= self._matches[0].score - search.MARGIN / 2
-        ]
+        best = [one.excerpt for one in self._matches if one.score >= self._matches[0].score - _NEAR_THE_BEST]
         named = table.tables_in(self.shelf, self.evidence.excerpts)
         return {
             name: own
@@ -204,7 +210,13 @@ class Gathering(Task):
     def _search(self, query: str) -> str:
         is_planned = len(self.arguments("Search")) <= len(self.understanding.searches)
         seen = {*self.evidence.sentences, *(s for one in self._passed_over for s in one.sentences)}
-        matches = search.search(self.shelf, query, seen, is_planned, is_wide=self._first_look() > _USUAL_LOOK)
+        budget = self._planned_look() if is_planned else _LATER_LOOK
+        # A subject's best passages may have been shown already, and then nothing more is needed.
+        is_a_subject = is_planned and self._is_for_one_subject()
+        matches = search.search(
+            self.shelf, query, () if is_a_subject else seen, is_planned, budget > _USUAL_LOOK
+        )
+        matches = matches[:_FOR_A_SUBJECT] if is_a_subject else matches
         matches = [one for one in matches if is_planned or one.bearing >= search.BEARS_FROM]
         found = table.with_few_rows(self.shelf, [match.excerpt for match in matches])
         if found and is_planned and self._wants_an_overview(found[0]):
@@ -212,9 +224,7 @@ class Gathering(Task):
             found = [*(one for one in whole if not seen.issuperset(one.sentences)), *found]
         told = {sentence for excerpt in self._passed_over for sentence in excerpt.sentences}
         untold = (tuple(s for s in excerpt.sentences if s not in told) for excerpt in found)
-        chosen = self.evidence.fitting(
-            map(Excerpt, untold), self._first_look() if is_planned else _LATER_LOOK
-        )
+        chosen = self.evidence.fitting(map(Excerpt, untold), budget)
         # Of each of the best documents, its best excerpt.
         for excerpt in {one.first.article: one for one in reversed(chosen[:_TRACED])}.values():
             self.evidence.later[excerpt] = search.later_word(self.shelf, excerpt)
@@ -227,11 +237,20 @@ class Gathering(Task):
         kind = self.understanding.kind
         return kind == "summary" or (kind == "timeline" and not self.shelf.is_document(best.first.library))
 
-    def _first_look(self) -> int:
+    def _is_for_one_subject(self) -> bool:
+        """Whether the latest search follows one for the whole request."""
+        return (
+            len(self.arguments("Search")) > 1
+            and self.understanding.searches[0] not in self.understanding.queries
+        )
+
+    def _planned_look(self) -> int:
+        if self._is_for_one_subject():
+            return _LATER_LOOK
         usual = _LOOK_FOR_A_CASE if self.understanding.is_own_case else _USUAL_LOOK
         budget = max(usual, _FIRST_LOOK.get(self.understanding.kind, 0))
-        subjects = 1 if self.style == "retrieve" else len(self.understanding.searches)
-        return max(budget // subjects, _LATER_LOOK)
+        is_shared = self.style != "retrieve" and self.understanding.kind == "several"
+        return max(budget // len(self.understanding.searches), _LATER_LOOK) if is_shared else budget
 
     def _show(self, excerpts: Sequence[Excerpt]) -> str:
         text = self.evidence.show(excerpts)

@@ -19,7 +19,7 @@ from grammars.syntax import Move
 HOPELESS_BELOW = -2.0
 
 _MOST_REPLIES = 3
-_COMPUTED_KINDS = ("fact", "figure", "several", "yesno")
+_COMPUTED_KINDS = ("fact", "figure", "several", "yesno", "choice")
 _ENOUGH = "The documents are enough."
 _IN_DOUBT = "The documents may not be enough, so the reply must prove itself."
 

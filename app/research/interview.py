@@ -65,6 +65,14 @@ class Interview:
         span = self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
         return span if len(words(span)) < _SHORT_WORDS else ""  # or it was the grammar that ended it
 
+    def choice(self, reply: str, is_a_span: bool) -> str:
+        form = (
+            Span(tuple(map(one_line, reply.splitlines())), max_words=_SHORT_WORDS) if is_a_span else Text(100)
+        )
+        asked = self._after(reply, "choice", question("which", question=self.understanding.question))
+        span = self._written(asked, form, _SHORT_BUDGET).rstrip(".")
+        return span if len(words(span)) < _SHORT_WORDS else ""
+
     def is_outdated(self, statement: str, later: str) -> bool:
         message = f"Statement: {statement}\nLater text: {inert(later)}"
         return self._lean(Messages("changed", briefing("changed"), (message,))) > 0

@@ -10,13 +10,26 @@ from app.research.prompts import briefing
 from grammars.actions import Pattern
 from knowledge_base.text import split_sentences
 
-Kind = Literal["fact", "yesno", "figure", "explanation", "list", "timeline", "summary", "several"]
+Kind = Literal[
+    "fact",
+    "yesno",
+    "choice",
+    "figure",
+    "explanation",
+    "list",
+    "timeline",
+    "summary",
+    "several",
+    "draft",
+    "library",
+]
 
 _OWN_CASE, _GENERAL = "personal ", "general "
 _KIND = f"({'|'.join(get_args(Kind))})"
 _QUERY = r"[^\s|\[\]\x00-\x1f][^|\[\]\x00-\x1f]{0,120}"
 _FORM = Pattern(
-    rf"{_OWN_CASE}{_KIND}|{_GENERAL}{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?|{'|'.join(SMALL_TALK)}"
+    rf"{_OWN_CASE}{_KIND}|{_GENERAL}{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?"
+    rf"|{_GENERAL}draft: {_QUERY}|{'|'.join(SMALL_TALK)}"
 )
 _BUDGET = 60  # tokens
 
@@ -33,7 +46,11 @@ class Understanding:
     @property
     def searches(self) -> tuple[str, ...]:
         """The reranker reads only the start of a long query, so there the question goes before the story."""
-        return self.queries or (f"{self.question} {self.own_facts}".strip(),)
+        whole = f"{self.question} {self.own_facts}".strip()
+        if self.kind in ("several", "draft"):
+            return self.queries or (whole,)
+        # The model's subjects may leave out what ties them together.
+        return tuple(dict.fromkeys([whole, *self.queries]))
 
     @property
     def question(self) -> str:

@@ -51,7 +51,9 @@ def _marks(data, name, row):
         case "emanual" | "cuad":
             return [row["answer"]]
         case "qasper":  # it marks no evidence, so those answers count that are the paper's own words
-            is_copied = len(_words(row["answer"])) > 1 and holds(_papers(data)[row["document"]], row["answer"])
+            is_copied = len(_words(row["answer"])) > 1 and holds(
+                _papers(data)[row["document"]], row["answer"]
+            )
             return [row["answer"]] * is_copied
         case "nq":
             return [*row["sources"], row["answer"]]

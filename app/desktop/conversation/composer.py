@@ -172,7 +172,9 @@ class Composer(QFrame):
             menu, "Ask about a file…", lambda: self.scope.attach(dialogs.pick_files(self, "Ask about a file"))
         )
         menu_item(
-            menu, "Review a draft…", lambda: self.drafts_chosen.emit(dialogs.pick_files(self, "Review a draft"))
+            menu,
+            "Review a draft…",
+            lambda: self.drafts_chosen.emit(dialogs.pick_files(self, "Review a draft")),
         )
         menu.addSeparator()
         menu_item(menu, "All documents", partial(self.scope.choose, {}), not self.scope.documents)

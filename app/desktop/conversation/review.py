@@ -9,7 +9,18 @@ from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.exchange import Exchange
 from app.desktop.conversation.marked_text import MarkedText
 from app.desktop.conversation.reply import SourceList
-from app.desktop.look.widgets import Line, attach_menu, button, clear, label, menu_item, named, notice, row, stack
+from app.desktop.look.widgets import (
+    Line,
+    attach_menu,
+    button,
+    clear,
+    label,
+    menu_item,
+    named,
+    notice,
+    row,
+    stack,
+)
 from app.export import FILE_FORMATS, wording
 from app.research.review.draft import draft_of
 from app.system.progress import time_left

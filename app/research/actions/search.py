@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.research.excerpts import Excerpt
 from app.research.sentences import Sentence
@@ -14,11 +14,13 @@ from knowledge_base.articles import Hit
 
 _QUERY = r"[^\s?\[\]\x00-\x1f][^?\[\]\x00-\x1f]{0,110}\??"  # one question, and nothing after it
 _ARTICLES = 5
-_RERANKED = (14, 7, 4)  # excerpts of the first, the second and each further article
-# Chosen on training data by tests/benchmarks/fit_evidence.py. The scores are the reranker's logits.
-LIKELY_FROM, ARTICLE_WEIGHT, MARGIN = 0.3, 2.0, 6.0
+_RERANKED = (24, 7, 4)  # excerpts of the first, the second and each further article
+# Chosen on training data with tests/benchmarks/evidence.py. The scores are the reranker's logits.
+LIKELY_FROM, ARTICLE_WEIGHT = 0.3, 2.0
+MARGIN = 9.0  # below the best, from which an excerpt is not worth a short look's time
+NEIGHBOUR_COST = 3.0
 BEARS_FROM = -4.0
-_UNRELATED_BELOW = -10.5
+_UNRELATED_BELOW = -11.0
 _SAME_MATTER_FROM = 0.0
 
 
@@ -27,10 +29,11 @@ class Match:
     excerpt: Excerpt
     bearing: float  # on the query
     chance: float  # that its article is one of those wanted
+    beside: float = -math.inf  # what it gets from the bearing of a neighbour
 
     @property
     def score(self) -> float:
-        return self.bearing + ARTICLE_WEIGHT * math.log(max(self.chance, 0.001))
+        return max(self.bearing, self.beside) + ARTICLE_WEIGHT * math.log(max(self.chance, 0.001))
 
 
 def search_action(done: Sequence[str]) -> Action:
@@ -50,13 +53,13 @@ def search(
     matches = [Match(one, score, chance) for (one, chance), score in zip(shortlist, scores, strict=True)]
     if not shelf.selects:
         return matches
-    matches.sort(key=lambda match: -match.score)
+    matches = sorted(_with_neighbours(shelf, matches, seen), key=lambda match: -match.score)
     # The reranker cannot see that an article is a question's second hop. The search can, by its links.
     best_of_each = {match.excerpt.first.article: match for match in reversed(matches)}.values()
     linked = (one for one in best_of_each if not shelf.is_document(one.excerpt.first.library))
     likely = sorted((one for one in linked if one.chance >= LIKELY_FROM), key=matches.index)
-    least = matches[0].score - MARGIN * (1.5 if is_wide else 1) if matches else 0
-    near = [one for one in matches if one.score > least and one.bearing > _UNRELATED_BELOW]
+    least = matches[0].score - MARGIN if matches and not is_wide else -math.inf
+    near = [one for one in matches if one.score > least and max(one.bearing, one.beside) > _UNRELATED_BELOW]
     return list(dict.fromkeys([*matches[:1], *likely, *near]))
 
 
@@ -90,6 +93,19 @@ def later_word(shelf: Shelf, excerpt: Excerpt) -> list[Excerpt]:
         candidates[at].first.article: at for score, at in scored[::-1] if score >= _SAME_MATTER_FROM
     }
     return [candidates[at] for _, at in scored if at in best_of_each.values()][:2]
+
+
+def _with_neighbours(shelf: Shelf, matches: Sequence[Match], seen: Collection[Sentence]) -> list[Match]:
+    """A rule's exception or a procedure's next step stands beside it, and seldom has the query's words."""
+    found = {match.excerpt: match for match in matches}
+    for match in (one for one in matches if not one.excerpt.first.is_row):
+        own = shelf.excerpts(*match.excerpt.first.article)
+        at = own.index(match.excerpt)
+        for other in own[max(at - 1, 0) : at + 2]:
+            if other.first.section == match.excerpt.first.section and not set(other.sentences) <= set(seen):
+                known = found.get(other) or Match(other, -math.inf, match.chance)
+                found[other] = replace(known, beside=max(known.beside, match.bearing - NEIGHBOUR_COST))
+    return list(found.values())
 
 
 def _shortlist(shelf: Shelf, query: str, hit: Hit, seen: Collection[Sentence], most: int) -> list[Excerpt]:

@@ -25,7 +25,7 @@ THE_SAME_WORDS = Chances(1.0, 0.0, 0.0)
 class Checker:
     def __init__(self, entailment: Callable[[bool], "Entailment | None"], in_english: bool = True) -> None:
         """`in_english` tells of the user's language, which a short statement may not show."""
-        self._entailment, self._in_english = entailment, in_english
+        self._entailment, self.in_english = entailment, in_english
         self._judged: dict[tuple[str, str], Chances] = {}
 
     def chances(self, premise: str, statement: str) -> Chances | None:
@@ -79,7 +79,7 @@ class Checker:
         return Support(tuple(sources), tuple(calculations), tuple(figures), tuple(names))
 
     def _is_foreign(self, statement: str) -> bool:
-        return not self._in_english or is_foreign(statement)
+        return not self.in_english or is_foreign(statement)
 
 
 def premise(sources: Sequence[Sentence]) -> str:

@@ -17,7 +17,9 @@ from app.research.terms import names
 from knowledge_base.text import keywords, words
 
 # This only spares the model the sentences with nothing to ask about. What a word stands for, the model says.
-_PRONOUN = re.compile(r"\b(?:(?P<owner>[Hh]is|[Ii]ts|[Tt]heir|Her)|[Ss]?[Hh]e|She|[Ii]t|[Tt]hey|him|her|them)\b")
+_PRONOUN = re.compile(
+    r"\b(?:(?P<owner>[Hh]is|[Ii]ts|[Tt]heir|Her)|[Ss]?[Hh]e|She|[Ii]t|[Tt]hey|him|her|them)\b"
+)
 _FULL_STOP = re.compile(r"[.。।][\"'”’»“)]*$")
 _LONGEST_FRAGMENT = 8  # words
 _REMEMBERED = 6  # sentences

@@ -73,7 +73,9 @@ def review_request(draft: UserDraft, choices: Request) -> Request:
     """With the model, libraries and documents of `choices`. Its text is the name that the history shows."""
     options = {**choices.options, "draft": asdict(draft)}
     text = f"Review of “{draft.name}”"
-    return replace(choices, text=text, task="review", method="react", earlier=(), can_ask=False, options=options)
+    return replace(
+        choices, text=text, task="review", method="react", earlier=(), can_ask=False, options=options
+    )
 
 
 def draft_of(request: Request) -> UserDraft:

@@ -88,7 +88,9 @@ class _Review:
             self._notes.append(NO_CHECKER_FOR_A_CLAIM)
         quotes = finding.support.quotes if finding.verdict in ("supported", "contradicted") else ()
         citations = [citation for one in quotes if (citation := self._sources.citation(one))]
-        self.tally.add(claim.text, finding.verdict if len(citations) == len(quotes) else "unsupported", citations)
+        self.tally.add(
+            claim.text, finding.verdict if len(citations) == len(quotes) else "unsupported", citations
+        )
 
     def result(self) -> Result:
         copies = (_A_COPY.format(title=title) for title in self._sources.copies)
@@ -136,4 +138,7 @@ class _Review:
         if not self._model or self._search_language not in NAMES:
             return ""
         aside = Agent(self._agent.policy, Run(self._agent.run.request))
-        return finish(aside.solve(Translation(wording[:_LONGEST_TRANSLATED], self._search_language))).answer or ""
+        return (
+            finish(aside.solve(Translation(wording[:_LONGEST_TRANSLATED], self._search_language))).answer
+            or ""
+        )
