@@ -76,7 +76,7 @@ class Says:
             "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
             **dict.fromkeys(("enough", "answers", "side", "is_claim"), YES),
             **dict.fromkeys(("planted", "changed", "outdated", "tool"), NO),
-            **dict.fromkeys(("calculate", "table", "subject"), "none"),
+            **dict.fromkeys(("calculate", "table", "pronoun", "subject"), "none"),
             **answers,
         }
 

@@ -14,13 +14,13 @@ from app.research.review import questions
 from app.research.sentences import is_a_row
 from app.research.statements import statements_of
 from app.research.terms import names
-from knowledge_base.text import keywords, words
+from knowledge_base.text import words
 
-# This only spares the model the sentences with nothing to ask about. What a word stands for, the model says.
-_PRONOUN = re.compile(r"\b(?:(?P<owner>[Hh]is|[Ii]ts|[Tt]heir|Her)|[Ss]?[Hh]e|She|[Ii]t|[Tt]hey|him|her|them)\b")
+# For the small models, which cannot be asked.
+_PRONOUN = re.compile(r"(?:He|She|It|They)\b|(?P<owner>His|Her|Its|Their)\b")
 _FULL_STOP = re.compile(r"[.。।][\"'”’»“)]*$")
 _LONGEST_FRAGMENT = 8  # words
-_REMEMBERED = 6  # sentences
+_REMEMBERED, _SHOWN = 6, 3  # sentences
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ class Claim:
 
     @property
     def context(self) -> str:
-        """The sentence before it, after the latest one that names its own subject."""
-        named = [one for one in self.earlier if not _open_pronoun(one)]
-        return " ".join(dict.fromkeys([*named[-1:], *self.earlier[-1:]]))
+        return " ".join(self.earlier[-_SHOWN:])
 
 
 def claims_of(text: str) -> list[Claim]:
@@ -74,25 +72,23 @@ def claims_of(text: str) -> list[Claim]:
 
 
 def standing_alone(claim: Claim, model: Model | None) -> str:
-    """With a name in place of a pronoun that points back. Without a model, that is the last subject's."""
+    """With a name after the pronoun that points back, as in "She (Marie Curie) was born in Warsaw"."""
     wording = claim.wording
-    if not claim.earlier or not (pronoun := _open_pronoun(wording)):
+    if not model:
+        return _with_the_last_subject(claim)
+    pronoun = questions.pronoun(model, wording) if claim.earlier else ""
+    found = pronoun and re.search(rf"(?<![A-Za-z]){re.escape(pronoun)}(?![A-Za-z])", wording)
+    if not found or not (subject := questions.subject(model, claim.context, wording, pronoun)):
         return wording
-    if model:
-        subject = questions.subject(model, claim.context, wording, pronoun[0])
-    else:
-        subject = "" if pronoun.start() else next(iter(names(claim.context)), "")
-    if not subject:
-        return wording
-    after = wording[pronoun.end() :]
-    is_owner = pronoun["owner"] or (pronoun[0] == "her" and keywords(" ".join(after.split()[:1])))
-    return wording[: pronoun.start()] + subject + "'s" * bool(is_owner) + after
+    return f"{wording[: found.end()]} ({subject}){wording[found.end() :]}"
 
 
-def _open_pronoun(sentence: str) -> re.Match[str] | None:
-    """Its first, unless a name stands before that, for which it may stand."""
-    pronoun = _PRONOUN.search(sentence)
-    return pronoun if pronoun and not _proper_names(sentence[: pronoun.start()]) else None
+def _with_the_last_subject(claim: Claim) -> str:
+    pronoun = _PRONOUN.match(claim.wording)
+    named = [one for one in claim.earlier if not _PRONOUN.match(one)]
+    if not pronoun or not named or not (subjects := names(named[-1])):
+        return claim.wording
+    return subjects[0] + "'s" * bool(pronoun["owner"]) + claim.wording[pronoun.end() :]
 
 
 def _proper_names(sentence: str) -> Sequence[str]:

@@ -1,4 +1,4 @@
-"""The three small questions that the model is asked about a sentence. No reply can make a claim supported."""
+"""The small questions that the model is asked about a sentence. No reply can make a claim supported."""
 
 import tomllib
 from functools import cache
@@ -9,24 +9,29 @@ from app.agent.messages import Briefing, Messages, Model
 from app.research.evidence import inert
 from grammars.actions import Span
 
-BRIEFINGS = ("is_claim", "subject", "outdated")
+BRIEFINGS = ("is_claim", "pronoun", "subject", "outdated")
 
 _NONE = "none"
 _LONGEST_TEXT = 500  # characters, so that every question fits the smallest context
-_SUBJECT_WORDS, _SUBJECT_BUDGET = 6, 20
+_SUBJECT_WORDS = 6
+_BUDGET = 20  # tokens
 
 
 def is_claim(model: Model, sentence: str) -> bool:
     return len(sentence) > _LONGEST_TEXT or model.lean(_messages("is_claim", inert(sentence))) > 0
 
 
+def pronoun(model: Model, sentence: str) -> str:
+    """The word of the sentence that points back to an earlier one, if any."""
+    sentence = inert(sentence)[:_LONGEST_TEXT]
+    return _copied(model, _messages("pronoun", sentence), sentence, most_words=1)
+
+
 def subject(model: Model, earlier: str, sentence: str, word: str = "") -> str:
     """The words of the earlier text for which this word stands, or that the sentence is about, if any."""
     earlier, asked = inert(earlier)[-_LONGEST_TEXT:], f"“{word}”" if word else "the sentence about"
     message = f"Earlier: {earlier}\nSentence: {inert(sentence)[:_LONGEST_TEXT]}\nWho or what is {asked}?"
-    form = Span((earlier,), (_NONE,), max_words=_SUBJECT_WORDS)
-    written = finish(model.write(_messages("subject", message), form, _SUBJECT_BUDGET))
-    return "" if written == _NONE else written.rstrip(".")
+    return _copied(model, _messages("subject", message), earlier, _SUBJECT_WORDS)
 
 
 def is_outdated(model: Model, statement: str, later: str) -> bool:
@@ -38,6 +43,11 @@ def is_outdated(model: Model, statement: str, later: str) -> bool:
 def briefing(name: str) -> Briefing:
     entry = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))[name]
     return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry["examples"])))
+
+
+def _copied(model: Model, messages: Messages, text: str, most_words: int) -> str:
+    written = finish(model.write(messages, Span((text,), (_NONE,), max_words=most_words), _BUDGET))
+    return "" if written == _NONE else written.rstrip(".")
 
 
 def _messages(purpose: str, message: str) -> Messages:
