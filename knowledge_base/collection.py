@@ -28,6 +28,10 @@ class Collection:
         self._open = [_open_library(folder, self._models) for folder in folders]
 
     @property
+    def folders(self) -> tuple[Path, ...]:
+        return tuple(self._folders)
+
+    @property
     def libraries(self) -> list[LibraryInfo]:
         return [describe(folder) for folder in self._folders]
 

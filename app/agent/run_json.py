@@ -75,7 +75,19 @@ def _cited(citations: Iterable[Mapping[str, Any]]) -> tuple[Citation, ...]:
 
 
 _Record = TypeVar(
-    "_Record", Branch, Citation, Listed, Outline, Request, Result, Run, Statement, Step, TableQuery, Turn, Usage,
+    "_Record",
+    Branch,
+    Citation,
+    Listed,
+    Outline,
+    Request,
+    Result,
+    Run,
+    Statement,
+    Step,
+    TableQuery,
+    Turn,
+    Usage,
 )
 
 

@@ -34,9 +34,11 @@ class Wanted:
 
 def list_documents(collection: "Collection", wanted: Wanted, chosen: Sequence[str] = ()) -> Result:
     """With `chosen` titles, no other document counts."""
-    holdings, titles = holdings_of(collection.libraries), set(chosen)
+    holdings, titles = holdings_of(collection.folders), set(chosen)
     of_kind = [
-        one for one in holdings.entries if wanted.kind in ("", one.kind) and (not titles or one.title in titles)
+        one
+        for one in holdings.entries
+        if wanted.kind in ("", one.kind) and (not titles or one.title in titles)
     ]
     fitting = [one for one in of_kind if wanted.period is None or wanted.period.holds(one.date)]
     if not holdings.libraries:
@@ -60,7 +62,9 @@ def _without_topic(
 ) -> list[_Group]:
     names = " and ".join(f"“{library.name}”" for library in holdings.libraries)
     where = "among the chosen documents" if is_confined else f"in {names}"
-    sentence = f"There {'are' if len(fitting) > 1 else 'is'} {_so_many(len(fitting), wanted, holdings)} {where}"
+    sentence = (
+        f"There {'are' if len(fitting) > 1 else 'is'} {_so_many(len(fitting), wanted, holdings)} {where}"
+    )
     if fitting:
         kinds = "" if wanted.kind or len(fitting) == 1 else kinds_in_words(fitting)
         return [_cut(f"{sentence}: {kinds}." if kinds else f"{sentence}.", fitting, _MOST_SHOWN)]
@@ -69,7 +73,9 @@ def _without_topic(
     return [(f"{sentence}.", ())]
 
 
-def _about(wanted: Wanted, fitting: list[Entry], holdings: Holdings, collection: "Collection") -> list[_Group]:
+def _about(
+    wanted: Wanted, fitting: list[Entry], holdings: Holdings, collection: "Collection"
+) -> list[_Group]:
     in_name, in_text = holdings.about(wanted.topic)
     named = [one for one in fitting if one in in_name]
     mentioning = [one for one in fitting if one in in_text]
@@ -127,6 +133,10 @@ def _remarks(wanted: Wanted, shown: list[Entry], of_kind: list[Entry], holdings:
         if not library.complete:
             remarks.append(f"“{library.name}” is only partly imported.")
         if library.skipped_count:
-            remarks.append(f"Files or pages of “{library.name}” that were skipped: {library.skipped_count:,}.")
-    remarks += [f"Not listed: “{one.name}”, with {counted(one.articles, one.noun)}." for one in holdings.others]
+            remarks.append(
+                f"Files or pages of “{library.name}” that were skipped: {library.skipped_count:,}."
+            )
+    remarks += [
+        f"Not listed: “{one.name}”, with {counted(one.articles, one.noun)}." for one in holdings.others
+    ]
     return remarks

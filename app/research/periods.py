@@ -1,4 +1,4 @@
-"""Periods as the model names them, and their days. Code does the calendar, so no prompt holds today's date."""
+"""Periods as the model names them, and their days. Code does the calendar, so no prompt holds the date."""
 
 import re
 from calendar import monthrange
