@@ -14,7 +14,8 @@ from knowledge_base.readers import Batch, Part, Source, open_source
 from knowledge_base.readers.base import FINISHED
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.storage.database import Facts, change_facts, erase_stale_words, part_sources
-from knowledge_base.storage.refresh import can_resume, holds_all, plan_refresh
+from knowledge_base.storage.inventory import protected_files
+from knowledge_base.storage.refresh import Plan, can_resume, holds_all, plan_refresh
 from knowledge_base.storage.store import Store
 from knowledge_base.storage.vectors import Vectors
 from knowledge_base.storage.writer import StoredPart, Writer
@@ -58,6 +59,11 @@ def import_text(
         writer.move_source(old, str(path))
     stored = writer.parts(str(path))
     plan = plan_refresh(parts, stored, is_asked_for=not stays_complete)
+    if moved := _moved_and_protected(source, plan, stored):
+        for state_before, part in moved:
+            writer.move_part(state_before, part)
+        stored = writer.parts(str(path))
+        plan = plan_refresh(parts, stored, is_asked_for=not stays_complete)
     before = store.facts
     _note_source(store, source, path, is_read=before.is_read and (stays_complete or not plan.waiting))
     writer.note_found(plan.found)
@@ -73,6 +79,8 @@ def import_text(
             for done_of_part in keep(writer, str(path), part, state, source.read(part, position)):
                 advance(min(done + done_of_part, total - 1), total)
             done += part.size
+        if source.passwords:  # last, so that a long reading can run unattended
+            _read_protected(store, writer, source, path, parts)
     except UnreadableFile:
         if source.info.kind == "documents":  # a single file, and nothing of it is left to resume
             change_facts(store.connection, is_read=before.is_read, source=before.source)
@@ -245,6 +253,27 @@ def _moved_from(store: Store, writer: Writer, path: Path, parts: dict[str, Part]
         if Path(old).name == path.name and not Path(old).exists() and holds_all(parts, writer.parts(old)):
             return old
     return None
+
+
+def _read_protected(store: Store, writer: Writer, source: Source, path: Path, parts: dict[str, Part]) -> None:
+    stored = writer.parts(str(path))
+    for holder, key in protected_files(store.connection):
+        if holder == storable(str(path)) and key in parts:
+            batches = source.read(parts[key], asks=True)
+            list(_store_document(writer, str(path), parts[key], stored[key], batches))
+
+
+def _moved_and_protected(
+    source: Source, plan: Plan, stored: dict[str, StoredPart]
+) -> list[tuple[StoredPart, Part]]:
+    """Any other file that was renamed is dropped and read anew, but that would take the password."""
+    gone = {tuple(state.fingerprint.split(":")[:2]): state for state in plan.deleted}
+    moved = []
+    for key, part in plan.waiting.items():
+        size_and_time = tuple(part.fingerprint.split(":")[:2])
+        if key not in stored and size_and_time in gone and source.is_protected(part):
+            moved.append((gone.pop(size_and_time), part))
+    return moved
 
 
 def _note_source(store: Store, source: Source, path: Path, *, is_read: bool) -> None:

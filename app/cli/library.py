@@ -9,6 +9,7 @@ import click
 
 from app import libraries
 from app.cli.destination import ask_to_replace
+from app.cli.passwords import password_asker
 from app.cli.terminal import (
     confirmer,
     json_option,
@@ -26,12 +27,17 @@ from app.remedies import quoted
 from app.system.home import home
 from app.system.progress import Report, counted, format_size
 from knowledge_base.readers import NothingToRead
+from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.readers.passwords import PROTECTED
 from knowledge_base.storage.transfer import is_export
 
 _SKIPS_SHOWN = 50
 _ARTICLES_SHOWN = 1000
 _name_option = click.option(
     "--name", metavar="NAME", help="What to call the library. Default: after the file."
+)
+_password_option = click.option(
+    "--password-stdin", is_flag=True, help="Read the passwords of protected PDFs from a pipe, one a line."
 )
 
 
@@ -44,9 +50,10 @@ def library_command() -> None:
 @library_command.command("add")
 @click.argument("path", type=click.Path(path_type=Path, readable=False))
 @_name_option
+@_password_option
 @yes_option
 @json_option
-def add(path: Path, name: str | None, yes: bool, as_json: bool) -> None:
+def add(path: Path, name: str | None, password_stdin: bool, yes: bool, as_json: bool) -> None:
     """Add a ZIM, a Wikipedia dump, JSON Lines, an exported library, or your own files.
 
     Run it again to resume an interrupted import or to take in changes to a folder.
@@ -61,7 +68,13 @@ def add(path: Path, name: str | None, yes: bool, as_json: bool) -> None:
         asks_first = estimate.is_long and bool(estimate.language)
         if asks_first:
             _offer_models(estimate.language, yes, report)
-        summary = libraries.add_library(path, name, report)
+        ask = password_asker(password_stdin, report)
+        try:
+            summary = libraries.add_library(path, name, report, ask)
+        except UnreadableFile as error:
+            if ask or error.reason != PROTECTED:
+                raise
+            raise FootnoteError(f"{error} Use a terminal, or pipe it in with --password-stdin.") from error
         library = summary.library if asks_first else _with_vectors(summary.library, yes, report)
     _show_added(summary, library, as_json)
 
@@ -99,11 +112,12 @@ def get(edition_name: str, name: str | None, yes: bool, as_json: bool) -> None:
 
 @library_command.command("refresh")
 @click.argument("name")
+@_password_option
 @json_option
-def refresh(name: str, as_json: bool) -> None:
+def refresh(name: str, password_stdin: bool, as_json: bool) -> None:
     """Take in the changes to all the files and folders of a library."""
     with progress_display() as report:
-        summary = libraries.refresh_library(name, report)
+        summary = libraries.refresh_library(name, report, password_asker(password_stdin, report))
     _show_added(summary, summary.library, as_json)
 
 
@@ -262,8 +276,13 @@ def _show_added(summary: ImportSummary, library: LibraryInfo, as_json: bool) -> 
                 f"{summary.files_dropped:,} dropped."
             )
         skips = f" Skipped: {len(summary.skipped):,}." if summary.skipped else ""
-        articles = counted(library.articles, "article")
-        click.echo(plain(f"{library.name} is ready, with {articles}.{skips}{changes}"))
+        size = counted(library.articles, library.noun)
+        click.echo(plain(f"{library.name} is ready, with {size}.{skips}{changes}"))
+    if library.protected_count:
+        note(
+            f"To give the password of {counted(library.protected_count, 'protected PDF')}: "
+            f"footnote library refresh {quoted(library.name)}"
+        )
     _note_unreachable(library)
     _advise(library)
 
@@ -301,7 +320,7 @@ def _show_list(found: list[LibraryInfo], as_json: bool) -> None:
         ]
         for one in found
     ]
-    print_table(["Name", "Kind", "Articles", "Language", "Date", "Disk", "State"], rows)
+    print_table(["Name", "Kind", "Documents", "Language", "Date", "Disk", "State"], rows)
 
 
 def _state(library: LibraryInfo) -> str:

@@ -10,6 +10,7 @@ from app.libraries.manage import build_index, folder_of, list_libraries, read_so
 from app.system.progress import ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import open_source
+from knowledge_base.readers.passwords import AskPassword
 from knowledge_base.storage import inventory, memory
 from knowledge_base.storage.database import connect, migrate
 from knowledge_base.storage.store import Store
@@ -24,14 +25,14 @@ class Attached:
     image: memory.Image | None = None  # of the private library, which holds the documents
 
 
-def attach(paths: Sequence[Path]) -> Attached:
+def attach(paths: Sequence[Path], ask: AskPassword | None = None) -> Attached:
     """Each file is taken from a library that has it as it is now, or else joins the dropped files."""
     attached, has_read = Attached(), False
     for path in map(Path.resolve, paths):
         try:
             if (folder := _holder_of(path)) is None:
                 with shelf().lock(DROPPED, wait=True):
-                    folder, has_read = folder_of(read_source(path, DROPPED, ignore).library.name), True
+                    folder, has_read = folder_of(read_source(path, DROPPED, ignore, ask).library.name), True
             _collect(attached, folder, path)
         except (FootnoteError, KnowledgeBaseError) as error:
             attached.problems.append(str(error))
@@ -41,7 +42,9 @@ def attach(paths: Sequence[Path]) -> Attached:
     return attached
 
 
-def attach_privately(paths: Sequence[Path], earlier: memory.Image | None) -> Attached:
+def attach_privately(
+    paths: Sequence[Path], earlier: memory.Image | None, ask: AskPassword | None = None
+) -> Attached:
     """The files join those of the earlier image, in a library that exists in memory alone."""
     from knowledge_base.importing import import_text
 
@@ -51,7 +54,7 @@ def attach_privately(paths: Sequence[Path], earlier: memory.Image | None) -> Att
             migrate(store.connection, memory.NAME)
             for path in map(Path.resolve, paths):
                 try:
-                    with open_source(path) as source:
+                    with open_source(path, ask=ask) as source:
                         import_text(store, source, path, lambda done, total: None)
                     _collect(attached, memory.FOLDER, path)
                 except KnowledgeBaseError as error:

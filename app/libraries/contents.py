@@ -11,6 +11,7 @@ from app.system.home import kept_calls_path
 from app.system.progress import Report, ignore
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers import Skipped, open_source
+from knowledge_base.readers.passwords import AskPassword
 from knowledge_base.storage import inventory
 from knowledge_base.storage.database import Facts, connect, part_sources
 from knowledge_base.storage.inventory import Document
@@ -37,7 +38,7 @@ def library_contents(name: str, limit: int = -1, containing: str = "") -> Conten
 
 
 def original_of(name: str, title: str) -> Path | None:
-    """The user's own file behind an article. An address inside a dump or an export never counts."""
+    """The user's own file behind a document. An address inside a dump or an export never counts."""
     from knowledge_base.readers.documents import SUFFIXES
 
     with closing(connect(folder_of(name))) as connection:
@@ -45,7 +46,7 @@ def original_of(name: str, title: str) -> Path | None:
     return path if path and path.suffix.lower() in SUFFIXES else None
 
 
-def refresh_library(name: str, report: Report = ignore) -> ImportSummary:
+def refresh_library(name: str, report: Report = ignore, ask: AskPassword | None = None) -> ImportSummary:
     """Take in the changes to all that was added to a library. What cannot be reached keeps its text."""
     from knowledge_base.importing import import_text, note_unreachable
     from knowledge_base.readers.errors import UnreadableFile
@@ -60,7 +61,7 @@ def refresh_library(name: str, report: Report = ignore) -> ImportSummary:
                     continue
                 advance = reporter(report, f"Reading {folder.name}", "bytes")
                 try:
-                    with open_source(path, may_be_empty=True) as source:
+                    with open_source(path, may_be_empty=True, ask=ask) as source:
                         changes = import_text(store, source, path, advance, stays_complete=True)
                 except UnreadableFile:
                     if store.facts.kind != "documents":

@@ -15,6 +15,7 @@ from app.model_setup.small_models import search_models
 from app.system.home import home, kept_calls_path
 from app.system.progress import Progress, Report, ignore
 from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, SearchModels
+from knowledge_base.readers.passwords import AskPassword
 from knowledge_base.storage import inventory, memory, transfer
 from knowledge_base.storage.database import change_facts, connect, part_sources
 from knowledge_base.storage.renaming import rename
@@ -64,7 +65,9 @@ def open_collection(names: Sequence[str] = (), models: SearchModels | None = Non
     return Collection(usable, models or search_models())
 
 
-def add_library(path: Path, name: str | None = None, report: Report = ignore) -> ImportSummary:
+def add_library(
+    path: Path, name: str | None = None, report: Report = ignore, ask: AskPassword | None = None
+) -> ImportSummary:
     """Import, resume or refresh a source. A large ZIM is usable at once and left for `index_library`."""
     path = path.expanduser().resolve()
     zim = find_zim(path)
@@ -79,7 +82,7 @@ def add_library(path: Path, name: str | None = None, report: Report = ignore) ->
             return _add_zim(zim, name, report)
         if is_export:
             return _add_export(path, name, report)
-        summary = read_source(path, name, report)
+        summary = read_source(path, name, report, ask)
         build_index(folder_of(name), report)
         return replace(summary, library=library_info(name))
 
@@ -153,7 +156,7 @@ def discard_unfinished_transfers() -> None:
     shelf().sweep()
 
 
-def read_source(path: Path, name: str, report: Report) -> ImportSummary:
+def read_source(path: Path, name: str, report: Report, ask: AskPassword | None = None) -> ImportSummary:
     from knowledge_base.importing import import_text
     from knowledge_base.readers import open_source
     from knowledge_base.storage.store import Store
@@ -161,7 +164,7 @@ def read_source(path: Path, name: str, report: Report) -> ImportSummary:
     existing = shelf().find(name)
     if existing and facts_of(existing).kind == "zim":
         raise _taken(name)
-    with open_source(path, may_be_empty=bool(existing and path in _sources(existing))) as source:
+    with open_source(path, may_be_empty=bool(existing and path in _sources(existing)), ask=ask) as source:
         folder = existing or shelf().create(name, kind=source.info.kind, source=str(path))
         try:
             with closing(Store(folder)) as store:

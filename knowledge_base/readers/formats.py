@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from knowledge_base.readers import cloud, documents, enterprise, jsonl, mailbox, mediawiki
@@ -12,6 +13,7 @@ from knowledge_base.readers.documents.secrets import holds_private_key
 from knowledge_base.readers.errors import UnreadableFile
 from knowledge_base.readers.exclusions import BY_NAME
 from knowledge_base.readers.folders import MAX_DEPTH
+from knowledge_base.readers.passwords import PROTECTED, Passwords
 from knowledge_base.readers.streams import head
 from knowledge_base.readers.workers import WorkerFailed, Workers
 
@@ -30,7 +32,9 @@ _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re
 _DUMP_INDEX = re.compile(rb"(?:\d+:\d+:[^\n]+\n){2}")  # offset:page id:title
 
 
-def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> Iterator[Batch]:
+def batches(
+    part: Part, position: str, is_in_folder: bool, workers: Workers, passwords: Passwords | None = None
+) -> Iterator[Batch]:
     if part.is_placeholder:
         raise UnreadableFile(part.path, cloud.ONLY_IN_CLOUD, "")
     kind = kind_of(part, is_in_folder)
@@ -42,16 +46,21 @@ def batches(part: Part, position: str, is_in_folder: bool, workers: Workers) -> 
         return enterprise.read(part.path, position, workers)
     if mailbox.is_mailbox(part.path):
         return mailbox.read(part, position, workers, DOCUMENT_SECONDS)
-    arguments = (part.path, part.key, part.qualifier, is_in_folder)
-    try:
-        items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)
-    except WorkerFailed as error:
-        items = [Postponed(part.key, str(error))]
+    for password in chain([""], passwords.to_try(part.key) if passwords else ()):
+        arguments = (part.path, part.key, part.qualifier, is_in_folder, password)
+        try:
+            items = workers.call(DOCUMENT_SECONDS, documents.read_document, *arguments)
+        except WorkerFailed as error:
+            items = [Postponed(part.key, str(error))]
+        if items != [Skipped(part.key, PROTECTED)]:
+            break
     # Beside an article, a Skipped is a page or an attachment, and the rest of the file counts.
     skipped = [item for item in items if isinstance(item, Skipped)]
     if len(skipped) == len(items):
         first = skipped[0] if skipped else Excluded(part.key, "it has no text")
         remedy = "Check it in its own program, or add another copy."
+        if first.reason == PROTECTED:
+            remedy = "Add it again, and give its password."
         raise UnreadableFile(part.path, first.reason, remedy, type(first))
     return iter([Batch(tuple(items), FINISHED, part.size)])
 

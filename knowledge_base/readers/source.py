@@ -13,6 +13,7 @@ from knowledge_base.articles import Article, Redirect
 from knowledge_base.errors import KnowledgeBaseError
 from knowledge_base.readers.base import FINISHED, Batch, Kind, Part, SourceInfo
 from knowledge_base.readers.errors import UnreadableFile
+from knowledge_base.readers.passwords import AskPassword, Passwords
 from knowledge_base.text.terms import title_key
 
 
@@ -21,24 +22,32 @@ class NothingToRead(KnowledgeBaseError):
 
 
 class Source:
-    def __init__(self, parts: list[Part], info: SourceInfo, folder: Path | None) -> None:
+    def __init__(
+        self, parts: list[Part], info: SourceInfo, folder: Path | None, ask: AskPassword | None = None
+    ) -> None:
         from knowledge_base.readers.workers import Workers
 
         self.info = info
+        self.passwords = Passwords(ask) if ask else None
         self._parts, self._folder = parts, folder
         self._workers = Workers()
 
     def parts(self) -> list[Part]:
         return list(self._parts)
 
-    def read(self, part: Part, position: str = "") -> Iterator[Batch]:
-        """The part's batches, from its start or from the position of an earlier batch."""
+    def read(self, part: Part, position: str = "", *, asks: bool = False) -> Iterator[Batch]:
+        """The part's batches, from its start or from the position of an earlier batch.
+
+        The password of a file in a folder is wanted only with `asks`.
+        """
         from knowledge_base.readers import formats
 
         if position == FINISHED:
             return
         try:
-            for batch in formats.batches(part, position, self._folder is not None, self._workers):
+            is_in_folder = self._folder is not None
+            passwords = self.passwords if asks or not is_in_folder else None
+            for batch in formats.batches(part, position, is_in_folder, self._workers, passwords):
                 yield _with_short_titles(batch, part) if part.is_document else batch
         except UnreadableFile as error:
             if self._folder is None:
@@ -49,6 +58,19 @@ class Source:
                     f"{self._folder} is gone. Plug its drive in again, then add it again."
                 ) from error
             yield error.last_batch(part)
+
+    def is_protected(self, part: Part) -> bool:
+        """Whether it is a PDF that needs a password."""
+        from knowledge_base.readers.documents import pdf
+        from knowledge_base.readers.formats import DOCUMENT_SECONDS
+        from knowledge_base.readers.workers import WorkerFailed
+
+        if part.path.suffix.lower() != ".pdf" or not part.size or part.is_placeholder:
+            return False
+        try:
+            return self._workers.call(DOCUMENT_SECONDS, pdf.is_protected, part.path)
+        except WorkerFailed:
+            return False
 
     def close(self) -> None:
         """End the worker processes."""
@@ -73,8 +95,11 @@ def _with_short_titles(batch: Batch, part: Part) -> Batch:
     return replace(batch, items=tuple(items))
 
 
-def open_source(path: Path, *, may_be_empty: bool = False) -> Source:
-    """Open a dump, a document, or a folder of either. Little is read until `Source.read`."""
+def open_source(path: Path, *, may_be_empty: bool = False, ask: AskPassword | None = None) -> Source:
+    """Open a dump, a document, or a folder of either. Little is read until `Source.read`.
+
+    Without `ask`, a protected PDF cannot be read.
+    """
     from knowledge_base.readers.folders import file_part, folder_parts
     from knowledge_base.readers.formats import READER_EDITIONS, SUPPORTED, info, kind_of
 
@@ -88,7 +113,7 @@ def open_source(path: Path, *, may_be_empty: bool = False) -> Source:
         # Whoever names a file that is only in the cloud wants it fetched.
         part = replace(file_part(path, path.name), is_placeholder=False)
         kind = kind_of(part, False)
-        return Source([of_kind(part, kind)], info(path, kind), folder=None)
+        return Source([of_kind(part, kind)], info(path, kind), folder=None, ask=ask)
     parts = folder_parts(path)
     sizes: Counter[Kind] = Counter()
     examples: dict[Kind, Path] = {}
@@ -103,4 +128,4 @@ def open_source(path: Path, *, may_be_empty: bool = False) -> Source:
     if not sizes and not may_be_empty:
         raise NothingToRead(f"{path} holds nothing that Footnote can read. Give it {SUPPORTED}.")
     kind = max(sizes, key=sizes.__getitem__, default="documents")
-    return Source(parts, info(examples.get(kind, path), kind), folder=path)
+    return Source(parts, info(examples.get(kind, path), kind), folder=path, ask=ask)

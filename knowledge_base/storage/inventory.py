@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from knowledge_base.readers.base import Skipped
+from knowledge_base.readers.passwords import PROTECTED
 from knowledge_base.text import storable
 from knowledge_base.text.terms import title_key
 
@@ -65,6 +66,15 @@ def skipped(connection: sqlite3.Connection, limit: int = -1, name: str = "") -> 
 def skipped_of(connection: sqlite3.Connection, part_ids: list[int]) -> list[Skipped]:
     query = "SELECT name, reason FROM skipped WHERE part = ? ORDER BY rowid"
     return [Skipped(*row) for id_ in part_ids for row in connection.execute(query, [id_])]
+
+
+def protected_files(connection: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The source and the key of each PDF that waits for its password. One inside a mail is not among them."""
+    query = """SELECT source, key FROM skipped s CROSS JOIN parts p ON p.id = s.part
+        WHERE instr(reason, ?) = 1 AND name = key"""
+    return [
+        (source, key) for source, key in connection.execute(query, [PROTECTED]) if Path(source).is_absolute()
+    ]
 
 
 def parts_under(connection: sqlite3.Connection, path: Path) -> dict[int, str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from knowledge_base.errors import KnowledgeBaseError, LibraryRemedy
 from knowledge_base.storage.database import Facts, change_facts, connect, read_facts
+from knowledge_base.storage.inventory import protected_files
 from knowledge_base.storage.renaming import rename
 from knowledge_base.storage.zim_files import zim_problem
 
@@ -36,6 +37,7 @@ class LibraryInfo:
     source: str = ""
     skipped_count: int = 0  # files, pages and records that could not be read
     unreachable_count: int = 0  # files whose text is kept although the last refresh could not get at them
+    protected_count: int = 0  # PDFs that wait for their password
 
     @property
     def noun(self) -> str:
@@ -150,6 +152,7 @@ def describe(folder: Path) -> LibraryInfo:
             skipped, unreachable = connection.execute(
                 "SELECT (SELECT count(*) FROM skipped), (SELECT count(*) FROM parts WHERE is_unreachable)"
             ).fetchone()
+            protected = len(protected_files(connection))
     except (KnowledgeBaseError, sqlite3.Error) as error:
         return LibraryInfo(
             folder.name, disk_bytes=size, problem=str(error), remedy=getattr(error, "remedy", None)
@@ -175,6 +178,7 @@ def describe(folder: Path) -> LibraryInfo:
         source=str(source) if facts.source else "",
         skipped_count=skipped,
         unreachable_count=unreachable,
+        protected_count=protected,
     )
 
 

@@ -81,6 +81,13 @@ class Writer:
                 )
             self._db.execute("UPDATE parts SET source = ? WHERE source = ?", [storable(new), old])
 
+    def move_part(self, stored: StoredPart, part: Part) -> None:
+        """A file has another name. It keeps its text until it can be read again under that name."""
+        with self._changing(()) as rows:
+            self._db.table("skipped").delete_where("part = ?", [stored.id])
+            self._parts.update(stored.id, {"key": storable(part.key), "reader": "", "position": FINISHED})
+            rows.has_dropped_words = True
+
     def begin_part(self, source: str, part: Part) -> StoredPart:
         row = {"source": storable(source), "key": storable(part.key), **_reading_of(part)}
         return StoredPart(self._parts.insert(row).last_rowid or 0, part.fingerprint)

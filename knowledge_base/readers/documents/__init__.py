@@ -75,9 +75,9 @@ _READERS: dict[str, Callable[[bytes], Article | Message]] = {
 SUFFIXES = frozenset({*_READERS, MAILBOX})
 
 
-def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool) -> list[Item]:
+def read_document(path: Path, key: str, qualifier: str, is_in_folder: bool, password: str = "") -> list[Item]:
     try:
-        article, skipped = _article(lambda: _read_path(path), path.suffix, key, is_in_folder)
+        article, skipped = _article(lambda: _read_path(path, password), path.suffix, key, is_in_folder)
     except Unreadable as error:
         return [error.listed_as(key, str(error))]
     name = tidy(path.stem) or key
@@ -119,7 +119,7 @@ def _article(
     return with_tables(article), pages + mail.skipped
 
 
-def _read_path(path: Path) -> Article | Message:
+def _read_path(path: Path, password: str) -> Article | Message:
     suffix = path.suffix.lower()
     if keep.is_note(path):
         return keep.read(path.read_bytes())
@@ -128,7 +128,7 @@ def _read_path(path: Path) -> Article | Message:
     _check(suffix, path.stat().st_size)
     # These are read page by page, and need not fit in memory.
     if suffix == ".pdf" or suffix in images.SUFFIXES:
-        return pdf.read(path) if suffix == ".pdf" else images.read(path)
+        return pdf.read(path, password) if suffix == ".pdf" else images.read(path)
     return _read_bytes(suffix, path.read_bytes())
 
 

@@ -37,7 +37,7 @@ def test_documents_and_skips_are_listed_and_a_file_is_forgotten(tmp_path):
     (folder := tmp_path / "docs").mkdir()
     for name, text in {"tides.txt": "Noon.", "tides copy.txt": "Noon.", "void.txt": ""}.items():
         (folder / name).write_text(text)
-    assert "with 1 article. Skipped: 1." in run("library", "add", folder).stdout
+    assert "with 1 document. Skipped: 1." in run("library", "add", folder).stdout
     assert "1 skipped" in run("library", "list").stdout
     table = " ".join(run("library", "documents", "docs").stdout.split())
     assert "tides tides copy.txt a copy tides tides.txt Skipped Why void.txt it is empty" in table

@@ -61,7 +61,7 @@ def test_a_library_of_the_second_format_gives_no_sum_until_a_refresh(fete, footn
             UPDATE documents SET reading_hash = x'01', text_hash = x'02';"""
         )
     assert "footnote library refresh papers" in table("fete", "sum Amount").stderr
-    assert "1 article" in invoke("library", "refresh", "papers").output
+    assert "1 document" in invoke("library", "refresh", "papers").output
     assert "£1,085" in table("fete", "sum Amount").stdout
 
 

@@ -92,7 +92,7 @@ def test_a_folder_names_each_bad_file_and_goes_on(tmp_path):
     folder.mkdir()
     files = {
         "broken.pdf": (pdf(["Text"])[:200], "damaged"),
-        "locked.pdf": (pdf(["Text"], encrypted=True), "password"),
+        "locked.pdf": (pdf(["Text"], password="sesame"), "password"),
         "scan.pdf": (pdf([]), "scanned"),
         "empty.txt": (b"", "empty"),
         "blank.md": (b" \n", "no text"),

@@ -109,7 +109,7 @@ def test_a_table_s_row_is_marked_and_not_its_neighbour(tmp_path):
     shown = render_page(path, 2, "Item: Paint; Owed: 18.00", width=595)
     assert shown.pages == 2
     assert marked(shown, (60, 129), (160, 129), (60, 113), (160, 113)) == [True, True, False, False]
-    assert render_page(path, 2, "Nothing of the kind was owed.").mark_top is None
+    assert not render_page(path, 2, "Nothing of the kind was owed.").marks
     with pytest.raises(KnowledgeBaseError, match="no page 3"):
         render_page(path, 3)
     with pytest.raises(KnowledgeBaseError, match="drive"):

@@ -7,18 +7,29 @@ from typing import IO
 from knowledge_base.articles import Article
 from knowledge_base.readers.documents import layout, ocr
 from knowledge_base.readers.documents.limits import MAX_TEXT_BYTES, Unreadable
+from knowledge_base.readers.passwords import PROTECTED
 
 
-def read(path: Path) -> Article:
+def read(path: Path, password: str = "") -> Article:
     with path.open("rb") as file:
-        return read_file(file)
+        return read_file(file, password=password)
 
 
-def read_file(file: IO[bytes], most_scans: int = ocr.MAX_PAGES) -> Article:
+def is_protected(path: Path) -> bool:
+    from knowledge_base.readers.documents.pdf.pages import opened
+
+    try:
+        with path.open("rb") as file, opened(file):
+            return False
+    except (Unreadable, OSError) as error:
+        return str(error) == PROTECTED
+
+
+def read_file(file: IO[bytes], most_scans: int = ocr.MAX_PAGES, password: str = "") -> Article:
     from knowledge_base.readers.documents.pdf.pages import read_pages
 
     pages, unread, characters = [], [], 0
-    with closing(read_pages(file, most_scans)) as found:
+    with closing(read_pages(file, most_scans, password)) as found:
         for number, page, problem in found:
             if problem:
                 unread.append((number, problem))

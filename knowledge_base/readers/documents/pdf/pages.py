@@ -1,6 +1,5 @@
 """Opens a PDF, and reads each page from its text layer, from its picture, or from both."""
 
-import re
 import threading
 from bisect import bisect_left
 from collections.abc import Generator, Iterator
@@ -19,6 +18,7 @@ from knowledge_base.readers.documents.pdf.drawings import Drawings, read_drawing
 from knowledge_base.readers.documents.pdf.frame import Frame, frame_of
 from knowledge_base.readers.documents.pdf.glyphs import TextLayer, characters
 from knowledge_base.readers.documents.pdf.ligatures import Ligatures
+from knowledge_base.readers.passwords import PROTECTED
 from knowledge_base.readers.workers import still_working
 
 _LITTLE_TEXT = 300  # characters: a stamp, a caption or a running head
@@ -29,23 +29,27 @@ _PDFIUM = threading.RLock()  # it is not safe to call from two threads, even for
 
 
 @contextmanager
-def opened(file: IO[bytes]) -> Iterator[Any]:
+def opened(file: IO[bytes], password: str = "") -> Iterator[Any]:
     with _PDFIUM:
         try:
-            with closing(pypdfium2.PdfDocument(file)) as document:
+            with closing(pypdfium2.PdfDocument(file, password or None)) as document:
                 if len(document) > MAX_PAGES:
                     raise Unreadable(f"it has more than {MAX_PAGES:,} pages")
                 document.init_forms()
                 yield document
         except pypdfium2.PdfiumError as error:
-            if re.search("password|security", str(error), re.IGNORECASE):
-                raise Unreadable("it is encrypted with a password") from error
+            if "password" in str(error).lower():
+                raise Unreadable(PROTECTED) from error
+            if "security" in str(error).lower():
+                raise Unreadable("it is encrypted with a certificate, or in an unknown way") from error
             raise Unreadable("it is damaged, or not really PDF") from error
 
 
-def read_pages(file: IO[bytes], most_scans: int) -> Generator[tuple[int, Page | None, str], None, None]:
+def read_pages(
+    file: IO[bytes], most_scans: int, password: str = ""
+) -> Generator[tuple[int, Page | None, str], None, None]:
     """Each page's number, what was read of it, and the reason if that is not all."""
-    with opened(file) as document:
+    with opened(file, password) as document:
         scans, ligatures = 0, Ligatures()
         for number in range(1, len(document) + 1):
             still_working()

@@ -1,6 +1,7 @@
 """A page of a PDF or a picture as PNG, with a quote marked on it."""
 
 import io
+from collections.abc import Sequence
 from contextlib import closing
 from ctypes import c_int
 from dataclasses import dataclass
@@ -19,23 +20,35 @@ from knowledge_base.readers.documents.pdf import fields, pages
 from knowledge_base.readers.documents.pdf.drawings import read_drawings
 from knowledge_base.readers.documents.pdf.frame import Frame
 from knowledge_base.readers.documents.pdf.glyphs import characters
+from knowledge_base.readers.passwords import PROTECTED
 
 _MARKER = (255, 232, 102)
 _LONGEST_SIDE = 4000
+_LIGHTEST_INK = 200  # of 255
 
 
 @dataclass(frozen=True)
 class PageImage:
     png: bytes
     pages: int  # in the whole file
-    mark_top: float | None  # from 0 at the top of the page to 1 at its foot; None if the quote was not found
+    # In shares of the page's width and height.
+    marks: tuple[Box, ...]  # the quote's lines; none if it was not found
+    printed: Box  # the page without its margins
 
 
-def render_page(path: Path, page: int, quote: str = "", width: int = 1200) -> PageImage:
+class PasswordNeeded(KnowledgeBaseError):
+    """None of the passwords opens the PDF."""
+
+
+def render_page(
+    path: Path, page: int, quote: str = "", width: int = 1200, passwords: Sequence[str] = ()
+) -> PageImage:
     """`page` counts from 1. Finding a quote in a scan reads the page again, which takes seconds."""
     try:
-        draw = _from_picture if path.suffix.lower() in images.SUFFIXES else _from_pdf
-        shown, count, marks = draw(path, page, quote, width)
+        if path.suffix.lower() in images.SUFFIXES:
+            shown, count, marks = _from_picture(path, page, quote, width)
+        else:
+            shown, count, marks = _from_pdf(path, _right_password(path, passwords), page, quote, width)
     except Unreadable as error:
         raise KnowledgeBaseError(
             f"{path.name} cannot be shown: {error}. Open it in its own program."
@@ -51,11 +64,28 @@ def render_page(path: Path, page: int, quote: str = "", width: int = 1200) -> Pa
         )
     png = io.BytesIO()
     ImageChops.multiply(shown, ink).save(png, "PNG", compress_level=3)
-    return PageImage(png.getvalue(), count, max(min(mark.top for mark in marks), 0) if marks else None)
+    return PageImage(png.getvalue(), count, tuple(marks), _printed(shown))
 
 
-def _from_pdf(path: Path, number: int, quote: str, width: int) -> tuple[Any, int, list[Box]]:
-    with path.open("rb") as file, pages.opened(file) as document:
+def _printed(shown: Any) -> Box:
+    dark = shown.convert("L").point(lambda level: 255 * (level < _LIGHTEST_INK))
+    edges = dark.getbbox() or (0, 0, *shown.size)
+    return Box(*(at / side for at, side in zip(edges, shown.size * 2, strict=True)))
+
+
+def _right_password(path: Path, passwords: Sequence[str]) -> str:
+    for password in ("", *passwords):
+        try:
+            with path.open("rb") as file, pages.opened(file, password):
+                return password
+        except Unreadable as error:
+            if str(error) != PROTECTED:
+                raise
+    raise PasswordNeeded(f"{path.name} is protected by a password. Give it to see the page.")
+
+
+def _from_pdf(path: Path, password: str, number: int, quote: str, width: int) -> tuple[Any, int, list[Box]]:
+    with path.open("rb") as file, pages.opened(file, password) as document:
         count = _checked(number, len(document))
         with closing(document[number - 1]) as page:
             shown = page.render(scale=_scale(page.get_size(), width)).to_pil().convert("RGB")
