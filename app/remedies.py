@@ -10,7 +10,7 @@ RemedyKind = (
     ModelRemedy
     | LibraryRemedy
     | Literal["add_library", "name_library", "list_documents", "unlock_history", "list_history"]
-    | Literal["agree_to_model", "go_online", "run_doctor", "try_again"]
+    | Literal["agree_to_model", "go_online", "run_doctor", "try_again", "get_either_checker"]
 )
 
 _COMMANDS: dict[RemedyKind, str] = {
@@ -20,6 +20,7 @@ _COMMANDS: dict[RemedyKind, str] = {
     "choose_model": "`footnote model list` and `footnote model find` show the models.",
     "change_context": 'It is "context" in the data folder\'s settings.json.',
     "get_checker": "Run `footnote model get{subject}`.",
+    "get_either_checker": "Run `footnote model get checker`, or `footnote model get multilingual-checker`.",
     "get_search_models": "Run `footnote library index`.",
     "add_library": "Run `footnote library add PATH`.",
     "name_library": "--name NAME gives the library a name of your own.",

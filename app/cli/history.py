@@ -38,11 +38,27 @@ def history_command() -> None:
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Show only the newest N.")
 @json_option
 def list_(query: tuple[str, ...], limit: int | None, as_json: bool) -> None:
-    """List conversations, newest first: all, or those that hold each word of QUERY."""
+    """List conversations, newest first: all, or those that hold each word of QUERY.
+
+    With a query, the ID is that of the run which matched.
+    """
     with History() as history:
-        found = history.conversations(" ".join(query), limit)
+        found = history.conversations(words := " ".join(query), limit)
+        matches = [history.match(one.id, words) if query else None for one in found]
     if as_json:
-        print_json([asdict(conversation) for conversation in found])
+        extras = ({"match": asdict(match)} if match else {} for match in matches)
+        print_json([asdict(one) | extra for one, extra in zip(found, extras, strict=True)])
+    elif found and query:
+        rows = [
+            [
+                match.run if match else c.id,
+                _local_time(c.updated),
+                _shortened(c.title),
+                match.text if match else "",
+            ]
+            for c, match in zip(found, matches, strict=True)
+        ]
+        print_table(["ID", "When", "Title", "Match"], rows)
     elif found:
         rows = [[c.id, _local_time(c.updated), str(c.runs), _shortened(c.title)] for c in found]
         print_table(["ID", "When", "Runs", "Title"], rows)

@@ -7,8 +7,8 @@ import click
 from app.agent.events import Event, Finished, Observed, Proposed, Status, Writing
 from app.agent.runs import Run, Step
 from app.cli.terminal import note, plain
-from app.export import CHECKED, about, asides, headline, place, warnings
-from app.export.reply_layout import blocks
+from app.export import CHECKED, about, asides, headline, place, problems
+from app.export.reply_layout import DOUBT, blocks, stanzas
 
 
 class StepPrinter:
@@ -86,19 +86,17 @@ def print_run(run: Run) -> None:
 def print_result(run: Run) -> None:
     result = run.result
     if headline(result):
-        click.secho(plain(f"Answer: {result.answer}" if result.answer else headline(result)), bold=True)
-    for block in blocks(result.explanation):
-        if block.kind == "table":
-            _print_reply_table(block.rows)
-        elif block.kind == "heading":
-            click.secho(plain(f"\n{block.rows[0][1]}"), bold=True, underline=block.rows[0][0] == "##")
-        else:
-            indent = "" if block.kind == "paragraph" else "  "
-            click.echo(plain("\n".join(indent + " ".join(row) for row in block.rows)))
+        click.secho(plain("Answer: " * (headline(result) == result.answer) + headline(result)), bold=True)
+    if result.is_draft:
+        for stanza in stanzas(result.explanation):
+            click.echo()
+            _print_text(stanza, click.style(DOUBT, fg="yellow", bold=True))
+    else:
+        _print_text(result.explanation)
     for number, citation in enumerate(result.citations, 1):
         click.echo(plain(f"\n[{number}] {place(citation)} ({citation.library})\n    “{citation.quote}”"))
-    for warning in warnings(result):
-        click.secho(plain(f"\n{warning}"), fg="yellow")
+    for problem in problems(result):
+        click.secho(plain(f"\n{problem.with_command}"), fg="yellow")
     for heading, texts in asides(result).items():
         click.secho(f"\n{heading}:", fg="yellow")
         click.echo(plain("\n".join(f"  - {text}" for text in texts)))
@@ -110,6 +108,17 @@ def print_result(run: Run) -> None:
         way = " > ".join(f"{step.action}[{step.argument}]" for step in branch.steps)
         worth = "a dead end" if branch.is_dead_end else f"worth {branch.value:.2f}"
         click.secho(plain(f"Branch {number}, after step {branch.at}: {way} ({worth})"), dim=True)
+
+
+def _print_text(text: str, doubt: str = DOUBT) -> None:
+    for block in blocks(text):
+        if block.kind == "table":
+            _print_reply_table(block.rows)
+        elif block.kind == "heading":
+            click.secho(plain(f"\n{block.rows[0][1]}"), bold=True, underline=block.rows[0][0] == "##")
+        else:
+            indent = "" if block.kind == "paragraph" else "  "
+            click.echo(plain("\n".join(indent + " ".join(row) for row in block.rows)).replace(DOUBT, doubt))
 
 
 def _print_reply_table(rows: Sequence[Sequence[str]]) -> None:

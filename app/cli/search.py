@@ -10,11 +10,11 @@ from app.remedies import quoted
 
 @click.command("search")
 @click.argument("query")
-@click.option("--limit", type=click.IntRange(1, 1000), default=5, metavar="K", help="Show K articles (5).")
+@click.option("--limit", type=click.IntRange(1, 1000), default=5, metavar="K", help="Show K documents (5).")
 @library_option
 @json_option
 def search_command(query: str, limit: int, libraries: tuple[str, ...], as_json: bool) -> None:
-    """Find the passages that best match a query, one for each article."""
+    """Find the passages that best match a query, one for each document."""
     if not query.strip():
         raise FootnoteError("The query is empty. Give a question, some keywords or a title.")
     with open_collection(libraries) as collection:
@@ -44,12 +44,12 @@ def search_command(query: str, limit: int, libraries: tuple[str, ...], as_json: 
 @library_option
 @json_option
 def read_command(title: str, libraries: tuple[str, ...], as_json: bool) -> None:
-    """Print an article."""
+    """Print a document."""
     with open_collection(libraries) as collection:
         if (article := collection.read(title)) is None:
             near = collection.meanings(title) or collection.suggest(title)
             remedy = f"Did you mean: {'; '.join(near)}?" if near else "Look for it with `footnote search`."
-            raise FootnoteError(plain(f"No article is titled {title[:200]!r}. {remedy}"))
+            raise FootnoteError(plain(f"No document is titled {title[:200]!r}. {remedy}"))
         # A quote may come from any library's article of this title, so all are shown.
         versions = [collection.read(article.title, library.name) for library in collection.libraries]
     texts = [article.text] + [other.text for other in versions if other and other.title == article.title]

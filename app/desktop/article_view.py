@@ -29,7 +29,7 @@ class ArticleView(QTextBrowser):
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self.setAccessibleName("Article")
+        self.setAccessibleName("Document")
         self.setAcceptDrops(False)
         self.setUndoRedoEnabled(False)
         self.sheet: Sheet | None = None
@@ -200,7 +200,7 @@ class ArticleView(QTextBrowser):
                 self._new_block(), "Next part →", Place(sheet.title, sheet.library, paragraph=sheet.following)
             )
         if sheet.links:
-            self._write(self._new_block(is_heading=True), Paragraph("Linked articles", is_heading=True))
+            self._write(self._new_block(is_heading=True), Paragraph("Links", is_heading=True))
             cursor = self._new_block()
             for number, title in enumerate(sheet.links):
                 cursor.insertText(" · " * bool(number), self._style())

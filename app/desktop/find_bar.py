@@ -25,7 +25,7 @@ class FindBar(QFrame):
         self._matches: list[Match] = []
         self._at = 0
         self._call: Call | None = None
-        self.field = named(QLineEdit(placeholderText="Find in this article"), "Find in this article")
+        self.field = named(QLineEdit(placeholderText="Find in this document"), "Find in this document")
         self.field.textChanged.connect(self._find)
         self._count = label(role="small", wrap=False)
         self.setLayout(

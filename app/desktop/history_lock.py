@@ -54,7 +54,7 @@ class LockedNotice(QFrame):
 
     def _keep_private(self) -> None:
         """Or a follow-up, asked after unlocking, would save the turns before it."""
-        if self._is_locked and (conversation := self._archive.running_conversation):
+        for conversation in self._archive.busy_conversations if self._is_locked else ():
             conversation.is_private, conversation.id = True, ""
 
 

@@ -1,6 +1,7 @@
 """Downloads and imports. Each has a process of its own, and can be paused."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,7 @@ from app.desktop.worker import Call, Worker
 from app.errors import Problem
 from app.remedies import Remedy
 from app.system.progress import Progress, format_size, time_left
+from knowledge_base.readers.passwords import PasswordWanted
 
 _CRASH = "The job's process ended unexpectedly. Nothing is lost: it goes on where it stopped."
 _TITLES = {
@@ -20,6 +22,7 @@ _TITLES = {
     "get_edition": "Downloading {}",
     "add_library": "Adding {}",
     "refresh_library": "Refreshing {}",
+    "unlock_documents": "Reading the protected PDFs of {}",
     "forget_documents": "Erasing from {}",
     "index_library": "Indexing {}",
     "export_library": "Exporting {}",
@@ -35,6 +38,7 @@ class Job(QObject):
     changed = Signal()
     rested = Signal()  # it was paused, or failed
     finished = Signal(str)
+    password_wanted = Signal(object, object)  # a PasswordWanted, and the function that takes the reply
 
     def __init__(self, order: Order) -> None:
         super().__init__()
@@ -49,9 +53,9 @@ class Job(QObject):
 
     def resume(self) -> None:
         self.state, self.note, self.progress = "running", "", Progress("Starting")
-        self._worker.submit(
-            Call(installed.carry_out, (self.order,), self._finish, self._fail, self._rest, self._advance)
-        )
+        call = Call(installed.carry_out, (self.order,), self._finish, self._fail, self._rest)
+        call.event = partial(self._advance, call)
+        self._worker.submit(call)
         self.changed.emit()
 
     def pause(self) -> None:
@@ -79,8 +83,10 @@ class Job(QObject):
                 parts.append(time_left((total - done) * seconds / gained))
         return " · ".join(parts)
 
-    def _advance(self, event: Progress | str) -> None:
-        if isinstance(event, str):
+    def _advance(self, call: Call, event: Progress | PasswordWanted | str) -> None:
+        if isinstance(event, PasswordWanted):
+            self.password_wanted.emit(event, partial(self._worker.reply, call))
+        elif isinstance(event, str):
             self.note = event
         else:
             if event.label != self.progress.label:
@@ -111,6 +117,7 @@ class Jobs(QObject):
     changed = Signal()
     rested = Signal()
     finished = Signal(object, str)
+    password_wanted = Signal(object, object)
 
     def __init__(self, remembered: list[list[str]], parent: QObject) -> None:
         """The jobs that an earlier start left unfinished wait, paused: nothing is downloaded unasked."""
@@ -153,6 +160,7 @@ class Jobs(QObject):
         job.changed.connect(self.changed)
         job.rested.connect(self._start_waiting)
         job.rested.connect(self.rested)
+        job.password_wanted.connect(self.password_wanted)
         job.finished.connect(lambda message: self._finish(order, message))
         return job
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QStackedLayout, QStackedWidget, QWidget
 
@@ -50,6 +50,8 @@ class _Visit:
 
 
 class Reader(QFrame):
+    page_shown = Signal()  # of a PDF or a picture, which needs more room than text
+
     def __init__(
         self,
         services: Services,
@@ -85,7 +87,7 @@ class Reader(QFrame):
         )
         bar.setFixedHeight(48)
         self.title, self.facts = label(role="title", selectable=True), label(role="small", selectable=True)
-        self._stale = notice("The quote is no longer in this article: the library has changed.", "warn")
+        self._stale = notice("The quote is no longer in this document: the library has changed.", "warn")
         self._ocr = label("Read from a picture by OCR, so single characters may be wrong.", "small")
         self._ocr.setProperty("tone", "warn")
         self._mode = Segments({"page": "Page", "table": "Table", "text": "Text"}, "text")
@@ -245,6 +247,7 @@ class Reader(QFrame):
         if self._mode.current == "page" and sheet and sheet.original and isinstance(target, Place):
             self.finder.dismiss()
             self._bodies.setCurrentWidget(self.page)
+            self.page_shown.emit()
             self.page.show_original(sheet.original, target.quote)
         elif self._mode.current == "table" and sheet and sheet.table:
             self.finder.dismiss()

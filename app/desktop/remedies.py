@@ -23,6 +23,7 @@ OFFERS: dict[RemedyKind, Offer | None] = {
     "add_model": _MODELS,
     "choose_model": _MODELS,
     "get_checker": _MODELS,
+    "get_either_checker": _MODELS,
     "change_context": _SETTINGS,
     "move_data": _SETTINGS,
     "go_online": _SETTINGS,

@@ -13,6 +13,7 @@ from app.desktop.children import installed, reading
 from app.desktop.children.installed import Installed, Order
 from app.desktop.jobs import Jobs
 from app.desktop.look.widgets import button, notice
+from app.desktop.passwords import PasswordPrompt
 from app.desktop.preferences import Preferences
 from app.desktop.remedies import offer_for
 from app.desktop.watcher import Watcher
@@ -40,7 +41,7 @@ class Services(QObject):
     asking_wanted = Signal(object)  # pairs of a library and a title
     closing = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.home = home()
         self.preferences = Preferences.load(self.home / "window.json")
@@ -52,6 +53,8 @@ class Services(QObject):
         self.jobs.listed.connect(self._remember_jobs)
         self.jobs.rested.connect(self.refresh)
         self.jobs.finished.connect(self._job_finished)
+        self.passwords = PasswordPrompt(parent)
+        self.jobs.password_wanted.connect(self.passwords.ask)
         self.watcher = Watcher(self.jobs, lambda: self.installed, self)
         self.private_files: Image | None = None
         self.model_status = ""  # what the model is doing to get ready

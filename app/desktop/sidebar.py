@@ -1,32 +1,16 @@
 """The history, and the way to each page."""
 
-from datetime import date, datetime
 from functools import partial
 
-from PySide6.QtCore import (
-    QModelIndex,
-    QPersistentModelIndex,
-    QPoint,
-    QStringListModel,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import QColor, QKeySequence, QPainter, QShortcut
-from PySide6.QtWidgets import (
-    QFrame,
-    QLineEdit,
-    QListView,
-    QMenu,
-    QProgressBar,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtCore import QModelIndex, QPoint, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QLineEdit, QListView, QMenu, QProgressBar
 
 from app import history
 from app.desktop.children import records
 from app.desktop.conversation import commands
 from app.desktop.conversation.archive import Archive
+from app.desktop.history_list import HistoryEntry
 from app.desktop.history_lock import LockedNotice
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import Line, Pressable, button, label, logo, named, row, rule, stack
@@ -44,45 +28,15 @@ PAGES = {
 ADVANCED_PAGE = "play"
 
 
-class _Entry(QStyledItemDelegate):
-    """A conversation's title, and its date."""
-
-    def __init__(self, sidebar: "Sidebar") -> None:
-        super().__init__(sidebar)
-        self._sidebar = sidebar
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        listed, view = self._sidebar.listed[index.row()], self._sidebar.list
-        view.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, view)
-        box, middle = option.rect.adjusted(10, 0, -8, 0), Qt.AlignmentFlag.AlignVCenter
-        font, when = view.font(), _when(listed.updated)
-        painter.save()
-        font.setPointSizeF(font.pointSizeF() * 0.82)
-        painter.setFont(font)
-        painter.setPen(QColor(theme().colour("muted")))
-        painter.drawText(box, middle | Qt.AlignmentFlag.AlignRight, when)
-        room = box.width() - painter.fontMetrics().horizontalAdvance(when) - 6
-        box.setWidth(room)
-        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-        painter.setFont(view.font())
-        painter.setPen(QColor(theme().colour("ink")))
-        painter.drawText(
-            box, middle, view.fontMetrics().elidedText(listed.title, Qt.TextElideMode.ElideRight, room)
-        )
-        painter.restore()
-
-
 class Sidebar(QFrame):
     started = Signal(bool)  # whether the new conversation is private
-    opened = Signal(str)
+    opened = Signal(str, str)  # a conversation, and the run in which a search found its words
 
     def __init__(self, archive: Archive) -> None:
         super().__init__()
         self.setProperty("role", "sidebar")
         self._archive, self._services = archive, archive.services
-        self.listed: list[history.Conversation] = []
+        self.found: list[records.Found] = []
         self._current = ""
         self._search_call: Call | None = None
         self.search = named(
@@ -137,6 +91,10 @@ class Sidebar(QFrame):
         self._services.preferences_changed.connect(self._follow_preferences)
         self._follow_preferences()
 
+    @property
+    def listed(self) -> list[history.Conversation]:
+        return [one.conversation for one in self.found]
+
     def refresh(self) -> None:
         if self._search_call:
             self._services.records.withdraw(self._search_call)
@@ -164,31 +122,36 @@ class Sidebar(QFrame):
         view = named(QListView(uniformItemSizes=True), "History")
         view.setProperty("role", "history")
         view.setModel(self._titles)
-        view.setItemDelegate(_Entry(self))
+        view.setItemDelegate(HistoryEntry(view, lambda at: self.found[at]))
         view.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         view.customContextMenuRequested.connect(self._show_menu)
         for signal in (view.clicked, view.activated):
-            signal.connect(lambda index: self.opened.emit(self.listed[index.row()].id))
+            signal.connect(self._open)
         for key, command in (("F2", commands.rename), ("Del", commands.delete)):
             shortcut = QShortcut(QKeySequence(key), view, context=Qt.ShortcutContext.WidgetShortcut)
             shortcut.activated.connect(partial(self._apply_to_current, command))
         return view
 
-    def _show(self, found: list[history.Conversation] | None) -> None:
+    def _open(self, index: QModelIndex) -> None:
+        conversation, match = self.found[index.row()]
+        self.opened.emit(conversation.id, match.run if match else "")
+
+    def _show(self, found: list[records.Found] | None) -> None:
         is_locked, listed = found is None, found or []
         self._locked.set_locked(is_locked)
         if is_locked:
             self.search.clear()
         self.search.setEnabled(not is_locked)
-        self._empty.setText(
-            "Nothing matches." if self.search.text() else "Your conversations will be listed here."
-        )
-        self._empty.setVisible(not (listed or is_locked))
-        if listed != self.listed:
-            self.listed = listed
-            self._titles.setStringList([one.title for one in listed])
+        is_cut = bool(self.search.text().strip()) and len(listed) == records.MOST_FOUND
+        nothing = "Nothing matches." if self.search.text() else "Your conversations will be listed here."
+        self._empty.setText(f"The newest {len(listed)} that match." if is_cut else nothing)
+        self._empty.setVisible(is_cut or not (listed or is_locked))
+        if listed != self.found:
+            self.found = listed
+            self.list.setUniformItemSizes(not any(one.match for one in listed))
+            self._titles.setStringList([one.title for one in self.listed])
             self.mark(next((name for name, one in self._pages.items() if one.isChecked()), ""), self._current)
 
     def _show_menu(self, point: QPoint) -> None:
@@ -222,10 +185,3 @@ class Sidebar(QFrame):
         job = min(self._services.jobs.all.values(), key=lambda job: job.state != "running")
         is_model = job.order.kind.endswith(("_model", "_checker"))
         self._services.page_wanted.emit("models" if is_model else "libraries")
-
-
-def _when(moment: str) -> str:
-    local, today = datetime.fromisoformat(moment).astimezone(), date.today()
-    if local.date() == today:
-        return f"{local:%H:%M}"
-    return f"{local.day} {local:%b}" if local.year == today.year else str(local.year)

@@ -24,6 +24,7 @@ from app.desktop.pages.play import PlayPage
 from app.desktop.pages.settings import SettingsPage
 from app.desktop.pages.welcome import WelcomePage
 from app.desktop.reader import Reader
+from app.desktop.run_bar import RunBar
 from app.desktop.services import Services
 from app.desktop.sidebar import Sidebar
 from app.errors import Problem, explain
@@ -56,7 +57,9 @@ class Window(QMainWindow):
         self._notice_box = frame(self._notices)
         self._notice_timer = QTimer(self, singleShot=True, interval=_GOOD_NEWS_MILLISECONDS)
         self._notice_timer.timeout.connect(self._notice_box.hide)
-        main = stack(self._notice_box, gap=0)
+        self._run_bar = RunBar(self.archive)
+        self._run_bar.wanted.connect(self._show_busy_conversation)
+        main = stack(self._run_bar, self._notice_box, gap=0)
         main.addWidget(self._stack, 1)
         self.setCentralWidget(frame(row(self.sidebar, main, gap=0)))
         self._notice_box.hide()
@@ -126,7 +129,7 @@ class Window(QMainWindow):
         self.show_page("ask")
 
     def find_text(self) -> None:
-        """In the article in view, else in the history."""
+        """In the document in view, else in the history."""
         if not (self._reader and self._reader.begin_finding()):
             self.find_in_history()
 
@@ -217,11 +220,31 @@ class Window(QMainWindow):
 
     def _mark(self) -> None:
         self.sidebar.mark(self.page_name, self.conversation.id if self.conversation else "")
+        self._run_bar.set_in_view(self.conversation)
         self.moved_on.emit()
 
-    def _open(self, id: str) -> None:
-        if not self.conversation or self.conversation.id != id:
-            self.archive.open(id, self._show_conversation)
+    def _open(self, id: str, run: str) -> None:
+        """`run` is the one in which a search found its words, or empty."""
+
+        def show(conversation: Conversation) -> None:
+            if conversation is not self.conversation:
+                self._show_conversation(conversation)
+            page = self._stack.currentWidget()
+            assert isinstance(page, ConversationPage)
+            page.transcript.show_run(run)
+
+        if self.conversation and self.conversation.id == id:
+            show(self.conversation)
+        else:
+            self.archive.open(id, show)
+
+    def _show_busy_conversation(self, conversation: Conversation) -> None:
+        if conversation is self.ask.conversation:
+            self.show_page("ask")
+        elif conversation.id:
+            self._open(conversation.id, "")
+        else:
+            self._show_conversation(conversation)
 
     def _show_conversation(self, conversation: Conversation) -> None:
         name = "play" if conversation.runs[0].request.task in ENVIRONMENTS else "ask"

@@ -10,7 +10,17 @@ from app.errors import FootnoteError
 from app.export.document import compose
 from app.export.markdown import to_markdown
 from app.export.web_page import html_page, to_html
-from app.export.wording import CHECKED, CLOSEST, UNCONFIRMED, about, asides, headline, place, warnings
+from app.export.wording import (
+    CHECKED,
+    CLOSEST,
+    UNCONFIRMED,
+    about,
+    asides,
+    headline,
+    place,
+    problems,
+    warnings,
+)
 from app.system.home import write_atomically
 
 __all__ = [
@@ -26,6 +36,7 @@ __all__ = [
     "headline",
     "html_page",
     "place",
+    "problems",
     "save_export",
     "warnings",
     "write_export",

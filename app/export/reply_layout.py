@@ -16,7 +16,9 @@ _STARTS: dict[Kind, re.Pattern[str]] = {
     "table": re.compile(r"\|(?=.*\|$)"),
 }
 _RULE = re.compile(r"[-|: ]+")
+_MARKED_ROW = re.compile(r"(\s*\|.*)\|((?:\s*\[(?:\d{1,5}|\?)\])+)\s*")
 MARK = re.compile(r"\[(\d{1,5})\]")
+DOUBT = "[?]"  # in a draft, it follows a statement that failed the check
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Block:
 def blocks(explanation: str) -> list[Block]:
     """No other markup counts, so the text of a document stays text."""
     found = []
-    for kind, group in groupby(filter(None, map(str.strip, explanation.splitlines())), _kind):
+    for kind, group in groupby(filter(None, _with_outer_bars(explanation.splitlines())), _kind):
         lines = list(group)
         if kind == "paragraph":
             found += [Block(kind, ((line,),)) for line in lines]
@@ -43,6 +45,17 @@ def blocks(explanation: str) -> list[Block]:
         else:
             found.append(Block(kind, tuple(tuple(line.split(" ", 1)) for line in lines)))
     return [block for block in found if block.rows]
+
+
+def stanzas(draft: str) -> list[str]:
+    """The parts between blank lines. Inside one, as in an address, the lines stand close together."""
+    return [part for part in re.split(r"\n\s*\n", draft) if part.strip()]
+
+
+def rows_closed(line: str) -> str:
+    """Marks that follow a table's row go into its last cell."""
+    found = _MARKED_ROW.fullmatch(line)
+    return f"{found[1].rstrip()} {found[2].strip()} |" if found else line
 
 
 def unbroken_steps(block: Block) -> Iterator[tuple[int, list[str]]]:
@@ -84,6 +97,14 @@ def as_html(explanation: str, link: Callable[[int], str | None]) -> str:
                 items = "".join(f"<li>{inline(text)}</li>" for text in texts)
                 parts.append(f'<ol dir="auto" start="{start}">{items}</ol>')
     return "".join(parts)
+
+
+def _with_outer_bars(lines: list[str]) -> Iterator[str]:
+    """A table may be written without them, and is then known by the rule below its header."""
+    for has_bars, group in groupby(map(str.strip, lines), lambda line: "|" in line):
+        rows = list(map(rows_closed, group))
+        is_table = has_bars and len(rows) > 1 and _RULE.fullmatch(rows[1]) and "--" in rows[1]
+        yield from (f"|{row.removeprefix('|').removesuffix('|')}|" for row in rows) if is_table else rows
 
 
 def _kind(line: str) -> Kind:

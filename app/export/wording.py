@@ -1,11 +1,15 @@
 """What is said about a result, in the same words in the terminal, the window and every export."""
 
 from app.agent.runs import Citation, Result, Run
+from app.errors import Problem
+from app.export.drafts import doubts
+from app.notes import with_remedy
 
 UNCONFIRMED = "Unconfirmed: the model also said this, but no quote was found to support it"
 CLOSEST = "The closest passages"
 CHECKED = "Checked: each statement was found to follow from its quotes."
 UNCHECKED = "Unchecked: the quotes are real, but not all of the reply was found to follow from them."
+DOUBTED = "[?] follows what no source bears out. Check it before you use the draft."
 CAVEAT = "The check can err, and a source can be wrong. Read the quotes where it matters."
 
 VERDICTS = {"SUPPORTS": "Supported", "REFUTES": "Refuted", "NOT ENOUGH INFO": "Not enough information"}
@@ -15,17 +19,30 @@ def headline(result: Result) -> str:
     """The short answer, or why there is none. Empty where the explanation is the whole reply."""
     if result.outcome == "not_found" and result.score is not None:
         return "Not solved"
+    if result.is_draft and result.outcome == "answered":
+        return "Draft"
     return result.answer or {"not_found": "Not found", "stopped": "Stopped", "answered": ""}[result.outcome]
 
 
-def warnings(result: Result) -> list[str]:
+def problems(result: Result) -> list[Problem]:
+    """The warnings, each with its remedy where it has one."""
     unsupported = f"Unsupported, as no quote holds it: {', '.join(result.unsupported)}"
-    return [*([unsupported] if result.unsupported else []), *result.notes]
+    own = [*[DOUBTED] * bool(doubts(result)), *[unsupported] * bool(result.unsupported)]
+    return [*map(Problem, own), *map(with_remedy, result.notes)]
+
+
+def warnings(result: Result) -> list[str]:
+    return [problem.text for problem in problems(result)]
+
+
+def unconfirmed(result: Result) -> list[str]:
+    """Those that stand in a draft are marked there."""
+    return [text for text in result.unconfirmed if not (result.is_draft and text in result.explanation)]
 
 
 def is_unchecked(result: Result) -> bool:
-    """It cites sources, and yet was not found to follow from them."""
-    return bool(result.citations) and not result.checked
+    """It cites sources, and yet was not found to follow from them. A draft's marks say that already."""
+    return bool(result.citations) and not result.checked and not doubts(result)
 
 
 def asides(result: Result) -> dict[str, list[str]]:
@@ -33,7 +50,7 @@ def asides(result: Result) -> dict[str, list[str]]:
     closest = [f"{place(one)}: “{one.quote}”" for one in result.closest]
     return {
         heading: texts
-        for heading, texts in {UNCONFIRMED: list(result.unconfirmed), CLOSEST: closest}.items()
+        for heading, texts in {UNCONFIRMED: unconfirmed(result), CLOSEST: closest}.items()
         if texts
     }
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, Self
 
 from app.agent.run_json import run_from_json, run_to_json
-from app.agent.runs import Run
+from app.agent.runs import Request, Run
 from app.errors import FootnoteError, cannot_write
 from app.history.file import HistoryLocked, connect, damaged, default_path, is_encrypted, only_opener
+from app.history.matches import Match, match_in
 from knowledge_base.storage.migrations import NewerFormat, checked_version, upgrade
 from knowledge_base.storage.tables import tables_of
 from knowledge_base.text import fold, storable
@@ -41,6 +43,7 @@ FORMAT_VERSION = len(_MIGRATIONS)
 _PATIENCE = 30  # seconds to wait for another instance
 _TITLE_LENGTH = 200
 _MOST_QUERY_WORDS = 32
+_RUNS_TIMED = 30
 _CONVERSATIONS = """
     SELECT id, title, updated, (SELECT count(*) FROM runs WHERE conversation = c.id) FROM conversations c
 """
@@ -88,10 +91,8 @@ class History:
 
         Without `conversation`, a branch joins its parent's and any other new run begins one.
         """
-        result = run.result
-        texts = [run.request.text, result.answer or "", result.explanation]
-        words = _folded(" ".join([*texts, *(citation.title for citation in result.citations)]))
-        is_corrected = result.outcome != "stopped" and any(step.author == "user" for step in run.steps)
+        words = _folded(" ".join(_searched_texts(run)))
+        is_corrected = run.result.outcome != "stopped" and any(step.author == "user" for step in run.steps)
         record = storable(json.dumps(run_to_json(run), ensure_ascii=False))
         with self._transaction() as tables:
             owner, facts = self._owner(run.id), {"is_corrected": is_corrected, "words": words}
@@ -114,13 +115,38 @@ class History:
 
         Words match as substrings, whatever their case and accents, so scripts without spaces need no rule.
         """
-        words = _folded(query).split()[:_MOST_QUERY_WORDS]
+        words = _query_words(query)
         condition = " AND ".join(_HOLDS_WORD.format(number + 2) for number in range(len(words))) or "1"
         rows = self._db.execute(
             f"{_CONVERSATIONS} WHERE {condition} ORDER BY updated DESC, rowid DESC LIMIT ?1",
             [-1 if limit is None else limit, *words],
         )
         return [Conversation(*row) for row in rows]
+
+    def match(self, conversation: str, query: str) -> Match | None:
+        """The first of its runs that holds the most of the words. None where only its title has them."""
+        words = _query_words(query)
+        held = " + ".join(f"(instr(words, ?{number + 2}) > 0)" for number in range(len(words))) or "0"
+        row = self._db.execute(
+            f"SELECT id, {held} AS held FROM runs WHERE conversation = ?1 ORDER BY held DESC, number LIMIT 1",
+            [conversation, *words],
+        ).fetchone()
+        runs = self._load("id = ?", row[0]) if row and row[1] else []
+        return match_in(runs[0].id, _searched_texts(runs[0]), words) if runs else None
+
+    def usual_seconds(self, like: Request) -> float | None:
+        """The median time of the latest finished runs with this model, task and method."""
+        latest = self._load(f"number > (SELECT max(number) FROM runs) - {_RUNS_TIMED}")
+        seconds = [
+            run.usage.seconds
+            for run in latest
+            if (run.request.model, run.request.task, run.request.method)
+            == (like.model, like.task, like.method)
+            and run.result.outcome != "stopped"
+            and len(run.steps) > 1  # one step is small talk, or a list
+            and not (run.parent or run.outline.parts)
+        ]
+        return median(seconds) if seconds else None
 
     def conversation(self, id: str) -> Conversation:
         """The conversation that a run belongs to."""
@@ -254,6 +280,21 @@ def group_branches(runs: Iterable[Run]) -> list[list[Run]]:
 
 def _unknown(id: str) -> FootnoteError:
     return FootnoteError(f"There is no saved run {id!r}. It may have been deleted.", "list_history")
+
+
+def _searched_texts(run: Run) -> list[str]:
+    """The reply comes first, as the question often stands in the title already."""
+    result = run.result
+    return [
+        result.explanation,
+        result.answer or "",
+        run.request.text,
+        *(one.title for one in result.citations),
+    ]
+
+
+def _query_words(query: str) -> list[str]:
+    return _folded(query).split()[:_MOST_QUERY_WORDS]
 
 
 def _folded(text: str) -> str:

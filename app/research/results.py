@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from app.agent.runs import Citation, Result, Statement
+from app.notes import NO_CHECKER, NO_MULTILINGUAL_CHECKER
+from app.notes import NO_CHECKER_FOR_A_CLAIM as NO_CHECKER_FOR_A_CLAIM
 from app.research.check.verdict import Finding, is_checked
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
@@ -12,14 +14,6 @@ from knowledge_base.text.language import is_foreign
 
 _CLOSEST = 3
 _OWN_MARKER = re.compile(r"^(?:[-•*–] |\d\d?\. )")
-_NO_CHECKER = (
-    "Unchecked: the quotes are real, but without the {role} nothing tested that the reply follows from "
-    "them. Get it on the Models page, or with: footnote model get {role}"
-)
-NO_CHECKER_FOR_A_CLAIM = (
-    "No claim can be settled without the checker for its language. Get it on the Models page, or with "
-    "`footnote model get checker` (or `multilingual-checker`)."
-)
 _NO_SOURCE = "Calculated, with no source."
 
 
@@ -96,6 +90,6 @@ def _caveats(shown: Sequence[Finding]) -> Iterable[str]:
     if untested := [one for one in shown if one.is_untested]:
         texts = [one.draft.text for one in untested], [q.text for one in untested for q in one.support.quotes]
         is_english = not any(is_foreign(" ".join(own)) for own in texts)
-        yield _NO_CHECKER.format(role="checker" if is_english else "multilingual-checker")
+        yield NO_CHECKER if is_english else NO_MULTILINGUAL_CHECKER
     if any(one.support.calculations and not one.support.quotes for one in shown):
         yield _NO_SOURCE

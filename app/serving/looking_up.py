@@ -50,10 +50,10 @@ class Lookups:
             if (article := collection.read(title)) is None:
                 near = collection.meanings(title) or collection.suggest(title)
                 remedy = f"Did you mean: {'; '.join(near)}?" if near else "Look for it with `search`."
-                raise FootnoteError(f"No article is titled {title[:200]!r}. {remedy}")
+                raise FootnoteError(f"No document is titled {title[:200]!r}. {remedy}")
         text, end = article.text, offset + PART
         if offset and offset >= len(text):
-            raise FootnoteError(f"The article has only {len(text)} characters. Give a smaller offset.")
+            raise FootnoteError(f"The document has only {len(text)} characters. Give a smaller offset.")
         if end < len(text):
             end = text.rfind("\n", offset + PART // 2, end) + 1 or end
         return {

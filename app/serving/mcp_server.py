@@ -47,7 +47,7 @@ def mcp_server(answerer: Answerer, lookups: Lookups) -> MCPServer[None]:
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
         library: _Library = "",
     ) -> CallToolResult:
-        """Find the passages that best match a query in the user's libraries, one for each article."""
+        """Find the passages that best match a query in the user's libraries, one for each document."""
         hits = await lookups.search(query, limit, library)
         found = (f"{hit['title']} (library: {hit['library']})\n{hit['text']}" for hit in hits)
         return _result("\n\n".join(found) or "Nothing matches. Try other words.", {"results": hits})
@@ -57,9 +57,9 @@ def mcp_server(answerer: Answerer, lookups: Lookups) -> MCPServer[None]:
     async def read(
         title: Annotated[str, Field(description="A title from `search` or from a citation.")],
         library: _Library = "",
-        offset: Annotated[int, Field(ge=0, description="Where to go on in a long article.")] = 0,
+        offset: Annotated[int, Field(ge=0, description="Where to go on in a long document.")] = 0,
     ) -> CallToolResult:
-        """Read an article or a document. A long one comes in parts."""
+        """Read a document or an article. A long one comes in parts."""
         part = await lookups.read(title, library, offset)
         blocks = [
             f"{part['title']} (library: {part['library']})",

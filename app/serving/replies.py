@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from app.agent.runs import Citation, Run
-from app.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, warnings
+from app.export import CHECKED, CLOSEST, UNCONFIRMED, asides, headline, place, problems
 
 SOURCES = "Sources"
 
@@ -21,7 +21,8 @@ def reply_text(run: Run) -> str:
         blocks.append(f"[{number}] {place(citation)} ({citation.library}): “{citation.quote}”")
     for heading, texts in asides(result).items():
         blocks += [f"{heading}:", "\n".join(f"- {text}" for text in texts)]
-    return "\n\n".join(filter(None, [*blocks, *warnings(result), CHECKED * result.checked]))
+    warnings = [problem.with_command for problem in problems(result)]
+    return "\n\n".join(filter(None, [*blocks, *warnings, CHECKED * result.checked]))
 
 
 def without_sources(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.agent.runs import Citation, Outline, Request, Result, Run, Step, Usage
+from app.agent.runs import Citation, Outline, Request, Result, Run, Statement, Step, Usage
 
 CITATION = Citation(
     "Ada Lovelace",
@@ -53,3 +53,27 @@ def reported(**changes):
     outline = Outline(("Summarise: Roof survey", "Compare: Slate; Felt | price; life"), 2, 1.0, 0, 2)
     request = Request("Brief me on the roof", "report", model="tiny")
     return replace(Run(request, STEPS, result, Usage(90.0), outline=outline), **changes)
+
+
+DRAFT = """Dear Bo,
+
+Ada was born in London. [1] She kept bees. [?]
+
+| Who | Born |
+|---|---|
+| Ada | 1816 | [?]
+
+See clause [7].
+
+Yours,
+Ann"""
+
+
+def drafted():
+    statements = (
+        Statement("Ada was born in London.", (1,), "supported"),
+        Statement("She kept bees."),
+        Statement("| Ada | 1816 |", (), "contradicted"),
+    )
+    result = Result("answered", None, DRAFT, (CITATION,), statements=statements, is_draft=True)
+    return answered("Draft a mail to Bo", result=replace(result, unconfirmed=("She kept bees.",)))

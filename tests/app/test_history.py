@@ -172,3 +172,28 @@ def test_a_newer_or_damaged_history_is_refused_untouched(tmp_path):
         with pytest.raises(FootnoteError, match=message):
             History(path)
         assert path.read_bytes() == before
+
+
+def test_a_match_names_the_run_and_the_sentence_with_the_most_words():
+    long = "Keep the quokka. It is said by all who have ever been there that the Café feeds the quokka daily."
+    first = answered("A quokka?")
+    second = answered(result=replace(first.result, explanation=long))
+    with History() as history:
+        for run in (first, second):
+            history.save(run, first.id)
+        history.rename(first.id, "Wombats")
+        match = history.match(first.id, "cafe QUOKKA")
+        assert history.match(first.id, "wombats") is None
+    assert (match.run, match.text) == (second.id, "…that the Café feeds the quokka daily.")
+    assert [match.text[start:end] for start, end in match.spans] == ["Café", "quokka"]
+
+
+def test_the_usual_time_is_that_of_finished_runs_of_the_same_kind():
+    run = answered()
+    with History() as history:
+        assert history.usual_seconds(run.request) is None
+        for seconds in (10, 20, 90):
+            history.save(answered(usage=replace(run.usage, seconds=seconds)))
+        history.save(answered(result=replace(run.result, outcome="stopped")))
+        history.save(answered(request=replace(run.request, model="other")))
+        assert history.usual_seconds(run.request) == 20

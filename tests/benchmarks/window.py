@@ -127,7 +127,7 @@ class Bench:
             queries = [*WORDS, "number 4711", ""]
             searches = [self.timed(lambda q=q: sidebar.search.setText(q), self.is_settled) for q in queries]
             ids = [one.id for one in sidebar.listed[::250]]
-            openings = [self.timed(lambda id=id: sidebar.opened.emit(id), self.is_settled) for id in ids]
+            openings = [self.timed(lambda id=id: sidebar.opened.emit(id, ""), self.is_settled) for id in ids]
         report(f"Searching {SAVED_RUNS} saved runs", searches)
         report("Opening one of them", openings)
 

@@ -99,7 +99,9 @@ def documents_among(paths: Sequence[Path], with_folders: bool) -> list[Path]:
 
 
 def attach(paths: Sequence[Path], is_private: bool, earlier: Image | None) -> attachments.Attached:
-    return attachments.attach_privately(paths, earlier) if is_private else attachments.attach(paths)
+    if is_private:
+        return attachments.attach_privately(paths, earlier, link().ask)
+    return attachments.attach(paths, link().ask)
 
 
 def carry_out(order: Order) -> str:
@@ -186,11 +188,15 @@ def _add_library(order: Order, report: Report) -> str:
     with suppress(NothingToRead):  # an error for a new folder, which adding it reports
         if (estimate := libraries.estimate_import(Path(order.subject))).is_long:
             link().send(f"A first import takes {estimate}. You can ask questions meanwhile.")
-    return _added(libraries.add_library(Path(order.subject), None, report))
+    return _added(libraries.add_library(Path(order.subject), None, report, link().ask))
 
 
 def _refresh_library(order: Order, report: Report) -> str:
     return _added(libraries.refresh_library(order.subject, report))
+
+
+def _unlock_documents(order: Order, report: Report) -> str:
+    return _added(libraries.refresh_library(order.subject, report, link().ask))
 
 
 def _forget_documents(order: Order, report: Report) -> str:
@@ -227,7 +233,7 @@ def _get_checker(order: Order, report: Report) -> str:
 
 def _added(summary: ImportSummary) -> str:
     library, skipped = summary.library, summary.skipped
-    lines = [f"{library.name} is ready, with {counted(library.articles, 'article')}."]
+    lines = [f"{library.name} is ready, with {counted(library.articles, library.noun)}."]
     lines += [f"Skipped {one.name}: {one.reason}" for one in skipped[:_SKIPS_NAMED]]
     if len(skipped) > _SKIPS_NAMED:
         lines.append(
@@ -244,6 +250,7 @@ _JOBS: dict[str, Callable[[Order, Report], str]] = {
     "get_edition": _get_edition,
     "add_library": _add_library,
     "refresh_library": _refresh_library,
+    "unlock_documents": _unlock_documents,
     "forget_documents": _forget_documents,
     "index_library": _index_library,
     "export_library": _export_library,

@@ -11,6 +11,7 @@ from app.agent.runs import TableQuery
 from app.desktop.children.paragraphs import Paragraph, paragraphs_of, quoted_lines
 from app.errors import FootnoteError
 from knowledge_base.articles import Article, Hit, Section
+from knowledge_base.readers.passwords import PasswordWanted
 from knowledge_base.storage import memory
 from knowledge_base.tables.model import Table
 from knowledge_base.text import fold, words
@@ -167,10 +168,13 @@ def tables_of(title: str, library: str) -> tuple[Table, ...]:
     return _collection((library,)).tables(title, library)
 
 
-def render(path: Path, page: int, quote: str) -> "PageImage":
-    from knowledge_base.readers.documents.pdf.preview import render_page
+def render(path: Path, page: int, quote: str, passwords: Sequence[str]) -> "PageImage | PasswordWanted":
+    from knowledge_base.readers.documents.pdf.preview import PasswordNeeded, render_page
 
-    return render_page(path, page, quote, _PAGE_PIXELS)
+    try:
+        return render_page(path, page, quote, _PAGE_PIXELS, passwords)
+    except PasswordNeeded:
+        return PasswordWanted(path.name)
 
 
 def _article(place: Place) -> tuple["Collection", Article]:

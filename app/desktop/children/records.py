@@ -1,9 +1,17 @@
 """The history, as the window needs it. It is open only during a call, so that it can be locked elsewhere."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
-from app.agent.runs import Run
-from app.history import Conversation, History, HistoryLocked, group_branches
+from app.agent.runs import Request, Run
+from app.history import Conversation, History, HistoryLocked, Match, group_branches
+
+MOST_FOUND = 200
+
+
+class Found(NamedTuple):
+    conversation: Conversation
+    match: Match | None
 
 
 def save(run: Run, conversation: str) -> None:
@@ -12,10 +20,18 @@ def save(run: Run, conversation: str) -> None:
         history.save(run, conversation)
 
 
-def find(query: str) -> list[Conversation] | None:
+def find(query: str) -> list[Found] | None:
     """None while the history is locked."""
     with suppress(HistoryLocked), History() as history:
-        return history.conversations(query)
+        if not query.strip():
+            return [Found(one, None) for one in history.conversations()]
+        return [Found(one, history.match(one.id, query)) for one in history.conversations(query, MOST_FOUND)]
+    return None
+
+
+def usual_seconds(like: Request) -> float | None:
+    with suppress(HistoryLocked), History() as history:
+        return history.usual_seconds(like)
     return None
 
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMimeData, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QVBoxLayout, QWidget
 
 from app.agent.runs import Request, Run, TableQuery
 from app.desktop.conversation.efforts import method_name
 from app.desktop.conversation.exchange import Exchange
+from app.desktop.conversation.listing import DocumentList
 from app.desktop.conversation.reply import Cite, ReplyText, SourceList
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import (
@@ -25,8 +26,11 @@ from app.desktop.look.widgets import (
     tooltip,
 )
 from app.desktop.services import Services
-from app.export import FILE_FORMATS, wording
+from app.errors import Problem
+from app.export import FILE_FORMATS, drafts, wording
+from app.export.reply_layout import blocks
 from app.games.episodes import ENVIRONMENTS
+from app.system.progress import counted
 
 _TONES = {"SUPPORTS": "good", "REFUTES": "bad", "NOT ENOUGH INFO": "warn"}
 _LONGEST_TITLE = 60  # a longer short answer is set smaller
@@ -58,11 +62,13 @@ class AnswerCard(QFrame):
         if exchange.problem:
             body.addWidget(self._services.advice(exchange.problem, "bad"))
         self._add_statement(body)
+        warnings = wording.problems(result)
         for query in result.queries:
             opener = button("Show the rows", partial(hooks.open_query, query))
             opener.setToolTip("See the rows behind the figure, and change the column, filter or grouping")
-            body.addWidget(notice(f"{query.words}, in “{query.title}”.", "info", opener))
-        self._add_warnings(body)
+            extent, warnings = _extent_of(query, warnings)
+            body.addWidget(notice(f"{query.words}, in “{query.title}”.{extent}", "info", opener))
+        self._add_warnings(body, warnings)
         if result.citations:
             body.addWidget(SourceList("Sources", result.citations, hooks.cite))
         elif result.closest:
@@ -82,19 +88,25 @@ class AnswerCard(QFrame):
         if self._run.steps and eyebrow:
             # A report's end is far below, so its export stands at the top.
             export = [self._export_button("quiet")] if self._exchange.is_report else []
+            if result.is_draft:
+                export.append(self._copy_button("Copy the draft", "quiet"))
             body.addLayout(row(label(eyebrow.upper(), "eyebrow", wrap=False), *self._badges(), None, *export))
         if headline:
             is_large = result.outcome == "answered" and len(headline) <= _LONGEST_TITLE
             title = label(headline, "title" if is_large else "heading", selectable=True)
             title.setProperty("tone", tone)
             body.addWidget(title)
-        if result.explanation:
+        if result.listed:
+            body.addWidget(DocumentList(result, self._hooks.cite))
+        elif result.explanation:
             body.addWidget(ReplyText(result, self._hooks.cite))
 
     def _badges(self) -> list[QWidget]:
         result = self._run.result
         if result.from_memory:
             text, role, meaning = "From memory, no source", "caution", "The model read nothing for this."
+        elif marks := len(drafts.doubts(result)):
+            text, role, meaning = f"{counted(marks, 'statement')} to check", "caution", wording.DOUBTED
         elif result.checked:
             text, role, meaning = "Checked against its quotes", "badge", f"{wording.CHECKED} {wording.CAVEAT}"
         elif wording.is_unchecked(result):
@@ -105,12 +117,12 @@ class AnswerCard(QFrame):
         badge.setToolTip(tooltip(meaning))
         return [badge]
 
-    def _add_warnings(self, body: QVBoxLayout) -> None:
+    def _add_warnings(self, body: QVBoxLayout, warnings: list[Problem]) -> None:
         result = self._run.result
-        for warning in wording.warnings(result):
-            body.addWidget(notice(warning, "warn"))
-        if result.unconfirmed:
-            body.addWidget(notice("\n• ".join([f"{wording.UNCONFIRMED}:", *result.unconfirmed]), "warn"))
+        for warning in warnings:
+            body.addWidget(self._services.advice(warning, "warn"))
+        if unconfirmed := wording.unconfirmed(result):
+            body.addWidget(notice("\n• ".join([f"{wording.UNCONFIRMED}:", *unconfirmed]), "warn"))
         if result.needs_report:
             offer = button("Write a report", partial(self._ask_anew, task="report", method="react"))
             text = "Much of these documents was not read. A report reads them whole."
@@ -147,8 +159,8 @@ class AnswerCard(QFrame):
         body.addLayout(footer)
         if run.result.outcome == "stopped" and not run.result.citations:
             return
-        self._copy = button("Copy the answer", self._copy_answer, "icon", "copy")
-        footer.addWidget(self._copy)
+        if not run.result.is_draft:  # whose button stands above it
+            footer.addWidget(self._copy_button("Copy the answer", "icon"))
         if is_report:
             return
         footer.addWidget(self._export_button("icon"))
@@ -171,16 +183,40 @@ class AnswerCard(QFrame):
         for format, name in FILE_FORMATS.items():
             menu_item(menu, f"{name}…", partial(self._hooks.export, self._run, format))
 
-    def _copy_answer(self) -> None:
+    def _copy_button(self, name: str, role: str) -> QWidget:
+        def copy() -> None:
+            QGuiApplication.clipboard().setMimeData(self._as_copied())
+            theme().decorate(made, "check", "accent")
+            QTimer.singleShot(1500, made, lambda: theme().decorate(made, "copy"))
+
+        made = button(name, copy, role, "copy")
+        return made
+
+    def _as_copied(self) -> QMimeData:
+        result, data = self._run.result, QMimeData()
+        data.setText(text := drafts.to_paste(result) if result.is_draft else self._with_sources())
+        if result.is_draft and any(block.kind == "table" for block in blocks(text)):
+            data.setHtml(drafts.draft_as_html(text, lambda _: None))  # a mail program then pastes a table
+        return data
+
+    def _with_sources(self) -> str:
         result = self._run.result
         sources = [
             f"[{at}] {wording.place(one)}: “{one.quote}”" for at, one in enumerate(result.citations, 1)
         ]
         asides = ["\n- ".join([f"{heading}:", *texts]) for heading, texts in wording.asides(result).items()]
         parts = [_headline(self._run)[1], result.explanation, "\n".join(sources), *wording.warnings(result)]
-        QGuiApplication.clipboard().setText("\n\n".join(filter(None, [*parts, *asides])))
-        theme().decorate(self._copy, "check", "accent")
-        QTimer.singleShot(1500, self._copy, lambda: theme().decorate(self._copy, "copy"))
+        return "\n\n".join(filter(None, [*parts, *asides]))
+
+
+def _extent_of(query: TableQuery, warnings: list[Problem]) -> tuple[str, list[Problem]]:
+    """A query's note opens with the rows that it covered, which is no warning. The rest of it is one."""
+    for at, warning in enumerate(warnings):
+        opening, found, rest = warning.text.partition(f": {query.query}.")
+        if found and opening.startswith("Computed over"):
+            others = [*warnings[:at], *[Problem(rest.strip())] * bool(rest), *warnings[at + 1 :]]
+            return f" {opening.partition(': ')[0]}.", others
+    return "", warnings
 
 
 def _headline(run: Run) -> tuple[str, str, str]:
@@ -199,4 +235,6 @@ def _headline(run: Run) -> tuple[str, str, str]:
         return "Verdict", wording.VERDICTS[result.answer], _TONES[result.answer]
     if result.outcome == "not_found":
         return "", "Not found", "warn"
+    if result.is_draft:
+        return "Draft", "", ""
     return "Answer", result.answer or "", ""

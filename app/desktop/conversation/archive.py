@@ -27,27 +27,34 @@ class Conversation:
 
     @property
     def running(self) -> Exchange | None:
-        return next((exchange for exchange in self.exchanges if exchange.live), None)
+        """The one that has the model, or else the first that waits for it."""
+        live = [(exchange.live.is_queued, exchange) for exchange in self.exchanges if exchange.live]
+        return min(live, key=lambda pair: pair[0])[1] if live else None
 
     @property
     def runs(self) -> list[Run]:
         """The branches that are shown."""
         return [exchange.run for exchange in self.exchanges]
 
-    def turns(self) -> tuple[Turn, ...]:
+    def turns(self, before: Exchange | None = None) -> tuple[Turn, ...]:
         """What a follow-up may refer to. Small talk is left out."""
-        return tuple(run.as_turn() for run in self.runs if run.is_research)[-TURNS_REMEMBERED:]
+        runs = self.runs[: self.exchanges.index(before) if before else None]
+        return tuple(run.as_turn() for run in runs if run.is_research)[-TURNS_REMEMBERED:]
 
     def add_exchange(self) -> Exchange:
         self.exchanges.append(Exchange(self, []))
         return self.exchanges[-1]
 
-    def set_running(self, exchange: Exchange) -> None:
-        self.archive.set_running(self, exchange)
-        self.services.share_private_files(self.services.agent)
+    def take_turn(self, exchange: Exchange) -> None:
+        self.archive.take_turn(self, exchange)
 
-    def announce_activity(self) -> None:
-        self.archive.activity.emit()
+    def end_turn(self) -> None:
+        self.archive.pass_on()
+
+    def stop_all(self) -> None:
+        """Those that wait come first, or they would begin."""
+        for exchange in sorted(self.exchanges, key=lambda one: one is self.archive.running):
+            exchange.stop()
 
     def keep(self, run: Run) -> None:
         """Called after every step, so that closing or a crash loses none."""
@@ -65,7 +72,7 @@ class Conversation:
 
 
 class Archive(QObject):
-    activity = Signal()  # a run began or ended
+    activity = Signal()  # a run began, ended or joined the queue
     renamed = Signal(str, str)
     deleted = Signal(str)  # the id; empty for all
 
@@ -74,23 +81,43 @@ class Archive(QObject):
         self.services = services
         self._latest: Exchange | None = None
         self._latest_conversation: Conversation | None = None
+        self._waiting: list[tuple[Conversation, Exchange]] = []
         services.preferences_changed.connect(lambda: self.running.proceed_if_free() if self.running else None)
 
     @property
     def running(self) -> Exchange | None:
-        return self._latest if self._latest and self._latest.live else None
+        live = self._latest and self._latest.live
+        return self._latest if live and not live.is_queued else None
 
     @property
     def running_conversation(self) -> Conversation | None:
         return self._latest_conversation if self.running else None
 
-    def set_running(self, conversation: Conversation, exchange: Exchange) -> None:
-        """There is one model, so a new run stops the one before. That one can be continued."""
-        if (running := self.running) and running.is_report:
-            text = f"The report “{running.run.request.text[:80]}” was stopped for this. Open it to resume."
-            self.services.notified.emit(text, "info")
-        self.stop()
-        self._latest, self._latest_conversation = exchange, conversation
+    @property
+    def busy_conversations(self) -> list[Conversation]:
+        """The one that has the model, and those that wait for it."""
+        return list(filter(None, [self.running_conversation, *(one for one, _ in self._waiting)]))
+
+    @property
+    def waiting_count(self) -> int:
+        return len(self._waiting)
+
+    def take_turn(self, conversation: Conversation, exchange: Exchange) -> None:
+        """There is one model, so a run waits for those before it.
+
+        One that was stopped to be edited comes back before its turn is passed on, and so keeps it.
+        """
+        self._waiting = [pair for pair in self._waiting if pair[1] is not exchange]
+        self._waiting.insert(len(self._waiting) if self.running else 0, (conversation, exchange))
+        self.pass_on()
+
+    def pass_on(self) -> None:
+        self._waiting = [pair for pair in self._waiting if pair[1].live]
+        if self._waiting and not self.running:
+            self._latest_conversation, self._latest = self._waiting.pop(0)
+            self.services.share_private_files(self.services.agent)
+            self._latest.start()
+        self.activity.emit()
 
     def stop(self) -> None:
         if self.running:
@@ -107,23 +134,25 @@ class Archive(QObject):
             conversation.documents = dict.fromkeys(last.documents, library)
             then(conversation)
 
-        if (running := self.running_conversation) and running.id == id:
-            then(running)
+        if busy := [one for one in self.busy_conversations if one.id == id]:
+            then(busy[0])
         else:
             self.services.submit(records.load, id, then=restore)
 
     def rename(self, id: str, title: str) -> None:
         self.services.submit(records.rename, id, title)
-        if self._latest_conversation and self._latest_conversation.id == id:
-            self._latest_conversation.title = title
+        for conversation in filter(None, [self._latest_conversation, *self.busy_conversations]):
+            if conversation.id == id:
+                conversation.title = title
         self.renamed.emit(id, title)
         self.services.history_changed.emit()
 
     def delete(self, id: str = "") -> None:
         """Without an id, all of the history."""
-        if (conversation := self.running_conversation) and conversation.id and id in ("", conversation.id):
-            conversation.is_private = True  # or its last step would save it again
-            self.stop()
+        for conversation in reversed(self.busy_conversations):
+            if conversation.id and id in ("", conversation.id):
+                conversation.is_private = True  # or its last step would save it again
+                conversation.stop_all()
         if id:
             self.services.submit(records.delete, id)
         else:

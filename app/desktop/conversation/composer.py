@@ -66,8 +66,9 @@ class Composer(QFrame):
         self._method = attach_menu(button("Method", role="quiet", glyph="method"), self._list_methods)
         self._steps = step_switch(services)
         self._send = button(
-            "Send", lambda: (self.stopped if self._is_running else self.submitted).emit(), "send", "send"
+            "Send", lambda: (self.stopped if self._stops else self.submitted).emit(), "send", "send"
         )
+        self.field.textChanged.connect(self._label_the_button)
         self._send.setFixedSize(32, 32)
         choices = row(
             *(self.task, 4, self._model, self._shelf, self._method, self._steps),
@@ -100,9 +101,7 @@ class Composer(QFrame):
 
     def show_running(self, is_running: bool) -> None:
         self._is_running = is_running
-        self._send.setAccessibleName("Stop" if is_running else "Send")
-        self._send.setToolTip("Stop (Esc)" if is_running else "Send (Enter)")
-        theme().decorate(self._send, "stop" if is_running else "send", "on_accent")
+        self._label_the_button()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._relabel()
@@ -112,6 +111,18 @@ class Composer(QFrame):
     def _chosen_method(self) -> str:
         method = self._services.preferences.method
         return method if method in KINDS[self.task.current].methods else "react"
+
+    @property
+    def _stops(self) -> bool:
+        """With a text in the field, the button sends that to wait its turn."""
+        return self._is_running and not self.field.toPlainText().strip()
+
+    def _label_the_button(self) -> None:
+        name, key, glyph = ("Stop", "Esc", "stop") if self._stops else ("Send", "Enter", "send")
+        if name != self._send.accessibleName() or key not in self._send.toolTip():
+            self._send.setAccessibleName(name)
+            self._send.setToolTip(f"{name} ({key})")
+            theme().decorate(self._send, glyph, "on_accent")
 
     def _fit(self) -> None:
         line = self.field.fontMetrics().lineSpacing()

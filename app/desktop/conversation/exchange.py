@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 from PySide6.QtCore import QObject, Signal
 
 from app.agent.events import Advanced, Event, Finished, Observed, Proposed, Started, Status, Writing
-from app.agent.runs import Edit, Request, Run
+from app.agent.runs import Edit, Request, Run, Turn
 from app.agent.tree import take_up
-from app.desktop.children import research
+from app.desktop.children import records, research
 from app.desktop.children.research import Asking
 from app.desktop.conversation.narration import doing
+from app.desktop.conversation.timing import Timing
 from app.desktop.services import Services
 from app.desktop.worker import Call
 from app.errors import Problem
@@ -27,6 +29,8 @@ _THINKING = "Thinking"
 class Live:
     call: Call
     edit: Edit | None
+    timing: Timing
+    is_queued: bool = True  # another run has the model
     previous: int | None = None  # the branch that was shown before, where this run is a new one
     plan: str = ""  # a report's new one
     status: str = ""  # empty until the model's process has taken the run up
@@ -38,6 +42,10 @@ class Live:
     is_stopping: bool = False
     then: Callable[[], None] | None = None
 
+    @property
+    def is_working(self) -> bool:
+        return not (self.is_queued or self.is_waiting or self.question or self.tool_call)
+
 
 class Owner(Protocol):
     """What an exchange needs of its conversation."""
@@ -46,13 +54,18 @@ class Owner(Protocol):
     is_private: bool
     good: set[str]
 
+    @property
+    def running(self) -> "Exchange | None": ...
+
     def keep(self, run: Run) -> None: ...
 
     def mark_good(self, run: Run, is_good: bool) -> None: ...
 
-    def set_running(self, exchange: "Exchange") -> None: ...
+    def turns(self, before: "Exchange | None" = None) -> tuple[Turn, ...]: ...
 
-    def announce_activity(self) -> None: ...
+    def take_turn(self, exchange: "Exchange") -> None: ...
+
+    def end_turn(self) -> None: ...
 
 
 class Exchange(QObject):
@@ -69,8 +82,11 @@ class Exchange(QObject):
         self.shown = len(branches) - 1
         self.live: Live | None = None
         self.problem: Problem | None = None  # why the last run failed
+        self._follows_a_run = bool(conversation.running)
+        self.was_stopped = False  # by the user
         self._is_held = False
         self._services = conversation.services
+        self.changed.connect(self._keep_time)
 
     @property
     def run(self) -> Run:
@@ -84,6 +100,31 @@ class Exchange(QObject):
     def awaits_approval(self) -> bool:
         """A report has a plan, and none of its reading has begun."""
         return bool(self.run.outline.parts and self.run.request.options.get("plan_only"))
+
+    @property
+    def status(self) -> str:
+        """What the run is doing, or waiting for."""
+        if not (live := self.live):
+            return ""
+        if live.is_queued:
+            return "Waiting for its turn"
+        if not live.is_working:
+            return "Waiting for you"
+        return "Stopping" if live.is_stopping else live.status or self._services.model_status or "Starting"
+
+    def start(self) -> None:
+        """Its turn has come."""
+        live = self.live
+        assert live
+        request, earlier = self.run.request, self.conversation.turns(before=self)
+        # A follow-up that has waited refers to the answer that came meanwhile.
+        if self._follows_a_run and live.call.arguments[0] is request and request.earlier != earlier:
+            live.call.arguments = (replace(request, earlier=earlier), *live.call.arguments[1:])
+        live.is_queued, self._follows_a_run = False, False
+        self._services.agent.submit(live.call)
+        if not self.is_report:
+            self._services.records.submit(Call(records.usual_seconds, (request,), partial(_expect, live)))
+        self.changed.emit()
 
     def ask(self, request: Request) -> None:
         if request.task == "report":
@@ -128,7 +169,10 @@ class Exchange(QObject):
         if live := self.live:
             live.is_stopping, live.is_waiting, live.question, live.tool_call = True, False, "", None
             self.changed.emit()
-            self._services.agent.cancel(live.call)
+            if live.is_queued:
+                self._end(None)
+            else:
+                self._services.agent.cancel(live.call)
 
     def hold(self, is_held: bool) -> None:
         """While a step is being edited, the run takes no further action."""
@@ -176,10 +220,10 @@ class Exchange(QObject):
         self, run: Run, function: Callable[..., None], argument: object, plan: str | None = None
     ) -> None:
         """The run is shown at once, and keeps its id when the model's process takes it up."""
-        self.conversation.set_running(self)
         arguments = (argument,) if plan is None else (argument, plan)
         call = Call(function, arguments, self._end, self._end, self._end, self._hear)
-        self.live = Live(call, argument if isinstance(argument, Edit) else None, plan=plan or "")
+        timing = Timing(run.usage.seconds if run.outline.parts else 0)
+        self.live = Live(call, argument if isinstance(argument, Edit) else None, timing, plan=plan or "")
         self.problem, self._is_held = None, False
         if not self.branches or run is not self.run:
             self.live.previous = self.shown if self.branches else None
@@ -187,10 +231,14 @@ class Exchange(QObject):
             self.shown = len(self.branches) - 1
         if not run.parent:
             self.conversation.keep(run)
-        self._services.agent.submit(call)
+        self.conversation.take_turn(self)
         self.began.emit()
         self.changed.emit()
-        self.conversation.announce_activity()
+
+    def _keep_time(self) -> None:
+        if self.live:
+            self.live.timing.set_going(self.live.is_working)
+            self.live.timing.forecast(self.run)
 
     def _hear(self, event: Event | Asking | ToolCall) -> None:
         live = self.live
@@ -247,6 +295,7 @@ class Exchange(QObject):
     def _end(self, problem: Problem | None) -> None:
         live, self.live, self.problem = self.live, None, problem
         assert live
+        self.was_stopped = live.is_stopping
         is_dropped = not self._is_worth_keeping(live) and not live.then
         if is_dropped and live.previous is not None:
             self.branches.pop()
@@ -257,10 +306,14 @@ class Exchange(QObject):
         if (edit or live.plan) and problem:
             self.problem = None
         self.changed.emit()
-        self.conversation.announce_activity()
         if edit and problem:
             self.refused.emit(edit, problem.text)
         elif live.then:
             live.then()
         elif live.plan and problem:
             self.plan_refused.emit(live.plan, problem.text)
+        self.conversation.end_turn()
+
+
+def _expect(live: Live, seconds: float | None) -> None:
+    live.timing.usual_seconds = seconds

@@ -1,6 +1,5 @@
 """Shows an exchange: the question, the steps as they come, and the answer."""
 
-import time
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
@@ -44,10 +43,10 @@ class ExchangeView(QWidget):
         self._services = exchange.conversation.services
         self._run_id = ""
         self._ending: object = None
-        self._began = time.monotonic()
         self._status = label(role="muted")
-        self._clock = QTimer(self, interval=1000)
-        self._clock.timeout.connect(self._sync)
+        self._withdraw = button("Take it out of the queue", exchange.stop, "quiet", "close")
+        self._clock = QTimer(self, interval=500)
+        self._clock.timeout.connect(self._sync_status)
         self.toggle = button("Reasoning", role="fold")
         self.toggle.setCheckable(True)
         self.toggle.setChecked((bool(exchange.live) and self._wants_steps) or self._is_episode)
@@ -120,10 +119,10 @@ class ExchangeView(QWidget):
         pulse.setFixedWidth(36)
         line = row(pulse, gap=10, margins=(4, 4, 0, 4))
         line.addWidget(self._status, 1)
+        line.addWidget(self._withdraw)
         return frame(line)
 
     def _begin(self) -> None:
-        self._began = time.monotonic()
         self.toggle.setChecked(self.toggle.isChecked() or self._wants_steps)
         self.wants_following.emit()
 
@@ -174,19 +173,19 @@ class ExchangeView(QWidget):
         elif coming:
             self.steps[-1].show_coming(coming.thought, coming.action)
 
-    def _sync_ending(self) -> None:
-        exchange, live = self.exchange, self.exchange.live
-        is_working = bool(live and not live.is_waiting and not live.question and not live.tool_call)
-        self._waiting.setVisible(is_working)
-        if live and is_working:
-            seconds = time.monotonic() - self._began
-            status = "Stopping" if live.is_stopping else live.status or self._services.model_status
-            self._status.setText(
-                f"{status or 'Starting'}… {seconds:.0f} s" if seconds < 120 else f"{status}…"
-            )
+    def _sync_status(self) -> None:
+        live = self.exchange.live
+        self._waiting.setVisible(is_shown := bool(live and (live.is_working or live.is_queued)))
+        if live and is_shown:
+            self._status.setText(f"{self.exchange.status}… {'' if live.is_queued else live.timing}")
+            self._withdraw.setVisible(live.is_queued)
             self._clock.start()
         else:
             self._clock.stop()
+
+    def _sync_ending(self) -> None:
+        exchange, live = self.exchange, self.exchange.live
+        self._sync_status()
         ending = (
             (live.proposed if live.is_waiting else live.question, live.tool_call)
             if live and not exchange.is_report

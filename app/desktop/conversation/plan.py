@@ -97,7 +97,10 @@ class PlanCard(QFrame):
         if run.result.outcome != "stopped":
             return ""
         seconds = run.outline.seconds_left
-        left = f" · {time_left(seconds)}" if seconds is not None else " · timing the work" * is_live
+        # The clock below counts down the time left of a report that is being written.
+        left = (
+            " · timing the work" * is_live if seconds is None else f" · {time_left(seconds)}" * (not is_live)
+        )
         return f"{'' if is_live else 'Stopped · '}{run.outline.share:.0%} read{left}"
 
 

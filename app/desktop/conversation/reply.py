@@ -10,11 +10,13 @@ from app.agent.runs import Citation, Result
 from app.desktop.look.theme import theme
 from app.desktop.look.widgets import TOP, Line, Pressable, button, label, row, rule, stack, tooltip
 from app.export import place
-from app.export.reply_layout import as_html
+from app.export.drafts import doubts, draft_as_html
+from app.export.reply_layout import DOUBT, as_html
 
 Cite = Callable[[Citation, QWidget | None], None]  # with the widget to keep in view
 
 _SOURCES_AT_FIRST, _SOURCES_AT_ONCE = 6, 50
+_DOUBT_LINK = "doubt-"
 _LAYOUT = """<style>
 p, ul, ol {{ margin-top: 4px; margin-bottom: 4px }} ul, ol {{ margin-left: {indent}px; -qt-list-indent: 0 }}
 li {{ margin-bottom: 4px }} a {{ color: {accent}; text-decoration: none }}
@@ -35,7 +37,7 @@ class ReplyText(QLabel):
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.LinksAccessibleByMouse
         )
-        self.linkActivated.connect(lambda at: cite(result.citations[int(at)], None))
+        self.linkActivated.connect(lambda at: cite(result.citations[int(at)], None) if at.isdigit() else None)
         self.linkHovered.connect(self._show_quote)
         theme().changed.connect(self._write)
         self._write()
@@ -46,12 +48,26 @@ class ReplyText(QLabel):
 
         colours = {name: theme().colour(name) for name in ("accent", "muted", "line")}
         layout = _LAYOUT.format(indent=round(theme().points * 2.6), **colours)
-        self.setText(layout + as_html(self._result.explanation, link))
+        if self._result.is_draft:
+            self.setText(layout + _with_doubts_marked(draft_as_html(self._result.explanation, link)))
+        else:
+            self.setText(layout + as_html(self._result.explanation, link))
 
     def _show_quote(self, at: str) -> None:
-        citation = self._result.citations[int(at)] if at else None
-        text = tooltip(f"“{citation.quote}”\n{place(citation)}") if citation else ""
+        if at.isdigit():
+            citation = self._result.citations[int(at)]
+            text = tooltip(f"“{citation.quote}”\n{place(citation)}")
+        else:
+            text = at and tooltip(doubts(self._result)[int(at.removeprefix(_DOUBT_LINK))])
         QToolTip.showText(QCursor.pos(), text, self)
+
+
+def _with_doubts_marked(html: str) -> str:
+    """Each is a link, since only a link can have a tooltip of its own."""
+    first, *rest = html.split(DOUBT)
+    look = f"color: {theme().colour('warn')}; background-color: {theme().colour('mark')}; font-weight: bold"
+    marked = (f'<a href="{_DOUBT_LINK}{at}" style="{look}">{DOUBT}</a>{text}' for at, text in enumerate(rest))
+    return first + "".join(marked)
 
 
 class SourceList(QWidget):

@@ -73,7 +73,10 @@ class ScopeBar(QFrame):
             # While the history is locked, every conversation is a private one.
             is_private = self._conversation.is_private or locking.is_locked()
             arguments = (self._reading, is_private, self._services.private_files)
-            self._worker.submit(Call(installed.attach, arguments, self._arrive, self._fail))
+            call = Call(installed.attach, arguments, self._arrive, self._fail)
+            reply = partial(self._worker.reply, call)
+            call.event = lambda wanted: self._services.passwords.ask(wanted, reply, is_stored=not is_private)
+            self._worker.submit(call)
         self._sync()
 
     def _arrive(self, attached: Attached) -> None:

@@ -26,6 +26,7 @@ class Transcript(Column):
         self._hooks = hooks
         self._exchanges: list[Exchange] = []
         self._followed: ExchangeView | None = None
+        self._is_at_top = False
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self._let_go)
         self._soon = QTimer(self, singleShot=True, interval=15)
@@ -50,10 +51,20 @@ class Transcript(Column):
             self.show_conversation(conversation)
             return
         for view in self.views:
-            view.toggle.setChecked(False)
+            if not view.exchange.live:
+                view.toggle.setChecked(False)
         self.views.append(self._view(exchange))
         self.body.addWidget(self.views[-1])
         self._follow(self.views[-1])
+
+    def show_run(self, id: str) -> None:
+        """Scroll to its question, with its branch shown. It stays there while the text finds its height."""
+        for exchange in self._exchanges:
+            if id in (ids := [run.id for run in exchange.branches]):
+                while not (views := [view for view in self.views if view.exchange is exchange]):
+                    self._show_earlier()
+                exchange.show_branch(ids.index(id))
+                self._follow(views[0], from_its_top=True)
 
     def reveal(self, widget: QWidget) -> None:
         self._followed = None
@@ -79,7 +90,7 @@ class Transcript(Column):
     def _clear(self) -> None:
         for view in self.views:
             view.exchange.hold(False)
-        self.views, self._followed = [], None
+        self.views, self._exchanges, self._followed = [], [], None
         clear(self.body)
 
     def _show_earlier(self) -> None:
@@ -97,8 +108,8 @@ class Transcript(Column):
         view.left_field.connect(self.left_field)
         return view
 
-    def _follow(self, view: ExchangeView) -> None:
-        self._followed = view
+    def _follow(self, view: ExchangeView, from_its_top: bool = False) -> None:
+        self._followed, self._is_at_top = view, from_its_top
         self._settling.stop()
         self._scroll_soon()
 
@@ -109,9 +120,8 @@ class Transcript(Column):
     def _scroll(self) -> None:
         if view := self._followed:
             bottom = self._top(view) + view.height() + 20 - self.viewport().height()
-            self.verticalScrollBar().setValue(
-                min(bottom, self._top(view.outcome) - 12) if view.outcome else bottom
-            )
+            wanted = min(bottom, self._top(view.outcome) - 12) if view.outcome else bottom
+            self.verticalScrollBar().setValue(self._top(view) - 12 if self._is_at_top else wanted)
             if not view.exchange.live and not self._settling.isActive():
                 self._settling.start()
 
@@ -122,6 +132,6 @@ class Transcript(Column):
         self._followed = None
 
     def _user_scrolled(self) -> None:
-        bar = self.verticalScrollBar()
+        bar, self._is_at_top = self.verticalScrollBar(), False
         is_following = bar.sliderPosition() >= bar.maximum() and self.views and not self.views[-1].outcome
         self._followed = self.views[-1] if is_following and self.views[-1].exchange.live else None

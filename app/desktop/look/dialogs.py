@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
-from app.desktop.look.widgets import Handler, button, label, row, stack
+from app.desktop.look.widgets import Handler, button, frame, label, row, stack
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Handler) -> None:
@@ -33,6 +33,21 @@ def ask_text(parent: QWidget, title: str, text: str, verb: str, then: Callable[[
     field.selectAll()
     dialog = _open(parent, title, field, verb)
     dialog.accepted.connect(lambda: then(field.text().strip()) if field.text().strip() else None)
+    field.setFocus()
+
+
+def ask_secret(
+    parent: QWidget, title: str, text: str, verb: str, then: Callable[[str | None], None], may_skip: bool
+) -> None:
+    """`then` gets None on Cancel, and an empty text on Skip."""
+    field = QLineEdit(placeholderText="Password", echoMode=QLineEdit.EchoMode.Password)
+    field.setAccessibleName("Password")
+    skip = button("Skip this file")
+    skip.setAutoDefault(False)
+    dialog = _open(parent, title, frame(stack(label(text, "muted"), field)), verb, *[skip] * may_skip)
+    skip.clicked.connect(field.clear)
+    skip.clicked.connect(dialog.accept)
+    dialog.finished.connect(lambda is_accepted: then(field.text() if is_accepted else None))
     field.setFocus()
 
 

@@ -1,46 +1,29 @@
 """The conversation, with the sources beside it."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from app.agent.registry import check_request
 from app.agent.runs import Citation, Request, TableQuery
 from app.desktop.children import reading
+from app.desktop.children.overview import Suggestion
 from app.desktop.children.reading import Place
 from app.desktop.conversation.answer import Hooks
 from app.desktop.conversation.archive import Archive, Conversation
 from app.desktop.conversation.composer import Composer
 from app.desktop.conversation.warm_up import WarmUp
 from app.desktop.look.theme import theme
-from app.desktop.look.widgets import (
-    Foot,
-    Pressable,
-    button,
-    clear,
-    frame,
-    label,
-    logo,
-    notice,
-    row,
-    stack,
-    tile,
-)
+from app.desktop.look.widgets import Foot, button, clear, frame, notice, stack
 from app.desktop.pages.conversation_page import ConversationPage
+from app.desktop.pages.start import Start
 from app.desktop.reader import Reader
 from app.desktop.worker import Call
 from app.errors import FootnoteError, Problem
 
-# The sample library can answer these.
-_EXAMPLES = (
-    ("question", "A fact", "Who wrote Frankenstein?"),
-    ("question", "Two articles together", "In which city was the designer of the Analytical Engine born?"),
-    ("question", "An explanation", "Why is the sky blue?"),
-    ("claim", "A claim to check", "Marie Curie was born in Paris."),
-)
+_PAGE_WIDTH = 720  # pixels, at which a whole page of A4 can be read
 
 
 class AskPage(ConversationPage):
@@ -55,7 +38,7 @@ class AskPage(ConversationPage):
         self.composer.scope.attached.connect(self._submit_if_waiting)
         self._waiting_text = ""  # sent while a file was still being read
         self.composer.submitted.connect(self._submit)
-        self.composer.stopped.connect(archive.stop)
+        self.composer.stopped.connect(self.stop)
         self._warm_up = WarmUp(archive)
         self.composer.field.textChanged.connect(self._get_ready)
         self.transcript.left_field.connect(self.composer.setFocus)
@@ -68,6 +51,8 @@ class AskPage(ConversationPage):
         self._split.addWidget(talk)
         self.setLayout(stack(self._split))
         self.setFocusProxy(self.composer.field)
+        self._start = Start(self._services, self._try)
+        self._start.changed.connect(self._advise)
         self._services.installed_changed.connect(self._advise)
         archive.activity.connect(self._open_cited_library)
         self._services.jobs.listed.connect(self._advise)
@@ -102,43 +87,17 @@ class AskPage(ConversationPage):
             super().keyPressEvent(event)
 
     def empty_view(self) -> QWidget:
-        is_private = self.conversation.is_private
-        title = label("A private conversation" if is_private else "What would you like to know?", "title")
-        text = label(
-            "Nothing here is written to disk, not even a file that you drop. It is gone when you leave it."
-            if is_private
-            else "Footnote reads your libraries offline, shows its reasoning, and quotes its sources. "
-            "Drop a file here to ask about it.",
-            "muted",
-        )
-        for one in (title, text):
-            one.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        mark = tile("lock", 52) if is_private else logo(56)
-        return frame(
-            stack(row(None, mark, None), 2, title, text, 14, self._examples(), margins=(0, 24, 0, 0))
-        )
+        return self._start.view(self.conversation.is_private)
 
-    def _examples(self) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setSpacing(10)
-        if self._services.installed.search_offers:
-            text = "Searching by titles and keywords alone. Get the search models…"
-            offer = button(text, lambda: self._services.page_wanted.emit("libraries"), "quiet", "download")
-            offer.setMinimumWidth(1)
-            grid.addWidget(offer, 2, 0, 1, 2, Qt.AlignmentFlag.AlignCenter)
-        if not self._services.installed.only_sample:
-            return grid
-        for at, (task, kind, text) in enumerate(_EXAMPLES):
-            lines = stack(label(kind, "small"), label(text), None, gap=2, margins=(14, 10, 14, 10))
-            grid.addWidget(Pressable(text, lines, "choice", partial(self._try, task, text)), at // 2, at % 2)
-            grid.setColumnStretch(at % 2, 1)
-        return grid
-
-    def _try(self, task: str, text: str) -> None:
-        self.composer.task.choose(task)
-        self.composer.field.setPlainText(text)
+    def _try(self, suggestion: Suggestion) -> None:
+        self.composer.task.choose(suggestion.task)
         self.composer.setFocus()
-        self._submit()
+        if suggestion.document:  # for this question alone
+            request = replace(self.composer.request(), text=suggestion.question)
+            self.start(replace(request, documents=(suggestion.document,), libraries=(suggestion.library,)))
+        else:
+            self.composer.field.setPlainText(suggestion.question)
+            self._submit()
 
     def _get_ready(self) -> None:
         if (request := self.composer.request()).text:
@@ -163,9 +122,9 @@ class AskPage(ConversationPage):
         last = self.conversation.exchanges[-1] if self.conversation.exchanges else None
         if not request.text and last and last.awaits_approval and not running:
             last.resume()
-        if not request.text or (running and running.live and not running.live.question):
+        if not request.text:
             return
-        if running:
+        if running and running.live and running.live.question:
             running.answer_agent(request.text)
             self.composer.field.clear()
             return
@@ -231,8 +190,15 @@ class AskPage(ConversationPage):
             self.reader.setMinimumWidth(300)
             self._split.addWidget(self.reader)
             self._split.setSizes([self.width() * 57 // 100, self.width() * 43 // 100])
+            self.reader.page_shown.connect(self._make_room_for_a_page)
         self.reader.show()
         return self.reader
+
+    def _make_room_for_a_page(self) -> None:
+        wanted = min(theme().scaled(_PAGE_WIDTH), self._split.width() - _least_width())
+        if self._split.sizes()[1] < wanted:
+            self.transcript.hold_position()
+            self._split.setSizes([self._split.width() - wanted, wanted])
 
 
 def _least_width() -> int:

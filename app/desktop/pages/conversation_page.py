@@ -37,8 +37,8 @@ class ConversationPage(QWidget):
 
     def show_conversation(self, conversation: Conversation) -> None:
         left, self.conversation = self.conversation, conversation
-        if left is not conversation and left.is_private and left.running:
-            left.running.stop()  # nothing leads back to it
+        if left is not conversation and left.is_private:
+            left.stop_all()  # nothing leads back to it
         if conversation.exchanges:
             self.transcript.show_conversation(conversation)
         else:
@@ -49,6 +49,10 @@ class ConversationPage(QWidget):
         exchange = self.conversation.add_exchange()
         exchange.ask(request)
         self.transcript.append(self.conversation, exchange)
+
+    def stop(self) -> None:
+        if running := self.conversation.running:
+            running.stop()
 
     def sync(self) -> None:
         self._title.setText(self.conversation.title or self.untitled)

@@ -23,6 +23,7 @@ _KINDS = {
     "enterprise": "Wikimedia snapshot",
     "jsonl": "JSON Lines",
 }
+_JOBS_ON_A_CARD = ("index_library", "refresh_library", "unlock_documents")
 _LANGUAGES = (
     "ar",
     "bn",
@@ -68,11 +69,13 @@ class LibrariesPage(CardsPage):
         with_a_card = [
             *(Order("get_edition", edition.name) for edition in editions),
             *map(self._import_order, installed.libraries),
-            *(Order(kind, name) for name in names for kind in ("index_library", "refresh_library")),
+            *(Order(kind, name) for name in names for kind in _JOBS_ON_A_CARD),
             *(Order("get_search_models", language) for language, _ in installed.search_offers),
         ]
         kinds = ["add_library", "get_edition", "export_library", "index_library", "get_search_models"]
-        self.add_jobs([*kinds, "refresh_library", "forget_documents"], "library", but=with_a_card)
+        self.add_jobs(
+            [*kinds, "refresh_library", "unlock_documents", "forget_documents"], "library", but=with_a_card
+        )
         self.add_section(f"Your libraries · {format_size(used)} in the data folder")
         self.add(*map(self._library, installed.libraries))
         self.add_search_offers()
@@ -98,7 +101,8 @@ class LibrariesPage(CardsPage):
         if library.available and (library.kind == "documents" or library.skipped_count):
             buttons.insert(0, documents := button("Documents", partial(self._show_contents, library)))
             documents.setAccessibleName(f"Documents of {library.name}")
-        reading = [self._import_order(library), Order("refresh_library", library.name)]
+        unlocking = Order("unlock_documents", library.name)
+        reading = [self._import_order(library), Order("refresh_library", library.name), unlocking]
         if under_way := [one for one in reading if one in self.services.jobs.all]:
             order = under_way[0]
         elif library.available and not library.complete:
@@ -106,6 +110,9 @@ class LibrariesPage(CardsPage):
             buttons.insert(
                 0, button("Resume the import", partial(self.services.jobs.start, self._import_order(library)))
             )
+        elif library.available and library.protected_count:
+            text = f"A password is needed for {counted(library.protected_count, 'PDF')}."
+            buttons.insert(0, button("Enter the password…", partial(self.services.jobs.start, unlocking)))
         elif library.available and library.indexed < 1 and self._has_search_models(library):
             cost = f" Indexing takes {libraries.estimate_index(library)}." if library.kind == "zim" else ""
             text = f"Ready by titles and keywords; {int(library.indexed * 100)}% indexed by meaning.{cost}"
@@ -184,6 +191,6 @@ def _badge(library: LibraryInfo) -> str:
 
 
 def _facts(library: LibraryInfo) -> list[str]:
-    articles = counted(library.articles, "article")
-    kind = "" if library.name == libraries.SAMPLE else _KINDS.get(library.kind, library.kind)
-    return [articles, kind, library.language, library.date, library.licence, format_size(library.disk_bytes)]
+    size = counted(library.articles, library.noun)
+    kind = "" if library.name == libraries.SAMPLE else _KINDS.get(library.kind, "")
+    return [size, kind, library.language, library.date, library.licence, format_size(library.disk_bytes)]

@@ -38,7 +38,7 @@ class PlayPage(ConversationPage):
         self._seed.setToolTip("Picks the game, or the shopping goal")
         self._method = named(QComboBox(), "Method")
         self._start = button("Play an episode", self._play, "primary", "play")
-        self._stop = button("Stop", archive.stop, "primary", "stop")
+        self._stop = button("Stop", self.stop, "primary", "stop")
         choices = row(
             *(
                 label("Seed", "muted", wrap=False),

@@ -69,7 +69,7 @@ class WelcomePage(FoundModelsPage):
         if not installed.only_sample:
             self.add(
                 *(
-                    self.card("check", one.name, f"{counted(one.articles, 'article')}.")
+                    self.card("check", one.name, f"{counted(one.articles, one.noun)}.")
                     for one in installed.libraries
                 )
             )

@@ -178,7 +178,7 @@ def _library(info: libraries.LibraryInfo) -> list[Check]:
         if not Vectors(store).is_whole():
             return [Check(name, "problem", "Its vector index is damaged.", index)]
     info = libraries.library_info(info.name)  # opening the sample indexes it
-    size = counted(info.articles, "article")
+    size = counted(info.articles, info.noun)
     if not info.complete:
         again = f"Run `footnote library add {quoted(info.source)}` to go on."
         return [Check(name, "warning", f"{size} so far: its import has not finished", again)]

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QToolTip
 
-from app.agent.runs import Citation, Request, Result, Run, Step
+from app import notes
+from app.agent.runs import Citation, Listed, Request, Result, Run, Step, TableQuery
 from app.desktop.conversation.narration import edited_parts, passages_read
+from app.desktop.conversation.reply import ReplyText
 from tests.app.desktop.scripted_window import HOLD
-from tests.app.sample_runs import CITATION, STEPS, answered
+from tests.app.sample_runs import CITATION, STEPS, answered, drafted
 
 ADA = "Where was Ada Lovelace born?"
 QUESTION = "Who wrote Frankenstein?"
@@ -124,3 +126,41 @@ def test_passages_are_read_from_the_observations_of_both_strategies():
         ("Lease (2024)", "It is due monthly. It rises.")
     ]
     assert passages_read(STEPS) == [("Ada Lovelace", "She was born in London.")]
+
+
+def test_a_draft_shows_its_doubts_and_is_copied_without_numbers(user, save):
+    save(user, drafted()).open_saved("Draft a mail to Bo")
+    assert "DRAFT" in user.text() and "2 statements to check" in user.text()
+    assert "<table" in user.text() and "Yours,<br>Ann" in user.text()
+    user.find("Answer").findChild(ReplyText).linkHovered.emit("doubt-1")
+    assert 'href="doubt-1"' in user.text() and "A source contradicts" in QToolTip.text()
+    user.click("Copy the draft")
+    copied = QGuiApplication.clipboard().mimeData()
+    assert copied.text().startswith("Dear Bo,\n\nAda was born in London. She kept bees. [?]\n")
+    assert "<table" in copied.html() and "[1]" not in copied.html()
+    QGuiApplication.clipboard().clear()
+
+
+def test_notes_have_buttons_for_commands_and_a_querys_extent_is_no_warning(user, save):
+    query = TableQuery("bills", "docs", 0, "sum Amount", "The sum of Amount")
+    said = (
+        f"{notes.NO_CHECKER} Get it on the Models page, or with: footnote model get checker",  # as once saved
+        "Computed over 3 of the 4 rows: bills: sum Amount. Left out: row 2 (blank).",
+    )
+    save(user, answered(result=replace(answered().result, notes=said, queries=(query,)))).open_saved(ADA)
+    assert (
+        user.find("The sum of Amount, in “bills”. Computed over 3 of the 4 rows.").property("role") == "info"
+    )
+    assert user.find("Left out: row 2 (blank).").property("role") == "warn"
+    assert user.text().count("Computed over") == 1 and "footnote model" not in user.text()
+    user.click("Open Models")
+    assert user.window.page_name == "models"
+
+
+def test_a_listed_document_opens(user, save):
+    listed = Listed("Frankenstein", "sample", "a book")
+    result = Result("answered", None, f"There is 1.\n- {listed.line}\nA remark.", listed=(listed,))
+    save(user, answered(result=result)).open_saved(ADA)
+    assert "There is 1." in user.text() and "A remark." in user.text()
+    user.click("Read Frankenstein")
+    user.until(lambda: "Shelley" in user.find("Document").toPlainText())

@@ -1,13 +1,20 @@
 """Listing documents, seeing their originals, finding in them, and asking about chosen ones."""
 
+from datetime import date
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices, QTextTable
 
 from app import libraries
+from app.agent.runs import Citation, Result
 from app.desktop import watcher
+from app.desktop.children.overview import overview
 from app.desktop.children.reading import Place
+from app.model_setup import language_models
 from app.system.settings import change_settings
+from models.catalog import Traits
+from tests.app.sample_runs import answered
 from tests.knowledge_base.readers.samples import pdf
 
 
@@ -35,7 +42,7 @@ def test_a_folder_is_kept_in_step_and_lists_its_documents_and_skips(folder, laun
     (folder / "tides.txt").unlink()
     (folder / "winds.txt").write_text("The wind backs.")
     (folder / "gulls.txt").write_text("Gulls follow.")
-    user.see("2 articles")
+    user.see("2 documents")
     assert "is ready" not in user.text() and not user.window.services.preferences.jobs
     user.click("Documents of docs")
     assert [item.text(0) for item in listed(user, 2)] == ["gulls", "winds"]
@@ -86,9 +93,9 @@ def test_a_cited_pdf_shows_its_page_and_opens_and_a_book_is_found_in(folder, lau
 
     user.window.services.reading_wanted.emit(Place("book", "docs"))
     user.settle()
-    article = user.find("Article")
+    article = user.find("Document")
     user.press("Ctrl+F")
-    user.find("Find in this article").setText("SKUA")
+    user.find("Find in this document").setText("SKUA")
     user.see("1 of 2")
     user.click("Next match")
     user.until(lambda: article.sheet.start and article.is_whole)
@@ -96,7 +103,7 @@ def test_a_cited_pdf_shows_its_page_and_opens_and_a_book_is_found_in(folder, lau
     assert match.cursor.selectedText() == "Skua" and isinstance(match.cursor.currentTable(), QTextTable)
     assert article.viewport().rect().contains(article.cursorRect(match.cursor))
     user.press("Esc")
-    assert not user.named("Find in this article") and not article.extraSelections()
+    assert not user.named("Find in this document") and not article.extraSelections()
 
 
 def test_a_dropped_file_is_asked_about_and_a_private_one_is_not_kept(folder, launch, footnote_home):
@@ -120,3 +127,66 @@ def test_a_dropped_file_is_asked_about_and_a_private_one_is_not_kept(folder, lau
     user.window.new_conversation(False)
     user.window.services.reading_wanted.emit(Place("secret", "(this conversation)"))
     user.see("are not kept")
+
+
+def test_a_protected_pdf_asks_for_its_password_to_be_read_and_to_be_drawn(folder, launch, footnote_home):
+    (folder / "bank.pdf").write_bytes(pdf(["The balance is 64 pounds."], password="sesame"))
+    user = launch()
+    user.window.add_paths([folder])
+    user.see("bank.pdf is protected by a password")
+    user.click("Skip this file")
+    user.see("A password is needed for 1 PDF")
+    user.click("Enter the password…")
+    user.enter("Password", "wrong")
+    user.see("That password does not open bank.pdf")
+    user.enter("Password", "sesame")
+    user.see("docs is ready, with 2 documents")
+    assert not any(b"sesame" in path.read_bytes() for path in footnote_home.rglob("*") if path.is_file())
+
+    user.window.services.passwords.given.clear()  # as after a restart
+    user.window.services.reading_wanted.emit(Place("bank", "docs", "The balance is 64 pounds.", page=1))
+    user.click("Enter the password…")
+    user.enter("Password", "wrong")
+    user.see("That password does not open")
+    user.enter("Password", "sesame")
+    user.see("Page 1 of 1")
+
+
+def test_a_cited_pdf_opens_large_enough_to_read_with_the_quote_in_view(folder, launch, save):
+    quote = "The rent is 64 pounds."
+    (folder / "lease.pdf").write_bytes(pdf([*["Between Ann and Bo, and all their heirs."] * 40, quote]))
+    libraries.add_library(folder)
+    result = Result("answered", None, "64. [1]", (Citation("lease", quote, "docs", page=1),))
+    user = save(launch(), answered("Rent?", result=result))
+    user.open_saved("Rent?")
+    user.click("Source 1: lease")
+    user.see("Page 1 of 1")
+    page = user.find("The page")
+    assert page.width() / 595 * 11 >= 11  # pixels to an em of its 11 points
+    view = page.parentWidget().grab().toImage()
+    colours = (view.pixelColor(x, y) for x in range(0, view.width(), 4) for y in range(0, view.height(), 4))
+    assert any(colour.red() > colour.blue() + 50 for colour in colours)
+
+
+def test_the_start_page_says_what_was_added_and_offers_what_can_be_answered(folder, launch, monkeypatch):
+    (folder / "Leases").mkdir()
+    (folder / "Leases" / "Mill.md").write_text("".join(f"## Part {at}\nRule {at}.\n" for at in range(4)))
+    (folder / "bills.csv").write_text("No,Farm,Amount\n101,Esk,£4\n102,Eden,£5", encoding="utf-8")
+    (folder / "2020-02-03 call.txt").write_text("Bo rang.")
+    user = launch()
+    user.find("Who wrote Frankenstein?")
+    libraries.add_library(folder)
+    user.window.services.refresh()
+    user.see("4 documents in docs")
+    assert "3 text files, 1 spreadsheet" in user.text() and "Folders: Leases (1)" in user.text()
+    assert "Frankenstein" not in user.text() and not overview().suggestions  # there is no model
+
+    monkeypatch.setattr(language_models, "default_model", lambda: "capable")
+    assert [(one.question, one.document) for one in overview().suggestions] == [
+        ("Summarise “Mill”", "Mill"),
+        ("What is the total of “Amount” in “bills”?", "bills"),
+        (f"Which documents are from {date.today():%B %Y}?", ""),
+        ("Which documents are in the Leases folder?", ""),
+    ]
+    monkeypatch.setattr(language_models, "default_traits", lambda: Traits(strategy="assisted"))
+    assert [one.heading for one in overview().suggestions] == ["A summary"]

@@ -74,7 +74,7 @@ def test_a_dropped_library_is_searched_read_and_removed(user, tmp_path):
     user.click("Read page")
     user.enter("Search the libraries", "wombat")
     user.click("Read Long book")
-    article = user.find("Article")
+    article = user.find("Document")
     user.until(lambda: article.is_whole)
     assert "The <b>wombat</b> digs at dusk" in user.marked_text()
     cursor = article.textCursor()
@@ -85,7 +85,7 @@ def test_a_dropped_library_is_searched_read_and_removed(user, tmp_path):
     user.click("Back")
     user.find("Read Long book")
     user.click("Forward")
-    user.find("Article")
+    user.find("Document")
     user.enter("Search the libraries", "zzzzqq")
     user.see("Nothing found")
 

@@ -113,3 +113,16 @@ def test_two_windows_keep_each_others_changes(with_history, launch):
     other.settle()
     with History() as history:
         assert {found.title for found in history.conversations()} == {f"Renamed {ADA}", "Renamed Second?"}
+
+
+def test_a_search_shows_its_words_and_opens_at_that_turn_and_branch(with_history):
+    runs = [answered(f"Question {number}?") for number in range(9)]
+    runs[1] = answered("Question 1?", "Weißenfels")
+    user = with_history(*runs, answered("Question 1?", parent=runs[1].id), conversation=runs[0].id)
+    user.enter("Search the history", "weissenfels")
+    user.open_saved("Question 0?")
+    [(_, match)] = user.window.sidebar.found
+    assert [match.text[start:end] for start, end in match.spans] == ["Weißenfels"]
+    [view] = [view for view in user.window.ask.transcript.views if view.exchange.run == runs[1]]
+    user.until(lambda: view.visibleRegion().boundingRect().top() == 0 < view.visibleRegion().rectCount())
+    assert user.window.ask.transcript.views[-1].visibleRegion().isEmpty()

@@ -107,7 +107,7 @@ class User:
 
     def marked_text(self):
         """What is highlighted in the article in view."""
-        article = self.find("Article")
+        article = self.find("Document")
         self.until(lambda: article.is_whole)
         block, marked = article.document().begin(), []
         while block.isValid():

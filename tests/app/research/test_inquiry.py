@@ -281,7 +281,7 @@ def test_not_found_shows_only_passages_that_bear_on_the_request(ask):
 def test_without_the_checker_the_reply_says_that_it_is_unchecked(ask):
     result = ask(RESULTS, in_48_hours(), entailment=lambda is_multilingual: None).result
     assert (result.answer, result.checked) == ("48 hours", False)
-    assert "footnote model get checker" in result.notes[0]
+    assert "without the checker" in result.notes[0]
 
 
 def test_a_foreign_request_is_searched_in_english_and_answered_in_its_own_language(ask):

@@ -50,7 +50,7 @@ def test_searching_and_reading_need_no_model_and_keep_to_the_library(two_librari
         with libraries.open_collection() as collection:
             assert len(parts) == 2 and "".join(parts) == collection.read("island notes").text
         for name, arguments, said in [
-            ("read", {"title": "diary notes"}, "No article"),
+            ("read", {"title": "diary notes"}, "No document"),
             ("read", {"title": "diary notes", "library": "diary"}, "Choose from: island."),
             ("search", {"query": " "}, "empty"),
             ("search", {"query": "key", "limit": 0}, "limit"),
