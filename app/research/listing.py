@@ -34,7 +34,7 @@ class Wanted:
 
 def list_documents(collection: "Collection", wanted: Wanted, chosen: Sequence[str] = ()) -> Result:
     """With `chosen` titles, no other document counts."""
-    holdings, titles = holdings_of(collection.libraries), set(chosen)
+    holdings, titles = holdings_of(collection.folders), set(chosen)
     of_kind = [
         one
         for one in holdings.entries
