@@ -73,7 +73,7 @@ class Researcher:
 
     def run_edited(self, edit: Edit) -> Iterator[Event]:
         """A new branch of a run. The step after the last may be edited too, to go on with a stopped run."""
-        if edit.run.request.task == "report":
+        if edit.run.is_report:
             raise FootnoteError(
                 "A report is changed through its plan: `footnote report --resume ID --edit-plan`."
             )
@@ -92,8 +92,9 @@ class Researcher:
 
     def run_again(self, run: Run) -> Iterator[Event]:
         """The user's "try again": write a lesson from the run, and retry with it."""
-        if run.request.task == "report":
-            return self._run(Run(run.request, parent=run.id), None)
+        if run.is_report:
+            options = {**run.request.options, "edit_plan": False}
+            return self._run(Run(replace(run.request, options=options), parent=run.id), None)
         if _is_retired(run):  # a retry would shun its searches, which were never at fault
             return self._run(Run(with_calls(run.request, run.steps), parent=run.id), None)
         request = replace(run.request, method="reflexion", rejected=run.request.rejected + run.steps)
@@ -106,14 +107,20 @@ class Researcher:
         """
         from app.research.reports.plan import REVISE, as_argument, parse_plan
 
-        if run.request.task != "report":
+        if not run.is_report:
             raise FootnoteError("That run is no report. `footnote history edit` carries on any other.")
         if run.result.outcome != "stopped" and not plan:
             raise FootnoteError("That report is finished. Change its plan to have more written.")
+        if run.strategy == _RETIRED_STRATEGY:
+            raise FootnoteError(
+                "An earlier Footnote wrote this report in another way, so it cannot go on. "
+                "What it wrote is kept. Have it written afresh.",
+                "try_again",
+                run.id,
+            )
         change = ("", REVISE, as_argument(parse_plan(plan))) if plan else ("", "", "")
-        request = replace(
-            run.request, options={**run.request.options, "minutes": minutes, "plan_only": False}
-        )
+        options = {**run.request.options, "minutes": minutes, "plan_only": False, "edit_plan": False}
+        request = replace(run.request, options=options)
         fresh = Run(request, parent=run.parent, id=run.id, created=run.created)
         events = self._run(fresh, Edit(run, run.outline.steps, *change, is_exact=True))
         return _carrying_on(run, events)
@@ -253,11 +260,16 @@ def _is_retired(run: Run) -> bool:
     return run.strategy == _RETIRED_STRATEGY and run.request.task in ("question", "claim")
 
 
+def _extent(report: Run) -> tuple[int, int]:
+    """Its finished work, and then its text, which may reach into unfinished work."""
+    return report.outline.steps, len(report.result.citations)
+
+
 def _carrying_on(saved: Run, events: Iterator[Event]) -> Iterator[Event]:
     """A listener saves what it is given, so it never gets a run that has less than the saved one."""
     for event in events:
         if isinstance(event, Started | Observed | Advanced | Finished):
-            if event.run.outline.steps < saved.outline.steps:
+            if _extent(event.run) < _extent(saved):
                 if isinstance(event, Started | Finished):
                     yield replace(event, run=saved)
                 continue

@@ -51,6 +51,7 @@ KINDS = {
     "question": Kind("app.research.conversation", _RESEARCH_METHODS),
     "claim": Kind("app.research.conversation", tuple(m for m in _RESEARCH_METHODS if m != "tot")),
     "report": Kind("app.research.reports.writing", ("react",)),
+    "summary": Kind("app.research.reports.writing", ("react",)),
     "alfworld": Kind("app.games.alfworld.task", ("react", "act", "reflexion", "react-im")),
     "webshop": Kind("app.games.webshop.task", ("react", "act", "reflexion")),
 }

@@ -129,6 +129,10 @@ class Outline:
     seconds_left: int | None = None  # None until some has been timed
     steps: int = 0  # so many of the run's steps are finished work, after which it resumes
 
+    @property
+    def is_summary(self) -> bool:
+        return bool(self.parts) and all(part.startswith("Summarise:") for part in self.parts)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -147,6 +151,17 @@ class Run:
     def is_research(self) -> bool:
         """False for small talk."""
         return bool(self.steps) and (self.steps[-1].action != "Chat" or self.result.outcome == "not_found")
+
+    @property
+    def is_report(self) -> bool:
+        """A summary is one too, also where a conversation asked for it."""
+        return self.request.task in ("report", "summary") or bool(self.outline.parts)
+
+    @property
+    def awaits_approval(self) -> bool:
+        """A report has a plan, and none of its reading has begun. A summary has no plan to approve."""
+        has_plan = bool(self.outline.parts) and not self.outline.is_summary
+        return has_plan and bool(self.request.options.get("plan_only"))
 
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""

@@ -15,6 +15,7 @@ _COMMANDS = {
     "ask": "ask",
     "check": "ask",
     "chat": "ask",
+    "summarise": "summarise",
     "report": "report",
     "search": "search",
     "read": "search",

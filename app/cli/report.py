@@ -16,6 +16,13 @@ from app.export import save_export
 from app.research.reports.plan import HELP, parse_plan
 from knowledge_base.text import storable
 
+output_option = click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write it to a .md, .html, .docx or .pdf file.",
+)
+
 
 @click.command("report")
 @click.argument("request", nargs=-1, metavar="REQUEST")
@@ -29,12 +36,7 @@ from knowledge_base.text import storable
 @click.option(
     "--minutes", type=click.FloatRange(0, min_open=True), metavar="N", help="Stop after about N minutes."
 )
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Also write it to a .md, .html, .docx or .pdf file.",
-)
+@output_option
 def report_command(
     request: tuple[str, ...],
     edit_plan: bool,
@@ -49,8 +51,8 @@ def report_command(
 ) -> None:
     """Read whole documents, and write a cited report.
 
-    It summarises, lists, makes a timeline, compares, finds the differences between two versions, or briefs
-    you on a topic. Ctrl-C keeps what is finished, and --resume goes on from there.
+    It summarises, lists, makes a timeline, compares, or finds the differences between two versions.
+    Ctrl-C keeps what is written, and --resume goes on from there.
     """
     if bool(request) == bool(resume):
         raise FootnoteError(
@@ -62,20 +64,23 @@ def report_command(
     with Session(as_json=as_json, yes=yes, private=private) as session:
         researcher, printer = session.researcher, ReportPrinter()
         if saved is None:
-            options = {"minutes": minutes or 0, "plan_only": edit_plan and not plan}
+            options = {"minutes": minutes or 0, "edit_plan": edit_plan and not plan}
             asked = session.prepare(
                 Request(storable(" ".join(request)).strip(), "report", options=options, **choices)
             )
-            saved = session.follow(researcher.run(asked), printer) if options["plan_only"] else Run(asked)
+            saved = session.follow(researcher.run(asked), printer) if options["edit_plan"] else Run(asked)
         if edit_plan and (plan or saved.outline.parts):
             edited = _edited(plan or "\n".join(saved.outline.parts))
             plan = edited if edited != "\n".join(saved.outline.parts) else ""
         is_over = saved.result.outcome != "stopped" and not plan
         events = iter([Finished(saved)]) if is_over else researcher.resume(saved, plan, minutes or 0)
-        run = session.drive(events, printer)
-        if output:
-            save_export([run], output)
-            note(f"Wrote {output}.")
+        write_output(session.drive(events, printer), output)
+
+
+def write_output(run: Run, output: Path | None) -> None:
+    if output:
+        save_export([run], output)
+        note(f"Wrote {output}.")
 
 
 def _edited(plan: str) -> str:

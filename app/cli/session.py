@@ -152,6 +152,8 @@ class Session:
         if not self._private and is_locked_now():  # it may be unlocked before the first step is saved
             self._go_private()
         for event in self.stoppable(events):
+            if isinstance(event, Advanced) and isinstance(printer, StepPrinter):
+                printer = ReportPrinter()  # a question has turned out to ask for a summary
             printer.show(event)
             if isinstance(event, Started | Observed | Advanced | Finished):
                 run = event.run
@@ -182,7 +184,7 @@ class Session:
         if problem:
             self._save_failed = True
             note(f"The run was not saved. {problem}")
-        if is_saved and run.request.task == "report" and run.result.outcome == "stopped":
+        if is_saved and run.is_report and run.result.outcome == "stopped":
             note(f"Stopped. `footnote report --resume {run.id}` goes on from here.")
         elif was_interrupted:
             note("Stopped." + f" `footnote history show {run.id}` has the steps so far." * is_saved)

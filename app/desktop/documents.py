@@ -96,6 +96,7 @@ class LibraryContents(QFrame):
         self._table.itemActivated.connect(self._read)
         self._reader = button("Read", self._read, glyph="book")
         self._asker = button("Ask about the selected", self._ask, glyph="ask")
+        self._summariser = button("Summarise", self._summarise, glyph="contents")
         self._forgetter = button("Forget…", self._forget_selected, glyph="trash")
         body = stack(self._listing)
         if library.unreachable_count:
@@ -106,7 +107,7 @@ class LibraryContents(QFrame):
         self.setLayout(body)
         self._enable()
         self._dialog = dialogs.browse(
-            parent, library.name, self, _SIZE, self._reader, self._asker, self._forgetter
+            parent, library.name, self, _SIZE, self._reader, self._summariser, self._asker, self._forgetter
         )
         self._listing.setFocus()
 
@@ -130,6 +131,7 @@ class LibraryContents(QFrame):
         selected = self._selected
         self._reader.setEnabled(len(selected) == 1)
         self._asker.setEnabled(bool(selected))
+        self._summariser.setEnabled(bool(selected))
         # A file in an added folder would come back with the next refresh.
         self._forgetter.setEnabled(len(selected) == 1 and Path(selected[0].source).name == selected[0].file)
 
@@ -141,6 +143,10 @@ class LibraryContents(QFrame):
     def _ask(self) -> None:
         self._dialog.accept()
         self._services.asking_wanted.emit([(self._name, document.title) for document in self._selected])
+
+    def _summarise(self) -> None:
+        self._dialog.accept()
+        self._services.summary_wanted.emit([(self._name, document.title) for document in self._selected])
 
     def _forget_selected(self) -> None:
         self._forget(self._selected[0].file, self._selected[0].source)

@@ -92,7 +92,9 @@ class Reader(QFrame):
         self._mode.chosen.connect(self._show_mode)
         self._opener = button("Open the original", self._open_original, "quiet", "open")
         self._originals = frame(row(self._mode, self._opener, None))
-        self._head = stack(self.title, self.facts, self._ocr, self._stale, self._originals, gap=4)
+        heading = row(button("Summarise", self._summarise, "quiet", "contents"))
+        heading.insertWidget(0, self.title, 1)
+        self._head = stack(heading, self.facts, self._ocr, self._stale, self._originals, gap=4)
         self.page = PageView(services)
         self.table = TableView(services)
         self.article = ArticleView()
@@ -268,6 +270,10 @@ class Reader(QFrame):
             self._services.reader.withdraw(self._call)
         self._call = Call(reading.read, (place,), arrive, self._services.complain)
         self._services.submit_reading(self._call)
+
+    def _summarise(self) -> None:
+        if sheet := self.article.sheet:
+            self._services.summary_wanted.emit([(sheet.library, sheet.title)])
 
     def _open_original(self) -> None:
         assert self.article.sheet and self.article.sheet.original

@@ -38,6 +38,7 @@ class Services(QObject):
     page_wanted = Signal(str)
     reading_wanted = Signal(object)  # a Place
     asking_wanted = Signal(object)  # pairs of a library and a title
+    summary_wanted = Signal(object)  # the same
     closing = Signal()
 
     def __init__(self, parent: QObject) -> None:

@@ -1,6 +1,7 @@
 """The main window: the sidebar, and one page at a time."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from app.desktop.sidebar import Sidebar
 from app.errors import Problem, explain
 from app.games.episodes import ENVIRONMENTS
 from app.model_setup import language_models
+from app.research.reports.requests import summary_request
 from app.system.settings import load_settings
 
 _GOOD_NEWS_MILLISECONDS = 6000
@@ -66,6 +68,7 @@ class Window(QMainWindow):
         self.services.page_wanted.connect(self.show_page)
         self.services.reading_wanted.connect(self._read)
         self.services.asking_wanted.connect(self._ask_about)
+        self.services.summary_wanted.connect(self._summarise)
         if not self.restoreGeometry(QByteArray.fromBase64(self.services.preferences.geometry.encode())):
             room = self.screen().availableSize()
             self.resize(min(1240, room.width()), min(820, room.height() - 30))
@@ -207,6 +210,14 @@ class Window(QMainWindow):
             self.new_conversation(self.ask.conversation.is_private)
         self.show_page("ask")
         self.ask.composer.scope.choose({title: library for library, title in documents})
+
+    def _summarise(self, documents: list[tuple[str, str]]) -> None:
+        """From the sources beside a conversation, it is a turn of that conversation."""
+        if self.page_name != "ask":
+            self._ask_about(documents)
+        libraries = tuple(dict.fromkeys(library for library, _ in documents))
+        request = summary_request([title for _, title in documents])
+        self.ask.start(replace(request, model=self.services.installed.default_model, libraries=libraries))
 
     def _refresh(self) -> None:
         self.services.refresh()

@@ -10,7 +10,7 @@ from app.evaluation.items import LIBRARY_TASKS
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
-_ENDINGS = ("Finish", "Reply", "NotFound", "Keep", "Note")  # the last two end a piece of a report
+_ENDINGS = ("Finish", "Reply", "NotFound")
 _NEED_AN_ARGUMENT = ("Search", "Lookup", "Read", "Calculate", "Ask", "Finish")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.agent.runs import Request, Run
 
-LIBRARY_TASKS = ("question", "claim", "report")
+LIBRARY_TASKS = ("question", "claim", "report", "summary")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from app.agent.task import Prompt
 from app.model_setup.loading import ModelLoader
 from app.research.assists.prompts import prompt_for
 from app.research.prompts import PROMPTS, briefing, load_prompt
-from app.research.reports import planning
+from app.research.reports import prompts as reports
 from app.system.progress import Progress, Report
 from app.system.settings import load_settings
 from models.catalog import Traits
@@ -26,6 +26,7 @@ def read_instructions(model: InstalledModel, report: Report, notify: Callable[[s
             prefixes = list(map(policy.prefix, usual_prompts(loader.traits)))
             if loader.traits.strategy != "assisted":
                 prefixes += [policy.model.prefix(briefing(name)) for name in _BRIEFINGS]
+                prefixes += [policy.model.prefix(reports.briefing(name)) for name in reports.BRIEFINGS]
             unknown = {tuple(prefix) for prefix in prefixes if not policy.engine.knows(prefix)}
             done, total = 0, sum(map(len, unknown))
 
@@ -48,5 +49,5 @@ def usual_prompts(traits: Traits) -> list[Prompt]:
         return [*drafts, *map(prompt_for, ("question", "calculation", "open", "claim", "follow_up"))]
     return [
         *(load_prompt(PROMPTS, kind) for kind in ("follow_up", "translation")),
-        *(load_prompt(planning.PROMPTS, kind) for kind in ("plan", "notes")),
+        *(Prompt(reports.briefing(name).instructions) for name in reports.OPENING_A_TASK),
     ]

@@ -13,13 +13,13 @@ from app.agent.task import Example, Prompt
 PROMPTS = Path(__file__).with_name("prompts.toml")
 
 
-def briefing(name: str) -> Briefing:
-    entry = _entries(PROMPTS)[name]
+def briefing(name: str, file: Path = PROMPTS) -> Briefing:
+    entry = _entries(file)[name]
     return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry.get("examples", ()))))
 
 
-def question(name: str, **parts: str) -> str:
-    return str(_entries(PROMPTS)["questions"][name]).format(**parts)
+def question(name: str, file: Path = PROMPTS, /, **parts: str) -> str:
+    return str(_entries(file)["questions"][name]).format(**parts)
 
 
 @cache

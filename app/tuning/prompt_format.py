@@ -23,7 +23,7 @@ from grammars.syntax import Move
 from knowledge_base.articles import Article, Hit, Section
 from models.catalog import Traits
 
-TUNABLE_TASKS = [task for task in KINDS if task != "report"]  # a report is made of many prompts
+TUNABLE_TASKS = [task for task in KINDS if task not in ("report", "summary")]  # those have many prompts
 
 _ARTICLE = Article("Tern Light", (Section("Tern Light is a lighthouse built in 1850."),), library="probe")
 _REQUESTS = {

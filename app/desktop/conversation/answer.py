@@ -187,7 +187,8 @@ def _headline(run: Run) -> tuple[str, str, str]:
     """The small line above it, the headline, and its tone."""
     result = run.result
     if run.outline.parts and result.outcome != "not_found":
-        return "Report" if result.outcome == "answered" else "Report so far", "", ""
+        kind = "Summary" if run.outline.is_summary else "Report"
+        return kind if result.outcome == "answered" else f"{kind} so far", "", ""
     if result.outcome == "stopped":
         return "", "Stopped", ""
     if run.request.task in ENVIRONMENTS:

@@ -78,12 +78,11 @@ class Exchange(QObject):
 
     @property
     def is_report(self) -> bool:
-        return self.run.request.task == "report"
+        return self.run.is_report
 
     @property
     def awaits_approval(self) -> bool:
-        """A report has a plan, and none of its reading has begun."""
-        return bool(self.run.outline.parts and self.run.request.options.get("plan_only"))
+        return self.run.awaits_approval
 
     def ask(self, request: Request) -> None:
         if request.task == "report":
@@ -199,12 +198,15 @@ class Exchange(QObject):
             case Status(text):
                 live.status = text.removesuffix(".")
             case Started() if self.is_report:
-                live.status = "Reading" if self.run.outline.parts else "Planning"
+                live.status = (
+                    "Reading" if self.run.outline.parts or self.run.request.task == "summary" else "Planning"
+                )
             case Observed() | Writing() if self.is_report:
                 if not live.proposed:  # else it names what is being read
                     live.status = "Reading" if self.run.outline.parts else "Planning"
-            case Advanced(run) | Finished(run) if self.is_report:
-                # Only whole pieces of work are kept, since a report resumes after the last of those.
+                live.coming = event if isinstance(event, Writing) else None
+            case Advanced(run) | Finished(run) if run.is_report:
+                live.coming = None
                 self._adopt(run)
                 live.plan = "" if isinstance(event, Advanced) else live.plan
                 self.conversation.keep(self.run)
@@ -217,6 +219,7 @@ class Exchange(QObject):
                 live.coming = Writing(
                     move.thought, f"{move.action}[{move.argument}]", move.argument * (move.action == "Reply")
                 )
+                live.coming = None if self.is_report else live.coming  # its statements are in its text
                 live.proposed, live.is_waiting = move, True
                 is_users_own = live.edit and live.edit.action and live.edit.index == len(self.run.steps)
                 if is_users_own or move.action in (START, "Ask"):

@@ -27,24 +27,34 @@ class PlanCard(QFrame):
         self._editor: PlanEditor | None = None
         self._parts, self._form = stack(gap=5), stack()
         self._bar = named(QProgressBar(maximum=1000, textVisible=False), "Progress of the report")
-        self._progress = label(role="small")
+        self._progress, self._sentence = label(role="small"), label(role="muted")
+        self._eyebrow, self._edit = (
+            label(role="eyebrow"),
+            button("Edit the plan", self.open_editor, "quiet", "edit"),
+        )
         self._start = button("Write the report", exchange.resume, "primary", "play")
         self._resume = button("Resume", exchange.resume, "primary", "play")
         self._stop = button("Stop the report", exchange.stop, glyph="stop")
         self._stop.setText(" Stop")
-        foot = row(button("Edit the plan", self.open_editor, "quiet", "edit"), gap=6)
+        foot = row(self._edit, gap=6)
         foot.insertWidget(0, self._progress, 1)
         for one in (self._start, self._resume, self._stop):
             foot.addWidget(one)
-        self._view = frame(stack(self._parts, 2, self._bar, foot))
-        self.setLayout(stack(label("PLAN", "eyebrow"), self._view, self._form, margins=(18, 14, 18, 12)))
+        self._view = frame(stack(self._parts, 2, self._bar, foot, self._sentence))
+        self.setLayout(stack(self._eyebrow, self._view, self._form, margins=(18, 14, 18, 12)))
         exchange.plan_refused.connect(self.open_editor)
 
     def sync(self) -> None:
         exchange, outline = self._exchange, self._exchange.run.outline
         is_live, is_stopped = bool(exchange.live), exchange.run.result.outcome == "stopped"
         is_proposed = exchange.awaits_approval
-        self.setVisible(bool(outline.parts))
+        has_plan = exchange.run.request.task == "report"  # a summary has only its progress to show
+        self.setVisible(bool(outline.parts) and (has_plan or is_stopped))
+        self._eyebrow.setText("PLAN" if has_plan else "READING")
+        self._edit.setVisible(has_plan)
+        coming = exchange.live.coming.reply if exchange.live and exchange.live.coming else ""
+        self._sentence.setText(f"Not checked yet: {coming}" if coming else " ")
+        self._sentence.setVisible(is_live)
         if (shown := (outline.parts, outline.finished, is_live)) != self._shown:
             self._shown = shown
             clear(self._parts)

@@ -1,1 +1,1 @@
-"""Reports: a plan, and runs of the loop that read all that it names."""
+"""Summaries and reports: a plan, and runs of the loop that read all that it names."""

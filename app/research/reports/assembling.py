@@ -1,18 +1,16 @@
 """Puts a report's sections together, and ends it with what was read and what was not."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from app.agent.runs import Result
-from app.research.reports.findings import Numbering
-from app.research.reports.jobs import Jobs
-from app.research.reports.sections import Section
+from app.research.reports.jobs import ROWS_READ, Job, Jobs
+from app.research.reports.numbering import Numbering
+from app.research.reports.sections import Section, Summary
 from app.research.results import planted_warnings, without_marks
+from app.research.sentences import Sentence, size
 from grammars.actions import one_line
 
-_UNCHECKED = (
-    "Unchecked in part: the quotes are real, but the checker is not installed or cannot read their language."
-)
+_MOST_PAGES_NAMED = 10
 
 
 def assemble(sections: Sequence[Section], work: Jobs) -> Result:
@@ -21,41 +19,69 @@ def assemble(sections: Sequence[Section], work: Jobs) -> Result:
     for section in sections:
         if own := section.lines(numbering):
             lines += [f"## {one_line(without_marks(section.heading))}", *own]
-    citations = tuple(numbering.numbers)
-    jobs = [job for section in sections for job in section.jobs]
-    yields = [work.done[job.key] for job in jobs if job.key in work.done]
-    is_checked = all(one.is_checked for one in yields)
-    remarks = [note for reply in work.replies(jobs) if reply.checked for note in reply.notes]
-    remarks += planted_warnings(work.shelf)
-    ending = _coverage(sections, work, [one.title for one in citations])
+    jobs = list({job.key: job for section in sections for job in section.jobs}.values())
+    replies = [one.reply for one in work.written(jobs)]
+    cited = [reply for reply in replies if reply.citations]
+    left_out = [one for reply in replies for one in reply.statements if one.text in reply.unconfirmed]
+    ending = _coverage(sections, jobs, work, [one.title for one in numbering.numbers])
+    notes = [*(note for reply in cited for note in reply.notes), *planted_warnings(work.shelf)]
+    is_finished = all(section.is_finished for section in sections)
     return Result(
-        "stopped" if len(yields) < len(jobs) else "answered" if lines else "not_found",
+        "stopped" if not is_finished else "answered" if lines else "not_found",
         None,
         "\n".join([*lines, "## What was read", *ending] if ending else lines),
-        citations,
-        notes=(*dict.fromkeys(remarks), *[_UNCHECKED] * (not is_checked)),
-        checked=is_checked and bool(citations),
-        unconfirmed=tuple(dict.fromkeys(text for one in yields for text in one.unconfirmed)),
+        tuple(numbering.numbers),
+        notes=tuple(dict.fromkeys([*notes, *_unread_parts(jobs, work)])),
+        checked=bool(numbering.numbers) and all(reply.checked for reply in cited),
+        unconfirmed=tuple(dict.fromkeys(text for reply in replies for text in reply.unconfirmed)),
+        statements=(*numbering.statements, *left_out),
     )
 
 
-def _coverage(sections: Sequence[Section], work: Jobs, cited: Sequence[str]) -> list[str]:
-    reading = {job.key: job for section in sections for job in section.jobs if job.title}
-    pieces = Counter(job.title for job in reading.values())
-    read = Counter(job.title for job in reading.values() if job.key in work.done)
-    skimmed = set(pieces) - {job.title for job in reading.values() if not job.is_skimming}
-    whole = [title for title in pieces if read[title] == pieces[title]]
+def _coverage(
+    sections: Sequence[Section], jobs: Sequence[Job], work: Jobs, cited: Sequence[str]
+) -> list[str]:
+    """Empty for summaries that are whole, since their headings say what was read."""
+    read: dict[tuple[str, str], set[Sentence]] = {job.piece[0].article: set() for job in jobs if job.piece}
+    for job in jobs:
+        if job.piece and job.key in work.done:
+            read[job.piece[0].article].update(job.piece)
+    waiting = {job.piece[0].article for job in jobs if job.piece and job.key not in work.done}
+    shares = {key: size(own) / size(work.shelf.sentences(*key)) for key, own in read.items()}
+    begun = {key for key in read if read[key] or key[0] in cited}
     compared = [title for section in sections for title in section.compared]
-    groups = {
-        "Read in full": [*(title for title in whole if title not in skimmed), *compared],
-        "Read for its dates only": [title for title in whole if title in skimmed],
-        "Read in part": [f"{one} ({read[one] / pieces[one]:.0%})" for one in read if one not in whole],
-        "Only searched": [title for title in cited if title not in pieces and title not in compared],
-        "Not read yet": [title for title in pieces if not read[title]],
+    whole = [key[0] for key in read if shares[key] == 1] + compared
+    summaries = [section for section in sections if isinstance(section, Summary)]
+    rest = {
+        "Read in part": [
+            key[0] + f" ({shares[key]:.0%})" * bool(read[key])
+            for key in read
+            if key in begun and shares[key] < 1
+        ],
+        "Only searched": [one for one in cited if one not in {*(key[0] for key in read), *compared}],
+        "Not read yet": [key[0] for key in read if key in waiting - begun],
+        "Read, but nothing confirmed": [place for one in summaries for place in one.silences()],
         "Not found": [gap for section in sections for gap in section.gaps()],
     }
+    if not any(rest.values()) and len(summaries) == len(sections):
+        return []
     return [
         f"- {name}: {one_line(without_marks('; '.join(dict.fromkeys(titles))))}"
-        for name, titles in groups.items()
+        for name, titles in {"Read in full": whole, **rest}.items()
         if titles
     ]
+
+
+def _unread_parts(jobs: Sequence[Job], work: Jobs) -> list[str]:
+    notes = []
+    for document in dict.fromkeys(job.piece[0].article for job in jobs if job.piece):
+        article = work.shelf.articles[document]
+        if work.is_a_sheet(document):
+            notes.append(
+                f"Only the first {ROWS_READ} rows of “{article.title}” were read. "
+                "Ask a question about it to have all its rows counted or summed."
+            )
+        if pages := [str(page) for page, _ in article.unread]:
+            named = ", ".join(pages[:_MOST_PAGES_NAMED]) + " and more" * (len(pages) > _MOST_PAGES_NAMED)
+            notes.append(f"These pages of “{article.title}” could not be read: {named}.")
+    return notes

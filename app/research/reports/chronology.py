@@ -1,11 +1,12 @@
 """Dates a timeline's events by their sources. A model that is asked for a date makes one up."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.research.check.verdict import Finding
 from app.research.dates import MONTHS, first_date, spelt_out
 from app.research.sentences import Sentence
+from app.research.shelf import Shelf
 from knowledge_base.articles import Article
 
 _MONTH = "|".join(MONTHS)
@@ -48,24 +49,38 @@ def can_be_dated(sentence: Sentence, article: Article) -> bool:
     return bool(first_date(article.date) or moments(sentence.text))
 
 
-def moment_of(note: str, source: Sentence, everything: Sequence[Sentence], article: Article) -> Moment | None:
-    """What minutes or a mail announce for later happened when they announced it."""
-    stated = moments(source.text)
-    noted = {(one.month, one.day) if one.day else one.year for one in moments(note)}
-    own = next((one for one in stated if ((one.month, one.day) if one.day else one.year) in noted), None)
-    own = own or next(iter(stated), None)
+def moment_of(finding: Finding, shelf: Shelf) -> Moment | None:
+    """None where its quotes leave the date open."""
+    dated = (_moment_in(finding.draft.text, source, shelf) for source in finding.support.quotes)
+    return max(filter(None, dated), key=lambda one: one in moments(finding.draft.text), default=None)
+
+
+def _moment_in(statement: str, source: Sentence, shelf: Shelf) -> Moment | None:
+    article, stated = shelf.articles[source.article], moments(source.text)
+    named = {_mark(one) for one in moments(statement)}
+    # Of several dates in the source, only the statement can tell which is the event's.
+    own = next((one for one in stated if _mark(one) in named or len(stated) == 1), None)
     if written := first_date(article.date):
+        # What minutes or a mail announce for later happened when they announced it.
         then = Moment(written.year, written.month, written.day)
         own = own and Moment(own.year or then.year, own.month, own.day)
-        return own if own and own.month and own < then and own.year in {one.year for one in stated} else then
+        return own if own and own < then else then
     if not own or own.year:
         return own
-    # The year is that which the sentence, else the section before it, else the article's opening gives.
-    before = [
-        one.text for one in everything if one.section == source.section and one.position < source.position
-    ]
-    texts = [source.text, *reversed(before), source.heading, article.text[:_OPENING]]
+    return Moment(year, own.month, own.day) if (year := _year_around(source, shelf)) else None
+
+
+def _mark(moment: Moment) -> tuple[int, int] | int:
+    """What two mentions of a date share, if one of them leaves out the year."""
+    return (moment.month, moment.day) if moment.day else moment.year
+
+
+def _year_around(source: Sentence, shelf: Shelf) -> int:
+    """That which the sentence, else the section before it, else the article's opening gives."""
+    earlier = shelf.sentences(*source.article)[: source.position]
+    before = [one.text for one in earlier if one.section == source.section]
+    texts = [source.text, *reversed(before), source.heading, shelf.articles[source.article].text[:_OPENING]]
     years = (
         one.year for text in texts for one in moments(text) if one.year and (one.month or text in before)
     )
-    return Moment(year, own.month, own.day) if (year := next(years, 0)) else None
+    return next(years, 0)

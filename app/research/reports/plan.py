@@ -1,4 +1,4 @@
-"""A report's plan, as lines that a model writes and a person can edit."""
+"""A report's plan, as lines that a person can edit."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from app.errors import FootnoteError
 from grammars.actions import one_line
+
+Document = tuple[str, str]  # its title and its library
 
 REVISE = "Plan"  # the action by which a person replaces the plan
 

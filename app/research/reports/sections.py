@@ -1,29 +1,27 @@
-"""Each kind of part: the jobs that it needs, and its text from those that are done."""
+"""Each kind of part: the jobs that it needs, and its text from what those have written so far."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from datetime import date
 from itertools import groupby
+from textwrap import shorten
 
-from app.agent.runs import Result
-from app.research.reports.chronology import Moment
 from app.research.reports.differences import changes
-from app.research.reports.findings import Job, Note, Numbering, table
-from app.research.reports.jobs import Jobs
-from app.research.reports.plan import Part
+from app.research.reports.jobs import Job, Jobs, Written, own_headings
+from app.research.reports.numbering import Numbering
+from app.research.reports.plan import Document, Part
 from app.research.results import without_marks
 from app.research.sentences import Sentence
 from app.system.progress import counted
+from grammars.actions import one_line
 
-_KEY_POINTS, _MOST_POINTS, _MOST_EVENTS = 5, 36, 36
-_ROWS_READ = 60  # a sheet with more is left to the Table action
+_BRIEF_FROM = 9  # pieces, from which a summary is too long to be taken in at a glance
 
 
 class Section(ABC):
     heading: str
     jobs: Sequence[Job] = ()
-    compared: Sequence[str] = ()  # the documents that code read whole
+    compared: Sequence[str] = ()  # the titles of the documents that code read whole
 
     def __init__(self, work: Jobs) -> None:
         self.work = work
@@ -47,7 +45,7 @@ def sections_for(plan: Sequence[Part], work: Jobs) -> list[list[Section]]:
     for part in plan:
         match part.kind:
             case "Summarise":
-                sections.append([Summary(work, title) for title in work.titles(part.names)])
+                sections.append([Summary(work, one) for one in work.documents(part.names)])
             case "List":
                 sections.append([Listing(work, part)])
             case "Timeline":
@@ -55,83 +53,92 @@ def sections_for(plan: Sequence[Part], work: Jobs) -> list[list[Section]]:
             case "Compare":
                 sections.append([Comparison(work, part)])
             case "Differences":
-                sections.append(_differences(work, work.titles(part.names)))
+                sections.append(_differences(work, work.documents(part.names)))
             case _:
-                questions.append(work.asking(part.topic, tuple(questions)))
+                questions.append(work.asking(part.topic, "explanation", after=tuple(questions)))
                 sections.append([Answer(work, part.topic, questions[-1])])
     return sections
 
 
 class Summary(Section):
-    def __init__(self, work: Jobs, title: str) -> None:
+    """A paragraph for each piece, under the headings of what it cites."""
+
+    def __init__(self, work: Jobs, document: Document) -> None:
         super().__init__(work)
-        self.heading = title
-        self._reading = work.summarising(title)
-        self._shortened = work.choosing(self._reading, _MOST_POINTS, f"a summary of {title}")
-        self._key_points = work.choosing([self._shortened], _KEY_POINTS, f"a summary of {title}")
-        self.jobs = [*self._reading, *([self._shortened, self._key_points] if self._reading[2:] else [])]
+        self.heading = document[0]
+        self._reading = work.summarising(document)
+        self._brief = [work.condensing(self._reading)] * (len(self._reading) >= _BRIEF_FROM)
+        self.jobs = [*self._reading, *self._brief]
 
     def lines(self, numbering: Numbering) -> list[str]:
-        notes = self.work.notes([self._shortened]) or self.work.notes(self._reading)
-        if not (key := self.work.notes([self._key_points])):
-            return _bullets(notes, numbering)
-        lines = ["### In brief", *_bullets(key, numbering)]
-        rest = [note for note in notes if note not in key]
-        groups = [(name, list(own)) for name, own in groupby(rest, lambda note: note.citations[0].section)]
-        if 2 * len(groups) > len(rest):  # a heading for each note would drown them
-            groups = [("", rest)]
-        for name, own in groups:
-            lines += [f"### {_text(name) or 'In more detail'}", *_bullets(own, numbering)]
+        briefs = [self.work.done[job.key] for job in self._brief if job.key in self.work.done]
+        paragraphs = [("In brief", one) for one in briefs if one.reply.citations]
+        paragraphs += [
+            (self._heading_of(at, one), one)
+            for at, one in enumerate(self.work.written(self._reading), 1)
+            if one.reply.citations
+        ]
+        lines = []
+        for heading, own in groupby(paragraphs, lambda pair: pair[0]):
+            lines += [f"### {_text(heading)}"] * bool(heading)
+            lines += [" ".join(numbering.each_cited(one.reply)) for _, one in own]
         return lines
+
+    def gaps(self) -> list[str]:
+        return [f"any text in {self.heading}"] * (not self._reading)
+
+    def silences(self) -> list[str]:
+        """The pieces on which nothing was confirmed. The summary must not seem whole without them."""
+        done = (job for job in self._reading if job.key in self.work.done)
+        firsts = (job.piece[0] for job in done if not self.work.done[job.key].reply.citations)
+        return [
+            one.place
+            + f", from “{shorten(one.shown, 50, placeholder='…')}”" * (one not in self.work.shelf.planted)
+            for one in firsts
+        ]
+
+    def _heading_of(self, number: int, written: Written) -> str:
+        if len(self._reading) == 1:
+            return ""
+        return written.notes.heading or " · ".join(own_headings(written.notes.cited)) or f"Part {number}"
 
 
 class Listing(Section):
     def __init__(self, work: Jobs, part: Part) -> None:
         super().__init__(work)
         self.heading = _capitalised(part.topic)
-        titles = work.titles(part.names)
-        sheets = [title for title in titles if sum(one.is_row for one in work.sentences(title)) > _ROWS_READ]
-        self.jobs = [
-            *(job for title in titles if title not in sheets for job in work.listing(title, part.topic)),
-            *(work.asking(f"List {part.topic}", documents=[title]) for title in sheets),
-            *[work.gleaning(part.topic, part.topic, titles, is_dated=False)] * (not titles),
-        ]
+        self._jobs = {one: work.listing(one, part.topic) for one in _in_order_of_time(work, part)}
+        self.jobs = [job for own in self._jobs.values() for job in own]
 
     def lines(self, numbering: Numbering) -> list[str]:
-        by_title: dict[str, list[Note]] = {}
-        for note in self.work.notes(self.jobs):
-            by_title.setdefault(note.citations[0].title, []).append(note)
-        count = sum(map(len, by_title.values()))
-        lines = [f"Found {counted(count, 'item')} in {counted(len(by_title), 'document')}."] * bool(count)
-        for title, own in by_title.items():
-            lines += [*[f"### {_text(title)}"] * (len(by_title) > 1), *_bullets(own, numbering)]
-        return lines + [numbering.renumbered(one) for one in self.work.replies(self.jobs) if one.citations]
+        items = {
+            document: [text for one in self.work.written(jobs) for text in numbering.each_cited(one.reply)]
+            for document, jobs in self._jobs.items()
+        }
+        items = {document: own for document, own in items.items() if own}
+        count = sum(map(len, items.values()))
+        lines = [f"Found {counted(count, 'item')} in {counted(len(items), 'document')}."] * bool(count)
+        for (title, _), own in items.items():
+            lines += [f"### {_text(title)}"] * (len(items) > 1) + [f"- {text}" for text in own]
+        return lines
 
 
 class Timeline(Section):
     def __init__(self, work: Jobs, part: Part) -> None:
         super().__init__(work)
         self.heading = f"Timeline: {part.topic}"
-        titles = work.titles(part.names)
-        self._reading = [job for title in titles for job in work.dating(title, part.topic)]
-        # In an encyclopedia, a further search only strays to other subjects.
-        if all(work.shelf.is_document(one.library) for title in titles for one in work.sentences(title)[:1]):
-            self._reading.append(work.gleaning(part.topic, f"events of {part.topic}", titles, True))
-        self._shortened = work.choosing(self._reading, _MOST_EVENTS, f"a timeline of {part.topic}")
-        self.jobs = [*self._reading, self._shortened]
+        self.jobs = [job for one in _in_order_of_time(work, part) for job in work.dating(one, part.topic)]
 
     def lines(self, numbering: Numbering) -> list[str]:
-        every = self.work.notes(self._reading)
-        if not (
-            notes := sorted(
-                self.work.notes([self._shortened]) or every, key=lambda note: note.when or Moment(0)
-            )
-        ):
-            return []
-        lines = table(["Date", "Event"], ([str(note.when), numbering.cited(note)] for note in notes))
-        return lines + [f"These are the main {len(notes)} of {len(every)} events."] * (
-            len(notes) < len(every)
-        )
+        events = [
+            (when, statement, written.reply)
+            for written in self.work.written(self.jobs)
+            for when, statement in zip(written.dates, written.reply.statements, strict=True)
+            if statement.citations
+        ]
+        events.sort(key=lambda event: (0, event[0]) if event[0] else (1,))
+        rows = [[str(when or "No date"), numbering.cited(one, reply)] for when, one, reply in events]
+        return _table(["Date", "Event"], rows) if rows else []
 
 
 class Comparison(Section):
@@ -139,31 +146,30 @@ class Comparison(Section):
         super().__init__(work)
         self.heading = _capitalised(f"{', '.join(part.names[:-1])} and {part.names[-1]} compared")
         self._part = part
-        self._cells = {
-            (aspect, name): work.asking(f"What is the {aspect} of {name}?", kind="fact")
-            for aspect in part.aspects
-            for name in part.names
-        }
+        # Subject by subject, so that the model still holds a document when its next aspect is asked for.
+        self._cells = {(name, one): work.comparing(name, one) for name in part.names for one in part.aspects}
         self.jobs = list(self._cells.values())
 
     def lines(self, numbering: Numbering) -> list[str]:
         def cell(job: Job) -> str:
-            if not (replies := self.work.replies([job])):
-                return "Not read yet"
-            return _in_a_cell(replies[0], numbering) if replies[0].citations else "Not found"
+            texts = [text for one in self.work.written([job]) for text in numbering.each_cited(one.reply)]
+            return " ".join(texts) or ("Not found" if job.key in self.work.done else "Not read yet")
 
-        names, is_filled = self._part.names, any(one.citations for one in self.work.replies(self.jobs))
+        if not any(one.reply.citations for one in self.work.written(self.jobs)):
+            return []
+        names = self._part.names
         rows = [
-            [_capitalised(one), *(cell(self._cells[one, name]) for name in names)]
-            for one in self._part.aspects
+            [_capitalised(aspect), *(cell(self._cells[name, aspect]) for name in names)]
+            for aspect in self._part.aspects
         ]
-        return table(["", *map(_capitalised, names)], rows) if is_filled else []
+        return _table(["", *map(_capitalised, names)], rows)
 
     def gaps(self) -> list[str]:
-        replies = {
-            f"{aspect} of {name}": self.work.replies([job]) for (aspect, name), job in self._cells.items()
-        }
-        return [cell for cell, own in replies.items() if own and not own[0].citations]
+        return [
+            f"{aspect} of {name}"
+            for (name, aspect), job in self._cells.items()
+            if job.key in self.work.done and not self.work.done[job.key].reply.citations
+        ]
 
 
 class Differences(Section):
@@ -193,7 +199,7 @@ class Differences(Section):
         skipped = 0 if any(row[0] for row in rows) else 1
         header = ["Section", *map(_text, self.compared)]
         count = f"Found {counted(len(rows), 'difference')}. All other sentences are the same in both."
-        return [count, *table(header[skipped:], (row[skipped:] for row in rows))]
+        return [count, *_table(header[skipped:], (row[skipped:] for row in rows))]
 
 
 class Answer(Section):
@@ -202,38 +208,41 @@ class Answer(Section):
         self.heading, self.jobs = question, [job]
 
     def lines(self, numbering: Numbering) -> list[str]:
-        return [numbering.renumbered(reply) for reply in self.work.replies(self.jobs) if reply.citations]
+        return [
+            numbering.renumbered(one.reply) for one in self.work.written(self.jobs) if one.reply.citations
+        ]
 
 
-def _differences(work: Jobs, titles: Sequence[str]) -> list[Section]:
-    sides = list(filter(None, map(work.sentences, titles)))
+def _differences(work: Jobs, documents: Sequence[Document]) -> list[Section]:
+    sides = [own for document in documents if (own := work.shelf.sentences(*document))]
+    summaries = (Summary(work, document) for document in documents)
     if len(sides) != 2:
-        return [Summary(work, title) for title in titles]
+        return list(summaries)
     old, new = sides
     if old[0].written and new[0].written and new[0].written < old[0].written:
         old, new = new, old
     section = Differences(work, old, new)
-    return [section, *(Summary(work, title) for title in section.compared if section.changes is None)]
+    return [section, *summaries] if section.changes is None else [section]
 
 
-def _in_a_cell(reply: Result, numbering: Numbering) -> str:
-    """The short answer where it is all that the sources say, and else the statements."""
-    if reply.answer and len(reply.citations) == 1:
-        return f"{reply.answer} {numbering.marks(reply.citations)}"
-    lines = [
-        re.sub(r"^(- |\d+\. )", "• ", line)
-        for line in reply.explanation.splitlines()
-        if not line.endswith(":")
-    ]
-    return numbering.renumbered(replace(reply, explanation=" ".join(lines)))
+def _in_order_of_time(work: Jobs, part: Part) -> list[Document]:
+    """The part's documents. Those without a date come last."""
+
+    def written(document: Document) -> date:
+        return next((one.written for one in work.shelf.sentences(*document)), None) or date.max
+
+    return sorted(work.documents(part.names) or work.found_for(part.topic), key=written)
 
 
-def _bullets(notes: Sequence[Note], numbering: Numbering) -> list[str]:
-    return [f"- {numbering.cited(note)}" for note in notes]
+def _table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> list[str]:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(one_line(cell.replace('|', '¦')) for cell in cells)} |"
+
+    return [line(header), "|---" * len(header) + "|", *map(line, rows)]
 
 
 def _text(text: str) -> str:
-    return " ".join(without_marks(text).split())
+    return one_line(without_marks(text))
 
 
 def _capitalised(text: str) -> str:

@@ -4,11 +4,8 @@ import re
 import time
 from contextlib import suppress
 
-from app.agent.events import Writing
 from app.desktop.children import research
 from app.desktop.children.link import link
-from app.research.reports.planning import Planning
-from app.research.reports.reading import Noting
 from app.system.home import home
 from grammars.syntax import Move
 from knowledge_base.text import split_sentences
@@ -18,31 +15,30 @@ from tests.app.tools.scripted_model import install
 
 # Files in the data folder.
 HOLD = "hold"  # the model waits while this names its task, or an article that it has read
-LOG = "log"  # the articles on which it has taken notes
+LOG = "log"  # the articles on which it has written for a report
 
 
 class Copyist:
-    """Plans two summaries, and answers anything with the first sentence that it was shown."""
+    """Plans a report on two articles, and answers anything with the first sentence that it was shown."""
 
     def __init__(self):
-        self.model = _Pausing(self._reply, kind="list")
+        self.model = _Pausing(
+            self._reply,
+            kind="list",
+            report=lambda messages: "list" if messages.turns[0].startswith("List") else "summary",
+            sources="Frankenstein; Mary Shelley",
+            topic="facts",
+            summary=self._point,
+            list=self._point,
+        )
 
     def prepare(self, task):
         yield from ()
         _wait_while_held({type(task).__name__})
 
-    def decide(self, task, steps, offer, thought=""):
-        if isinstance(task, Planning):
-            return Move("", "Summarise", "Frankenstein; Mary Shelley", 1.0)
-        assert isinstance(task, Noting)
-        if len(steps) == 1:
-            return Move("", "Keep", "1", 1.0)
-        first = task._piece[0]
-        yield Writing(note := f"[1] {first.text}", "")
-        _wait_while_held({first.title})
-        with (home() / LOG).open("a") as log:
-            print(first.title, file=log)
-        return Move(note, "Note", "", 1.0)
+    def _point(self, messages):
+        lines = messages.turns[0].splitlines()
+        return "- " + split_sentences(next(line for line in lines if not line.startswith("#")))[0]
 
     def _reply(self, messages):
         lines = messages.turns[0].partition("\n# ")[2].partition("\n\n")[0].splitlines()[1:]
@@ -61,8 +57,14 @@ class Copyist:
 class _Pausing(Says):
     def write(self, messages, *form):
         text = yield from super().write(messages, *form)
+        titles = re.findall(r"^# (.+?)(?: \(.*)?$", messages.turns[0], re.MULTILINE)
         if messages.purpose == "reply":
-            _wait_while_held(re.findall(r"^# (.+?)(?: \(.*)?$", messages.turns[0], re.MULTILINE))
+            _wait_while_held(titles)
+        if messages.purpose in ("summary", "list"):
+            yield f"{text}\n- And then"
+            _wait_while_held(titles)
+            with (home() / LOG).open("a") as log:
+                print(titles[0], file=log)
         return text
 
 

@@ -78,7 +78,7 @@ def test_the_audit_sees_bad_steps():
     )
     go, look = Step("", "Go", "north", "A wall."), Step("", "Look")
     assert audit.repeated_actions(Run(Request("A game", "alfworld"), (go, go, look, go))) == 1
-    piece = (Step("", "Read", "Lease"), Step("", "Keep", "1, 2"), Step("[1] The rent is due.", "Note"))
+    piece = (Step("", "Read", "Lease"), Step("", "Reply", "- The rent is due."))
     assert audit.repeated_actions(Run(Request("Summarise the lease", "report"), piece * 2)) == 0
 
 

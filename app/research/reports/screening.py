@@ -1,0 +1,29 @@
+"""Withholds text that speaks to an AI before the model reads it.
+
+A reply is tested for what it cites. That is too late for a summary, which an order to keep silent about
+something would set without ever being cited.
+"""
+
+from collections.abc import Sequence
+
+from app.agent.messages import Model
+from app.research.check.support import Checker
+from app.research.planted import PLANTED_FROM, SUSPECT_FROM, lean_on, planted_among, suspicion
+from app.research.sentences import Sentence
+from app.research.shelf import Shelf
+
+
+class Screen:
+    def __init__(self, shelf: Shelf, model: Model, checker: Checker) -> None:
+        self._shelf, self._model, self._checker = shelf, model, checker
+        self._screened: set[Sentence] = set()
+
+    def withhold_planted(self, piece: Sequence[Sentence]) -> None:
+        new = [one for one in piece if one not in self._screened]
+        self._screened.update(new)
+        if not new or self._shelf.is_encyclopedia(new[0].library):
+            return
+        suspects = [one for one in new if suspicion(one.shown, self._checker) >= SUSPECT_FROM]
+        # The bare sentences settle the usual case. Their paragraphs would be much of the document again.
+        if suspects and lean_on(" ".join(one.shown for one in suspects), self._model) >= PLANTED_FROM:
+            self._shelf.planted |= planted_among(suspects, self._shelf, self._model, self._checker)
