@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.agent.runs import Request, Run
 
-LIBRARY_TASKS = ("question", "claim", "report", "review")
+LIBRARY_TASKS = ("question", "claim", "report", "summary", "review")
 
 
 @dataclass(frozen=True)
