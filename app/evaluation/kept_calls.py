@@ -28,7 +28,12 @@ from grammars.syntax import Move
 from models.engine import Engine
 
 # What turns the same tokens into a reply.
-_DECODING_FILES = ("app/agent/decoding.py", "grammars/*.py")
+_DECODING_FILES = (
+    "app/agent/decoding.py",
+    "app/agent/plain_model.py",
+    "app/agent/policy.py",
+    "grammars/*.py",
+)
 
 _Yielded = TypeVar("_Yielded")
 

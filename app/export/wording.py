@@ -38,7 +38,7 @@ def review_summary(run: Run) -> str:
 
 
 def review_warnings(run: Run) -> list[str]:
-    stopped = f"Unfinished: the review was stopped at {run.outline.share:.0%} of the draft, and the rest is unmarked."
+    stopped = f"Unfinished: the review was stopped at {run.outline.share:.0%}, and the rest is unmarked."
     lead = {"stopped": [stopped], "not_found": [run.result.explanation], "answered": []}[run.result.outcome]
     return [*lead, *run.result.notes]
 

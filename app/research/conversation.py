@@ -17,6 +17,9 @@ from app.research.inquiry import Inquiry
 from app.research.inventory import LIST, answer_from_the_list
 from app.research.paragraph import check_claims
 from app.research.prompts import PROMPTS, load_prompt
+from app.research.reports.writing import summarise
+from app.research.shelf import Shelf
+from app.research.summary_subject import document_meant
 from app.research.translating import for_the_library
 from app.research.understanding import Understanding, understand
 from app.research.verification import Verification
@@ -77,6 +80,11 @@ def _answer(agent: Agent, resources: Resources) -> methods.Solving:
         return (yield from agent.solve(SmallTalk(understanding.small_talk, resources.collection())))
     if understanding.kind == "library" and agent.coming_action in ("", LIST.name):
         return (yield from answer_from_the_list(agent, resources, text))
+    if understanding.kind == "summary" and intent not in ("Rework", "Extend"):
+        shelf = Shelf(resources.collection(), request.options, request.documents)
+        if meant := document_meant(text, shelf, agent.policy.model):
+            document = (meant.title, meant.library)
+            return (yield from summarise(agent, resources, [document], understanding.language))
 
     def make_task(attempt: Attempt) -> Task:
         if attempt.style in recall.STYLES:

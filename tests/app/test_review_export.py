@@ -8,7 +8,12 @@ from app.agent.runs import Citation, Request, Result, Run, Statement
 from app.export import export, save_export
 from app.research.review.draft import UserDraft, review_request
 
-LINES = ["Fees", "Dear <b>Ida</b>,", "The fee is £40 [1]. It is due in #May. The hall is *blue*.", "- The fee is £40 [1]."]
+LINES = [
+    "Fees",
+    "Dear <b>Ida</b>,",
+    "The fee is £40 [1]. It is due in #May. The hall is *blue*.",
+    "- The fee is £40 [1].",
+]
 STATEMENTS = (
     Statement("Fees", (), "no claim"),
     Statement("Dear <b>Ida</b>,", (), "no claim"),
@@ -17,7 +22,10 @@ STATEMENTS = (
     Statement("The hall is *blue*."),
     Statement("The fee is £40 [1].", (1,), "supported"),
 )
-CITATIONS = (Citation("Rules", "Members pay £40.", "club"), Citation("Minutes", "Fees fall due in June.", "club"))
+CITATIONS = (
+    Citation("Rules", "Members pay £40.", "club"),
+    Citation("Minutes", "Fees fall due in June.", "club"),
+)
 RUN = Run(
     review_request(UserDraft("letter.docx", "\n".join(LINES), (0,)), Request("")),
     result=Result("answered", citations=CITATIONS, statements=STATEMENTS),

@@ -1,6 +1,6 @@
 """How well a review tells true claims from false ones. The drafts are model-written and model-labelled.
 
-python -m tests.benchmarks.review tests/benchmarks/drafts/measured RESULTS.jsonl --library clinic --library advice
+python -m tests.benchmarks.review tests/benchmarks/drafts/measured RESULTS --library clinic --library advice
 
 `clinic` is everyday/clinic, and `advice` is the gov.uk pages of ConditionalQA. Prompts and bounds were chosen
 on drafts/practice, which is about other documents. In a draft each claim stands as {kind|sentence}, where the
