@@ -15,7 +15,7 @@ from models.catalog import Traits
 from models.errors import ModelError
 from models.store import InstalledModel
 
-_BRIEFINGS = ("understand", "reply", "planted", "short", "calculate", "changed", "claim_of", "table")
+_BRIEFINGS = ("understand", "story", "reply", "planted", "short", "calculate", "changed", "claim_of", "table")
 
 
 def read_instructions(model: InstalledModel, report: Report, notify: Callable[[str], None]) -> None:

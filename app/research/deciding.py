@@ -150,9 +150,11 @@ class Judge:
             return self._with_a_side(result, findings, left)
         if not self._answers_the_request(left):
             return self._without_a_reply(findings, "That does not answer what was asked.")
-        if self._understanding.kind == "choice":
-            return _shown(self._with_a_choice(result, left))
-        if self._understanding.kind in ("fact", "figure"):
+        # The entailment model can bear out the facts about each, but not which of two figures is more.
+        if self._understanding.kind == "choice" and self._understanding.queries:
+            choice = self._interview.choice(left)
+            return _shown(_as_read(result, choice, "choice") if choice else result)
+        if self._understanding.kind in ("fact", "figure", "choice"):
             result = replace(result, answer=self._short_answer(findings))
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
 
@@ -172,11 +174,6 @@ class Judge:
         is_sure = against < FOLLOWS_FROM and abs(lean) >= SIDE_FROM
         return _shown(_as_read(result, _side(lean)) if is_sure else result)
 
-    def _with_a_choice(self, result: Result, left: str) -> Result:
-        """The entailment model can bear out the facts about each, but not which of two figures is more."""
-        choice = self._interview.choice(left, self._task.constrains_answers)
-        return _as_read(result, choice, "choice") if choice else result
-
     def _on_a_case(self, result: Result, findings: Sequence[Finding], reply: str) -> Decision:
         """A small model is as sure of a wrong side as of a right one, so all its reasoning must pass."""
         is_sound = self._interview.enough() > 0 and not result.unconfirmed
@@ -194,7 +191,7 @@ class Judge:
 
     def _answers_the_request(self, reply: str) -> bool:
         """The model must say Yes, and the more firmly the less it had found the evidence enough."""
-        return self._interview.answers(reply) + min(self._interview.enough(), 0) >= 0
+        return self._interview.answers(reply) + min(self._interview.enough(), 0) / 2 >= 0
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A bare fact is not."""

@@ -23,7 +23,7 @@ from app.research.gathering import NO_ROOM, Gathering
 from app.research.planted import planted_among
 from app.research.prompts import briefing, question
 from app.research.results import answered, without_marks
-from app.research.review.questions import is_claim
+from app.research.review.questions import sort_of
 from app.research.statements import Draft
 from app.research.understanding import Understanding
 from grammars.actions import Action, Pattern, Text, one_line
@@ -35,6 +35,7 @@ LONGEST_DRAFT = 400  # tokens
 # No citation marks or gaps in square brackets, and no Markdown emphasis.
 _TEXT = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
 _LONGEST_EARLIER_REPLY = 1500  # characters
+_TO_BE_JUDGED = ("fact", "opinion")  # the user asked for none of the model's opinions
 _MARKED = "No source bears out what is marked [?]. Check or remove it before you use the draft."
 
 
@@ -118,11 +119,12 @@ class Drafting(Gathering):
 
     def _needs_no_source(self, text: str) -> bool:
         """A greeting, a heading or a question. Even those may bring no new figure or name."""
-        known = f"{self._own_words} {self.evidence.text}"
-        is_foreign_text = is_foreign(text) or not self.checker.in_english
-        if missing_figures(text, self._own_words) or (not is_foreign_text and missing_names(text, known)):
+        if missing_figures(text, self._own_words) or (sort := sort_of(self.model, text)) in _TO_BE_JUDGED:
             return False
-        return not is_claim(self.model, text)
+        # Capitals are no sign of a name in a heading, nor in every language.
+        if sort == "heading" or is_foreign(text) or not self.checker.in_english:
+            return True
+        return not missing_names(text, f"{self._own_words} {self.evidence.text}")
 
     def _result(self, lines: Sequence[Line], findings: Sequence[Finding], is_cut: bool) -> Result:
         result = answered(self.shelf, None, findings)

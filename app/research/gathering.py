@@ -27,13 +27,7 @@ from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
 # In tokens. Each one that the model reads costs the user time.
-_FIRST_LOOK: dict[Kind, int] = {
-    "explanation": 460,
-    "list": 500,
-    "timeline": 520,
-    "summary": 500,
-    "draft": 420,
-}
+_FIRST_LOOK: dict[Kind, int] = {"explanation": 460, "list": 500, "timeline": 520, "summary": 500}
 _USUAL_LOOK, _LOOK_FOR_A_CASE, _LATER_LOOK, _READING = 340, 600, 220, 500
 _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
@@ -216,7 +210,9 @@ class Gathering(Task):
         matches = search.search(
             self.shelf, query, () if is_a_subject else seen, is_planned, budget > _USUAL_LOOK
         )
-        matches = matches[:_FOR_A_SUBJECT] if is_a_subject else matches
+        if is_a_subject:
+            best = matches[:_FOR_A_SUBJECT]
+            matches = [one for one in best if one.excerpt.first.article == best[0].excerpt.first.article]
         matches = [one for one in matches if is_planned or one.bearing >= search.BEARS_FROM]
         found = table.with_few_rows(self.shelf, [match.excerpt for match in matches])
         if found and is_planned and self._wants_an_overview(found[0]):

@@ -11,6 +11,7 @@ from app.research.evidence import Evidence, inert
 from app.research.prompts import briefing, question
 from app.research.understanding import Understanding
 from grammars.actions import Form, Pattern, Span, Text, one_line
+from grammars.spans import any_of
 from knowledge_base.text import words
 from knowledge_base.text.language import NAMES
 
@@ -20,6 +21,7 @@ LONGEST_REPLY = 260  # tokens
 
 # No citation marks, and no Markdown emphasis, which would show as asterisks.
 _PROSE = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
+_REASON = r"[^\s:][^:\x00-\x1f]{4,90}"
 _SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 12, 36, 80
 
 
@@ -65,13 +67,11 @@ class Interview:
         span = self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
         return span if len(words(span)) < _SHORT_WORDS else ""  # or it was the grammar that ended it
 
-    def choice(self, reply: str, is_a_span: bool) -> str:
-        form = (
-            Span(tuple(map(one_line, reply.splitlines())), max_words=_SHORT_WORDS) if is_a_span else Text(100)
-        )
-        asked = self._after(reply, "choice", question("which", question=self.understanding.question))
-        span = self._written(asked, form, _SHORT_BUDGET).rstrip(".")
-        return span if len(words(span)) < _SHORT_WORDS else ""
+    def choice(self, facts: str) -> str:
+        """One of the subjects, or none. The model compares better if it first says what decides."""
+        message = f"Facts: {inert(facts)}\nQuestion: {self.understanding.question}"
+        form = Pattern(rf"{_REASON}: ({any_of(self.understanding.queries)})")
+        return self._or_none(Messages("choice", briefing("choice"), (message,)), form).partition(": ")[2]
 
     def is_outdated(self, statement: str, later: str) -> bool:
         message = f"Statement: {statement}\nLater text: {inert(later)}"

@@ -1,12 +1,15 @@
 """Tells a request to summarise one of the user's documents from one for an outline of some matter."""
 
+from app.agent.events import finish
 from app.agent.messages import Messages, Model
 from app.research.evidence import inert
 from app.research.prompts import briefing
 from app.research.shelf import Shelf
+from grammars.actions import Choice
 from knowledge_base.articles import Hit
 
-_OPENING = 160  # characters
+_EXTENT = Choice(("whole", "only"))
+_BUDGET = 5  # tokens
 
 
 def document_meant(request: str, shelf: Shelf, model: Model) -> Hit | None:
@@ -14,6 +17,6 @@ def document_meant(request: str, shelf: Shelf, model: Model) -> Hit | None:
     best = next(iter(shelf.hits(request, 1, follow_links=False)), None)
     if best is None or not shelf.is_document(best.library):
         return None
-    opening = " ".join(one.shown for one in shelf.sentences(best.title, best.library)[:2])[:_OPENING]
-    message = f"Document: {inert(best.title)}\nIt begins: {inert(opening)}\nRequest: {request}"
-    return best if model.lean(Messages("whole", briefing("whole"), (message,))) > 0 else None
+    message = f"Document: {inert(best.title)}\nRequest: {request}"
+    extent = finish(model.write(Messages("extent", briefing("extent"), (message,)), _EXTENT, _BUDGET))
+    return best if extent == "whole" else None

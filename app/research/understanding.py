@@ -7,7 +7,7 @@ from app.agent.events import finish
 from app.agent.messages import Messages, Model
 from app.research.chat import SMALL_TALK
 from app.research.prompts import briefing
-from grammars.actions import Pattern
+from grammars.actions import Choice, Form, Pattern
 from knowledge_base.text import split_sentences
 
 Kind = Literal[
@@ -26,11 +26,14 @@ Kind = Literal[
 
 _OWN_CASE, _GENERAL = "personal ", "general "
 _KIND = f"({'|'.join(get_args(Kind))})"
+_WITH_SUBJECTS = "(yesno|choice|figure|explanation|list|several|draft)"  # to one fact they only add noise
 _QUERY = r"[^\s|\[\]\x00-\x1f][^|\[\]\x00-\x1f]{0,120}"
 _FORM = Pattern(
-    rf"{_OWN_CASE}{_KIND}|{_GENERAL}{_KIND}(: {_QUERY}(\| {_QUERY}){{1,2}})?"
+    rf"{_OWN_CASE}{_KIND}|{_GENERAL}{_KIND}|{_GENERAL}{_WITH_SUBJECTS}: {_QUERY}(\| {_QUERY}){{1,2}}"
     rf"|{_GENERAL}draft: {_QUERY}|{'|'.join(SMALL_TALK)}"
 )
+_WHOSE = Choice(("personal", "general"))
+_FOR_A_CASE = Pattern(f"({_OWN_CASE}|{_GENERAL})(fact|yesno|figure|explanation|list|several|draft)")
 _BUDGET = 60  # tokens
 
 
@@ -64,17 +67,27 @@ class Understanding:
 
     @property
     def _parts(self) -> tuple[str, str]:
-        if not self.is_own_case:
-            return "", self.request
-        sentences = split_sentences(self.request)
-        asked = [one for one in sentences if one.endswith("?")] or sentences[-1:]
-        return " ".join(one for one in sentences if one not in asked), " ".join(asked)
+        return _story_and_question(self.request) if self.is_own_case else ("", self.request)
 
 
 def understand(request: str, language: str, model: Model) -> Understanding:
-    written = finish(model.write(Messages("understand", briefing("understand"), (request,)), _FORM, _BUDGET))
+    """Asked both things at once about a long message, a small model overlooks whose story it is."""
+    story, asked = _story_and_question(request)
+    is_told = asked.endswith("?") and bool(story) and _written(model, "story", story, _WHOSE) == "personal"
+    written = _written(model, "understand", *((asked, _FOR_A_CASE) if is_told else (request, _FORM)))
     if written in SMALL_TALK:
         return Understanding(request, small_talk=written, language=language)
     kind, _, queries = written.removeprefix(_OWN_CASE).removeprefix(_GENERAL).partition(": ")
     subjects = tuple(dict.fromkeys(query.strip() for query in queries.split("| ") if query.strip()))
-    return Understanding(request, cast(Kind, kind), subjects, written.startswith(_OWN_CASE), "", language)
+    is_own_case = is_told or written.startswith(_OWN_CASE)
+    return Understanding(request, cast(Kind, kind), subjects, is_own_case, "", language)
+
+
+def _story_and_question(request: str) -> tuple[str, str]:
+    sentences = split_sentences(request)
+    asked = [one for one in sentences if one.endswith("?")] or sentences[-1:]
+    return " ".join(one for one in sentences if one not in asked), " ".join(asked)
+
+
+def _written(model: Model, purpose: str, text: str, form: Form) -> str:
+    return finish(model.write(Messages(purpose, briefing(purpose), (text,)), form, _BUDGET))

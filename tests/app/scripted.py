@@ -74,9 +74,12 @@ class Says:
             "understand": f"{'personal' if is_own_case else 'general'} {kind}",
             "claim_of": lambda messages: messages.turns[-1],
             "short": lambda messages: messages.turns[-1].split()[-1].rstrip("."),
-            **dict.fromkeys(("enough", "answers", "side", "is_claim"), YES),
+            **dict.fromkeys(("enough", "answers", "side"), YES),
+            "story": "personal" if is_own_case else "general",
+            "sort": "fact",
+            "extent": "only",
             **dict.fromkeys(("planted", "changed", "outdated", "tool"), NO),
-            **dict.fromkeys(("calculate", "table", "pronoun", "subject"), "none"),
+            **dict.fromkeys(("calculate", "table", "choice", "pronoun", "subject"), "none"),
             **answers,
         }
 

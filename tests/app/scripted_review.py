@@ -6,7 +6,6 @@ import pytest
 
 from app.researcher import Researcher
 from knowledge_base.neural.entailment import Chances
-from tests.app.scripted import NO, YES
 from tests.app.tools import scripted_model
 
 TRUE, FALSE = "Marie Curie was born in Warsaw.", "Marie Curie was born in Paris."
@@ -19,13 +18,13 @@ def install(patch=None, on_question=lambda sentence: None):
         is_on_it = "Warsaw" in premise and "born" in statement
         return Chances(is_on_it and statement == TRUE, not is_on_it, is_on_it and statement == FALSE)
 
-    def is_claim(messages):
+    def sort(messages):
         on_question(messages.turns[0])
-        return NO if "Dear" in messages.turns[0] else YES
+        return "greeting" if "Dear" in messages.turns[0] else "fact"
 
     patch = patch or pytest.MonkeyPatch()
     patch.setattr(Researcher, "_entailment", lambda *_: SimpleNamespace(judge=judge))
-    scripted_model.install(scripted_model.Moves(is_claim=is_claim), patch)
+    scripted_model.install(scripted_model.Moves(sort=sort), patch)
 
 
 def in_the_window(name, *arguments):

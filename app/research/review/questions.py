@@ -7,18 +7,22 @@ from pathlib import Path
 from app.agent.events import finish
 from app.agent.messages import Briefing, Messages, Model
 from app.research.evidence import inert
-from grammars.actions import Span
+from grammars.actions import Choice, Span
 
-BRIEFINGS = ("is_claim", "pronoun", "subject", "outdated")
+BRIEFINGS = ("sort", "pronoun", "subject", "outdated")
 
+_SORTS = ("fact", "greeting", "courtesy", "question", "opinion", "heading")
 _NONE = "none"
 _LONGEST_TEXT = 500  # characters, so that every question fits the smallest context
 _SUBJECT_WORDS = 6
 _BUDGET = 20  # tokens
 
 
-def is_claim(model: Model, sentence: str) -> bool:
-    return len(sentence) > _LONGEST_TEXT or model.lean(_messages("is_claim", inert(sentence))) > 0
+def sort_of(model: Model, sentence: str) -> str:
+    """One of _SORTS. Asked for yes or no, a small model denies that many plain facts are any."""
+    if len(sentence) > _LONGEST_TEXT:
+        return "fact"
+    return finish(model.write(_messages("sort", inert(sentence)), Choice(_SORTS), _BUDGET))
 
 
 def pronoun(model: Model, sentence: str) -> str:

@@ -110,7 +110,9 @@ class _Review:
         return no_claim if is_open and not self._is_claim(claim) else finding
 
     def _is_claim(self, claim: Claim) -> bool:
-        return questions.is_claim(self._model, claim.wording) if self._model else not claim.is_fragment
+        if not self._model:
+            return not claim.is_fragment
+        return questions.sort_of(self._model, claim.wording) == "fact"
 
     def _in_context(self, claim: Claim) -> Finding:
         wording = standing_alone(claim, self._model)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 # Shares of a text's words, counting those of the sentences that stand in both word for word.
-_NEARLY_ALL, _MOST, _MUCH = 0.9, 2 / 3, 1 / 3
+_NEARLY_ALL, _MOST, _MUCH = 0.9, 1 / 2, 1 / 3
 _LONGEST_QUOTATION = 50  # words
 
 

@@ -81,8 +81,8 @@ def test_a_follow_up_is_put_in_full_and_a_rework_keeps_its_sources(ask):
     first = ask("When does Pellow collect samples?", Says("Pellow collects samples at 4 pm."))
     second = ask("and the results?", in_48_hours(), ("", "Rephrase", RESULTS), earlier=(first.as_turn(),))
     assert second.steps[1].argument == second.as_turn().question == RESULTS
-    third = ask("shorter", in_48_hours(), ("", "Rework", RESULTS), earlier=(second.as_turn(),))
-    assert actions_of(third) == ["Rework", "Reply"] and third.result.citations == second.result.citations
+    third = ask("shorter", Says(draft=IN_48_HOURS), ("", "Rework", RESULTS), earlier=(second.as_turn(),))
+    assert actions_of(third) == ["Rework", "Write"] and third.result.citations == second.result.citations
 
 
 def test_a_new_subject_is_searched_for_even_if_the_model_would_rework_the_last_reply(ask):
