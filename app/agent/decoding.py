@@ -97,12 +97,14 @@ class Generation:
         self.tokens += [token for token in tokens if token != self._vocabulary.end]
 
 
-def write_greedily(engine: Engine, prompt: list[int], generation: Generation) -> Iterator[None]:
+def write_greedily(
+    engine: Engine, prompt: list[int], generation: Generation, bias: Logits | float = 0.0
+) -> Iterator[None]:
     """Yields after each token that the model chose."""
     while not generation.finished:
         text = prompt + generation.tokens
         # A match in the fixed examples would only guess their facts.
-        generation.choose(engine.read(text, partial(guess_next, text[engine.prefix_length :])))
+        generation.choose(engine.read(text, partial(guess_next, text[engine.prefix_length :])), bias)
         yield
 
 

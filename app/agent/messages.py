@@ -13,6 +13,7 @@ class Briefing:
 
     instructions: str
     examples: tuple[tuple[str, str], ...] = ()  # each a message and its reply
+    handicaps: tuple[tuple[str, float], ...] = ()  # log-odds taken from words that a model writes too readily
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,10 @@ class PlainModel:
             bar = np.zeros(self._vocabulary.size, np.float32)
             bar[list(map(self._first_token, barred))] = -np.inf
             generation.choose(self._engine.read(prompt), bar)
-        for _ in write_greedily(self._engine, prompt, generation):
+        bias = np.zeros(self._vocabulary.size, np.float32)
+        for word, handicap in messages.briefing.handicaps:
+            bias[self._first_token(f" {word}")] = -handicap
+        for _ in write_greedily(self._engine, prompt, generation, bias):
             yield generation.text
         self._engine.meter.generated_tokens += len(generation.tokens)
         return generation.text.strip()

@@ -108,5 +108,5 @@ class _KeepingModel(PlainModel):
     def write(
         self, messages: Messages, form: Form, budget: int, barred: tuple[str, ...] = ()
     ) -> Generator[str, None, str]:
-        inputs = ("write", self.tokens(messages), form, budget, barred)
+        inputs = ("write", self.tokens(messages), messages.briefing.handicaps, form, budget, barred)
         return str((yield from self._calls.once(inputs, super().write(messages, form, budget, barred))))

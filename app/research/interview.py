@@ -22,6 +22,7 @@ LONGEST_REPLY = 260  # tokens
 # No citation marks, and no Markdown emphasis, which would show as asterisks.
 _PROSE = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
 _REASON = r"[^\s:][^:\x00-\x1f]{4,90}"
+_LONGEST_SHORT = 9  # words. A longer span is a sentence, or it was the grammar that ended it
 _SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 12, 36, 80
 
 
@@ -65,7 +66,7 @@ class Interview:
         form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS) if is_a_span else Text(100)
         message = f"Question: {self.understanding.question}\nReply: {' '.join(statements)}"
         span = self._written(Messages("short", briefing("short"), (message,)), form, _SHORT_BUDGET)
-        return span if len(words(span)) < _SHORT_WORDS else ""  # or it was the grammar that ended it
+        return span if len(words(span)) <= _LONGEST_SHORT else ""
 
     def choice(self, facts: str) -> str:
         """One of the subjects, or none. The model compares better if it first says what decides."""

@@ -15,7 +15,8 @@ PROMPTS = Path(__file__).with_name("prompts.toml")
 
 def briefing(name: str, file: Path = PROMPTS) -> Briefing:
     entry = _entries(file)[name]
-    return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry.get("examples", ()))))
+    examples, handicaps = map(tuple, entry.get("examples", ())), entry.get("handicaps", {}).items()
+    return Briefing(entry["instructions"].strip(), tuple(examples), tuple(handicaps))
 
 
 def question(name: str, file: Path = PROMPTS, /, **parts: str) -> str:

@@ -79,6 +79,8 @@ def understand(request: str, language: str, model: Model) -> Understanding:
         return Understanding(request, small_talk=written, language=language)
     kind, _, queries = written.removeprefix(_OWN_CASE).removeprefix(_GENERAL).partition(": ")
     subjects = tuple(dict.fromkeys(query.strip() for query in queries.split("| ") if query.strip()))
+    if kind == "choice" and not all(one.casefold() in request.casefold() for one in subjects):
+        kind, subjects = "fact", ()  # a choice is between things that the user named
     is_own_case = is_told or written.startswith(_OWN_CASE)
     return Understanding(request, cast(Kind, kind), subjects, is_own_case, "", language)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -84,7 +85,9 @@ class Checker:
 
 def premise(sources: Sequence[Sentence]) -> str:
     """The quotes in reading order, each under its title, date and heading, which say what they are about."""
-    articles = list(dict.fromkeys(source.article for source in sources))
+    # Told of a change before the thing that it changed, the entailment model sees a contradiction.
+    oldest_first = sorted(sources, key=lambda source: source.written or date.min)
+    articles = list(dict.fromkeys(source.article for source in oldest_first))
     ordered = sorted(set(sources), key=lambda source: (articles.index(source.article), source.position))
     return " ".join(
         f"{place}: " + " ".join(one.shown for one in group) for place, group in groupby(ordered, _dated_place)

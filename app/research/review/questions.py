@@ -1,16 +1,14 @@
 """The small questions that the model is asked about a sentence. No reply can make a claim supported."""
 
-import tomllib
-from functools import cache
 from pathlib import Path
 
 from app.agent.events import finish
-from app.agent.messages import Briefing, Messages, Model
+from app.agent.messages import Messages, Model
 from app.research.evidence import inert
+from app.research.prompts import briefing
 from grammars.actions import Choice, Span
 
-BRIEFINGS = ("sort", "pronoun", "subject", "outdated")
-
+_PROMPTS = Path(__file__).with_name("prompts.toml")
 _SORTS = ("fact", "greeting", "courtesy", "question", "opinion", "heading")
 _NONE = "none"
 _LONGEST_TEXT = 500  # characters, so that every question fits the smallest context
@@ -43,16 +41,10 @@ def is_outdated(model: Model, statement: str, later: str) -> bool:
     return model.lean(_messages("outdated", message)) > 0
 
 
-@cache
-def briefing(name: str) -> Briefing:
-    entry = tomllib.loads(Path(__file__).with_name("prompts.toml").read_text(encoding="utf-8"))[name]
-    return Briefing(entry["instructions"].strip(), tuple(map(tuple, entry["examples"])))
-
-
 def _copied(model: Model, messages: Messages, text: str, most_words: int) -> str:
     written = finish(model.write(messages, Span((text,), (_NONE,), max_words=most_words), _BUDGET))
     return "" if written == _NONE else written.rstrip(".")
 
 
 def _messages(purpose: str, message: str) -> Messages:
-    return Messages(purpose, briefing(purpose), (message,))
+    return Messages(purpose, briefing(purpose, _PROMPTS), (message,))
