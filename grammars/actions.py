@@ -27,7 +27,6 @@ class Span:
     options: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()  # whatever their case
     max_words: int = 16
-    parts: int = 1  # so many may be listed in a row
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _argument(argument: Form) -> str:
         case Text(max_length, excluded):
             inside, edge = rf"[^\[\]{_NOT_IN_A_LINE}]", rf"[^\s\[\]{_NOT_IN_A_LINE}]"
             return _without(f"/{edge}({inside}{{0,{max_length - 2}}}{edge})?/", excluded)
-        case Span(texts, options, excluded, max_words, parts):
+        case Span(texts, options, excluded, max_words):
             texts = tuple(map(one_line, texts))
             # Where all is excluded, or no word is there, the step must still have a way to end.
             spans = (
@@ -84,8 +84,7 @@ def _argument(argument: Form) -> str:
                 or span_regex(texts, max_words)
                 or escape(" ".join(texts))
             )
-            listed = f"({spans})((, |; | and |, and )({spans})){{0,{parts - 1}}}" if parts > 1 else spans
-            return " | ".join([f"/{listed}/", *map(_literal, options)])
+            return " | ".join([f"/{spans}/", *map(_literal, options)])
 
 
 def _without(expression: str, excluded: Sequence[str]) -> str:

@@ -240,3 +240,9 @@ def test_a_long_statement_is_judged_whole(entailment):
 def test_the_check_tells_near_misses_from_true_statements(entailment):
     checker, pairs = Checker(entailment), list(invented_pairs(20, seed=3))
     assert sum(one.is_true == (verdict_on(support_for(one, checker)) == "supported") for one in pairs) >= 18
+
+
+def test_a_change_is_borne_out_by_its_two_documents(ask):
+    reply = "The Dunmore surgery was to open on 2 June 2025, but was postponed to 15 September 2025."
+    result = ask("When does the Dunmore surgery open?", Says(reply, short="15 September 2025")).result
+    assert result.checked and len({one.title for one in result.citations}) == 2
