@@ -141,8 +141,10 @@ class Judge:
             return self._without_a_reply(findings, f"Not confirmed: “{failed}”")
         left = laid_out((one.draft, "") for one in findings if one.is_shown)
         if later := self._overlooked(findings):
-            advice = question("current", title=later.first.title)
-            return Decision(f"“{later.first.title}” has changed that.", advice=advice)
+            title, unread = later.first.title, self._evidence.show([later])
+            return Decision(
+                f"“{title}” has changed that.\n{unread}".strip(), advice=question("current", title=title)
+            )
         result = answered(self._task.shelf, None, findings)
         if self._understanding.kind == "yesno":
             if self._understanding.is_own_case:
@@ -212,7 +214,7 @@ class Judge:
         ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))
         most = _MOST_QUOTED if self._understanding.is_own_case else 1
         chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
-        chosen += [later for one in chosen for later in self._evidence.later.get(one, ())]
+        chosen += [later for one in chosen for later in self._task.later_words(one)]
         sentences = list(dict.fromkeys(sentence for one in chosen for sentence in one.sentences))
         if planted := self._planted(sentences):
             return self._withholding(planted)
@@ -242,10 +244,10 @@ class Judge:
         """A later document's word that outdates a statement, where the reply cites only the earlier one."""
         cited = {source for one in findings if one.is_shown for source in one.support.quotes}
         text = finding.draft.text
-        for earlier, own in self._evidence.later.items():
+        for earlier in self._evidence.excerpts:
             if not finding.is_shown or set(finding.support.quotes).isdisjoint(earlier.sentences):
                 continue
-            for later in (one for one in own if cited.isdisjoint(one.sentences)):
+            for later in (one for one in self._task.later_words(earlier) if cited.isdisjoint(one.sentences)):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
                 if shared and self._interview.is_outdated(text, later.text):
                     return later

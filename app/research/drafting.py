@@ -112,8 +112,10 @@ class Drafting(Gathering):
     def _on(self, claim: str, citer: Citer) -> Finding:
         if self._needs_no_source(claim):
             return Finding(Draft(claim), "no claim")
-        support = citer.support(claim)
-        if verdict_on(support) == "unsupported" and citer.only_repeats_the_user(claim):
+        # Together with the user's words, any quote at all would bear out what only repeats them.
+        is_own = citer.only_repeats_the_user(claim)
+        support = (replace(citer, own_facts="") if is_own else citer).support(claim)
+        if is_own and verdict_on(support) == "unsupported":
             return Finding(Draft(claim), "no claim")
         return Finding(Draft(claim), verdict_on(support), support)
 

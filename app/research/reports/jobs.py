@@ -13,6 +13,7 @@ from app.research.check.support import Checker
 from app.research.documents import exact_titles
 from app.research.inquiry import Inquiry
 from app.research.reports.chronology import Moment, can_be_dated, moment_of
+from app.research.reports.matter import on_the_matter
 from app.research.reports.pieces import LARGEST, Piece, pieces_of, points_for, size_for_a_summary
 from app.research.reports.plan import Document, as_name
 from app.research.reports.reading import LONGEST_REPLY, Desk, Notes, Reading, Wish
@@ -105,7 +106,7 @@ class Jobs:
         jobs = []
         for piece in pieces:
             most = max(2, round(points_for(length) * size(piece) / length))
-            wants_heading = len(pieces) > 1 and not own_headings(piece)
+            wants_heading = len(pieces) > 1 and not has_own_headings(piece)
             jobs.append(self._reading(piece, Wish("summary", most, wants_heading=wants_heading)))
         return jobs
 
@@ -133,12 +134,15 @@ class Jobs:
         pieces = self._pieces(self.sentences(document), _PIECE)
         return [self._reading(piece, Wish("list", _MOST_ITEMS, topic)) for piece in pieces]
 
-    def dating(self, document: Document, topic: str) -> list[Job]:
-        dated = [
-            one for one in self.sentences(document) if can_be_dated(one, self.shelf.articles[one.article])
-        ]
+    def dating(self, documents: Sequence[Document], topic: str) -> list[Job]:
+        dated = (
+            [one for one in self.sentences(document) if can_be_dated(one, self.shelf.articles[one.article])]
+            for document in documents
+        )
         return [
-            self._reading(one, Wish("timeline", _MOST_EVENTS, topic)) for one in self._pieces(dated, _PIECE)
+            self._reading(piece, Wish("timeline", min(len(piece), _MOST_EVENTS)))
+            for text in on_the_matter(self.shelf, topic, dated)
+            for piece in self._pieces(text, _PIECE)
         ]
 
     def comparing(self, subject: str, aspect: str) -> Job:
@@ -205,7 +209,11 @@ class Jobs:
         return Written(answered(self.shelf, None, notes.findings), notes, tuple(dates))
 
 
-def own_headings(sentences: Sequence[Sentence]) -> list[str]:
-    """The document's own, unless they are too many for one line."""
-    headings = list(dict.fromkeys(one.heading for one in sentences if one.heading not in ("", one.title)))
-    return headings if len(headings) <= _MOST_OWN_HEADINGS else []
+def chapter_of(sentence: Sentence) -> str:
+    """Its outermost heading."""
+    return next((one for one in sentence.heading.split(": ") if one != sentence.title), "")
+
+
+def has_own_headings(piece: Piece) -> bool:
+    """Not if they are so many that each would stand over a single statement."""
+    return 0 < len(set(filter(None, map(chapter_of, piece)))) <= _MOST_OWN_HEADINGS

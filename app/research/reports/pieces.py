@@ -14,11 +14,11 @@ _SMALLEST = 1500
 _SHORT = 1000  # up to here a summary may say most of what its document does
 _BYTES_FOR_A_POINT = 130  # in a short document
 _POINTS_FOR_A_PIECE = 4
-_POINTS_FOR_ROOT = 0.15
+_POINTS_FOR_ROOT = 0.22
 
 
 def points_for(length: int) -> float:
-    """How many a summary of so many bytes may have: 5 for 100 words, 12 for 1,000 and 21 for 3,000.
+    """How many a summary of so many bytes may have: 5 for 100 words, 17 for 1,000 and 30 for 3,000.
 
     Writing a word takes several times as long as reading one, so this sets the time too.
     """

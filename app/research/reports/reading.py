@@ -121,7 +121,7 @@ class Reading(Task):
 
     def _form(self) -> Pattern:
         points = rf"{_POINT}(\n{_POINT}){{0,{self._wish.most - 1}}}"
-        if self._wish.purpose == "summary":
+        if self._wish.purpose in ("summary", "timeline"):
             return Pattern(_HEADING * self._wish.wants_heading + points)
         return Pattern(f"{points}|{NONE.replace('.', '[.]')}")
 

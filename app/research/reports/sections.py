@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import groupby
 from textwrap import shorten
+from typing import NamedTuple
 
+from app.agent.runs import Citation, Result, Statement
 from app.research.reports.differences import changes
-from app.research.reports.jobs import Job, Jobs, Written, own_headings
+from app.research.reports.jobs import Job, Jobs, Written, chapter_of, has_own_headings
 from app.research.reports.numbering import Numbering
 from app.research.reports.plan import Document, Part
 from app.research.results import without_marks
@@ -15,7 +17,13 @@ from app.research.sentences import Sentence
 from app.system.progress import counted
 from grammars.actions import one_line
 
-_BRIEF_FROM = 9  # pieces, from which a summary is too long to be taken in at a glance
+_BRIEF_FROM = 12  # pieces, from which a summary is too long to be taken in at a glance
+
+
+class _Point(NamedTuple):
+    heading: str
+    piece: int
+    text: str
 
 
 class Section(ABC):
@@ -61,7 +69,7 @@ def sections_for(plan: Sequence[Part], work: Jobs) -> list[list[Section]]:
 
 
 class Summary(Section):
-    """A paragraph for each piece, under the headings of what it cites."""
+    """A paragraph for each chapter or piece, under the document's heading or else the model's."""
 
     def __init__(self, work: Jobs, document: Document) -> None:
         super().__init__(work)
@@ -72,16 +80,15 @@ class Summary(Section):
 
     def lines(self, numbering: Numbering) -> list[str]:
         briefs = [self.work.done[job.key] for job in self._brief if job.key in self.work.done]
-        paragraphs = [("In brief", one) for one in briefs if one.reply.citations]
-        paragraphs += [
-            (self._heading_of(at, one), one)
-            for at, one in enumerate(self.work.written(self._reading), 1)
-            if one.reply.citations
-        ]
+        points = [_Point("In brief", 0, text) for one in briefs for text in numbering.each_cited(one.reply)]
+        for number, job in enumerate(self._reading, 1):
+            for written in self.work.written([job]):
+                points += self._points(number, job, written, numbering)
         lines = []
-        for heading, own in groupby(paragraphs, lambda pair: pair[0]):
+        for heading, own in groupby(points, lambda point: point.heading):
             lines += [f"### {_text(heading)}"] * bool(heading)
-            lines += [" ".join(numbering.each_cited(one.reply)) for _, one in own]
+            paragraphs = groupby(own, lambda point: point.piece)
+            lines += [" ".join(point.text for point in paragraph) for _, paragraph in paragraphs]
         return lines
 
     def gaps(self) -> list[str]:
@@ -97,10 +104,21 @@ class Summary(Section):
             for one in firsts
         ]
 
-    def _heading_of(self, number: int, written: Written) -> str:
-        if len(self._reading) == 1:
-            return ""
-        return written.notes.heading or " · ".join(own_headings(written.notes.cited)) or f"Part {number}"
+    def _points(self, number: int, job: Job, written: Written, numbering: Numbering) -> list[_Point]:
+        pairs = zip(written.notes.findings, written.reply.statements, strict=True)
+        cited = [
+            (finding.support.quotes[0], statement) for finding, statement in pairs if statement.citations
+        ]
+        headings = dict.fromkeys(job.piece, "")
+        if len(self._reading) > 1 and has_own_headings(job.piece):
+            headings = {one: chapter_of(one) for one in job.piece}
+            chapters = list(headings.values())
+            cited.sort(key=lambda pair: chapters.index(headings[pair[0]]))
+        elif len(self._reading) > 1:
+            headings = dict.fromkeys(job.piece, written.notes.heading or f"Part {number}")
+        return [
+            _Point(headings[source], number, numbering.cited(one, written.reply)) for source, one in cited
+        ]
 
 
 class Listing(Section):
@@ -127,7 +145,7 @@ class Timeline(Section):
     def __init__(self, work: Jobs, part: Part) -> None:
         super().__init__(work)
         self.heading = f"Timeline: {part.topic}"
-        self.jobs = [job for one in _in_order_of_time(work, part) for job in work.dating(one, part.topic)]
+        self.jobs = work.dating(_in_order_of_time(work, part), part.topic)
 
     def lines(self, numbering: Numbering) -> list[str]:
         events = [
@@ -151,16 +169,16 @@ class Comparison(Section):
         self.jobs = list(self._cells.values())
 
     def lines(self, numbering: Numbering) -> list[str]:
-        def cell(job: Job) -> str:
-            texts = [text for one in self.work.written([job]) for text in numbering.each_cited(one.reply)]
-            return " ".join(texts) or ("Not found" if job.key in self.work.done else "Not read yet")
+        def cell(name: str, aspect: str) -> str:
+            texts = [numbering.cited(*pair) for pair in self._statements(name, aspect)]
+            is_done = self._cells[name, aspect].key in self.work.done
+            return " ".join(texts) or ("Not found" if is_done else "Not read yet")
 
         if not any(one.reply.citations for one in self.work.written(self.jobs)):
             return []
         names = self._part.names
         rows = [
-            [_capitalised(aspect), *(cell(self._cells[name, aspect]) for name in names)]
-            for aspect in self._part.aspects
+            [_capitalised(aspect), *(cell(name, aspect) for name in names)] for aspect in self._part.aspects
         ]
         return _table(["", *map(_capitalised, names)], rows)
 
@@ -168,8 +186,24 @@ class Comparison(Section):
         return [
             f"{aspect} of {name}"
             for (name, aspect), job in self._cells.items()
-            if job.key in self.work.done and not self.work.done[job.key].reply.citations
+            if job.key in self.work.done and not self._statements(name, aspect)
         ]
+
+    def _statements(self, name: str, aspect: str) -> list[tuple[Statement, Result]]:
+        """A model pads a cell with what belongs in another. So a quote stays where it was used soonest."""
+        uses = [
+            (at, row, statement, written.reply)
+            for row in self._part.aspects
+            for written in self.work.written([self._cells[name, row]])
+            for at, statement in enumerate(one for one in written.reply.statements if one.citations)
+        ]
+        homes: dict[Citation, str] = {}
+        kept = []
+        for _, row, statement, reply in sorted(uses, key=lambda use: use[0]):
+            rows = {homes.setdefault(reply.citations[at - 1], row) for at in statement.citations}
+            if rows == {row} == {aspect}:
+                kept.append((statement, reply))
+        return kept
 
 
 class Differences(Section):

@@ -167,6 +167,13 @@ def test_an_outdated_reply_goes_back(ask):
     assert (run.result.answer, run.result.checked) == ("£2,980", True)
 
 
+def test_a_later_document_is_looked_for_behind_every_passage_that_is_cited(ask):
+    replies = ["The clinic pays Pellow £2,750 a month.", "The monthly charge rises to £2,980."]
+    run = ask("Is Greaves or Pellow cheaper?", Says(replies, changed=yes_on("£2,980")))
+    assert "has changed that" in run.steps[1].observation
+    assert without_marks(run.result.explanation) == replies[1]
+
+
 def test_an_outdated_reply_is_not_shown_however_often_it_is_given(ask):
     says = Says("A vet on call receives £55 a night.", changed=yes_on("£70"))
     assert (

@@ -179,12 +179,21 @@ def test_a_timeline_is_dated_and_ordered_by_code(planned, farm):
     events = by_title(
         Agreed="- Priya will run the Dunmore surgery.\n- The asbestos was removed on 28 May 2025.",
         February="- The second surgery in Dunmore will open on 2 June 2025.",
+        postponed="- Asbestos was found in the Dunmore roof.",
     )
     rows = table_of(planned("Timeline: Dunmore | Meetings/", Says(timeline=events)).result)
-    assert [row[0] for row in rows[1:]] == ["11 February 2025", "28 May 2025", "10 June 2025"]
+    assert [row[0] for row in rows[1:]] == ["11 February 2025", "8 April 2025", "28 May 2025", "10 June 2025"]
     says = Says(timeline="- It closed in 1931.\n- The mill was built in 1790.")
     rows = table_of(planned("Timeline: the mill | Mill", says, library=farm).result)
     assert rows[1:] == (("1790", "The mill was built in 1790. [1]"), ("1931", "It closed in 1931. [2]"))
+
+
+def test_a_timeline_is_written_only_from_its_matter_and_what_follows_from_that(planned):
+    says = Says(timeline=first_sentence)
+    planned("Timeline: the Dunmore surgery | Meetings/", says)
+    shown = " ".join(says.shown_for("timeline"))
+    assert "Asbestos was found" in shown and "The asbestos was removed" in shown
+    assert "X-ray" not in shown and "consultation fee" not in shown
 
 
 def test_a_comparison_is_a_table_with_its_gaps_named(report):
@@ -200,6 +209,14 @@ def test_a_comparison_is_a_table_with_its_gaps_named(report):
     result = report("Compare the Greaves and Pellow contracts", says).result
     assert table_of(result)[1] == ("Charges", f"{TRUE} [1]", "Not found")
     assert result.explanation.endswith("- Not found: Charges of Pellow Diagnostics laboratory agreement")
+
+
+def test_a_statement_stands_in_one_row_of_a_comparison(planned):
+    law = "It is governed by English law."
+    cells = {"Subject: Charges": f"- {TRUE}\n- {law}", "Subject: Law": f"- {law}"}
+    plan = f"Compare: {GREAVES}; {RULES} | Charges; Law"
+    rows = table_of(planned(plan, Says(aspect=by_title(**cells))).result)
+    assert [row[1] for row in rows[1:]] == [f"{TRUE} [1]", f"{law} [2]"]
 
 
 def test_subjects_that_are_no_documents_are_compared_by_searching(ask):
