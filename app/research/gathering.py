@@ -33,6 +33,7 @@ _ROOM_FOR_QUESTIONS = 2 * LONGEST_REPLY + 300
 _MOST_OWN_LOOKS = 2
 _NEAR_THE_BEST = 3.0  # in the reranker's logits
 _FOR_A_SUBJECT = 2  # excerpts
+_ASK_FOR_A_FIGURE = ("figure", "fact")  # which it is, only the table can tell
 _TRACED = 2  # of the best excerpts, to what later documents say
 NO_ROOM = (
     "Some passages were left unread, since the model's context was full. Raise that setting to read more."
@@ -203,7 +204,7 @@ class Gathering(Task):
             for name, own in named.items()
             if any(own.holds(one.first) for one in best[:3])
             and self.shelf.is_document(own.first.library)
-            and (self.understanding.kind == "figure" or table.has_unread_rows(self.evidence, own))
+            and (self.understanding.kind in _ASK_FOR_A_FIGURE or table.has_unread_rows(self.evidence, own))
         }
 
     def _search(self, query: str) -> str:

@@ -1,5 +1,6 @@
 """The Table action: the queries that a model may write, and their figures in plain words."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ _FEW_VALUES, _MOST_VALUES, _MOST_COLUMNS, _MOST_GROUPS = 30, 60, 40, 12
 _LONGEST_VALUE = 80
 _WORD = "[^ ;\\[\\]\\x00-\\x1f]"
 _NUMBER = r"-?[0-9]{1,15}(\.[0-9]{1,6})?"
-_OPERANDS = {"number": _NUMBER, "duration": _NUMBER, "date": "[0-9]{4}(-[0-9]{2}){0,2}|today"}
+_YEAR = re.compile(r"\b[12]\d{3}\b")
 
 
 @dataclass(frozen=True)
@@ -90,12 +91,19 @@ def _figure(figure: computing.Figure, query: Query, table: Table, scope: str) ->
 
 def _tests(column: Column, table: Table, read: str) -> str:
     if column.values:
-        return f"(!?=|[<>]=?) ({_OPERANDS[column.kind]})|!?= {BLANK}|has {_WORD}{{1,12}}"
+        operand = _dates(column, read) if column.kind == "date" else _NUMBER
+        return f"(!?=|[<>]=?) ({operand})|!?= {BLANK}|has {_WORD}{{1,12}}"
     folded, is_few = read.casefold(), len(column.distinct) <= _FEW_VALUES
     texts = dict.fromkeys(column.texts[row] for row in table.cells.rows)
     named = [text for text in texts if _is_plain(text) and (is_few or text.casefold() in folded)]
     operands = [exact_operand(column, text) for text in named[:_MOST_VALUES]]
     return f"!?= {any_of([*operands, BLANK])}|has {_WORD}{{2,30}}"
+
+
+def _dates(column: Column, read: str) -> str:
+    """Left free, a model fills in the year in which it was trained."""
+    years = {value[:4] for value in column.values if value} | set(_YEAR.findall(read))
+    return f"{any_of(sorted(years))}(-[0-9]{{2}}){{0,2}}|today" if years else "today"
 
 
 def _is_plain(text: str) -> bool:

@@ -60,6 +60,12 @@ def test_anything_else_is_barred_and_refused(query):
         results(query)
 
 
+def test_a_year_comes_from_the_table_or_from_what_was_read():
+    query = "Action: Table[bills: count where Due >= 2023-03-01]"
+    grammars = (query_grammar(tables(BILLS), read) for read in ("", "Bills since March 2023"))
+    assert [admits(step_grammar([Action("Table", one)]), query) for one in grammars] == [False, True]
+
+
 def test_each_currency_has_its_figure_and_no_match_is_no_zero():
     assert results("sum Cost", "Item,Cost\nA,$5\nB,€7") == ["5 $", "7 €"]
     with pytest.raises(CalculationError, match="No row in bills where Bill is Coal"):
