@@ -181,8 +181,11 @@ class Gathering(Task):
     def arguments(self, action: str) -> tuple[str, ...]:
         return tuple(move.argument for move in self.taken if move.action == action)
 
+    def all_given(self) -> str:
+        return f"{self.understanding.request} {' '.join(self.interview.remarks)}"
+
     def all_read(self) -> str:
-        return f"{self.understanding.request} {' '.join(self.interview.remarks)} {self.evidence.text}"
+        return f"{self.all_given()} {self.evidence.text}"
 
     def nearest_to(self, claim: str) -> list[Sentence]:
         """The sentence that holds most of its words, then each excerpt's own best, then the rest."""
@@ -202,7 +205,7 @@ class Gathering(Task):
         return {
             name: own
             for name, own in named.items()
-            if any(own.holds(one.first) for one in best[:3])
+            if any(own.first.article == one.first.article and one.first.is_row for one in best[:3])
             and self.shelf.is_document(own.first.library)
             and (self.understanding.kind in _ASK_FOR_A_FIGURE or table.has_unread_rows(self.evidence, own))
         }
@@ -261,8 +264,7 @@ class Gathering(Task):
         return text or ("Nothing new was found." if self.evidence.excerpts else "Nothing was found.")
 
     def _calculate(self, expression: str) -> str:
-        given = " ".join([self.understanding.request, *self.interview.remarks])
-        return self.evidence.add_calculation(calculation(expression, given, self.evidence))
+        return self.evidence.add_calculation(calculation(expression, self.all_given(), self.evidence))
 
     def _query(self, text: str) -> str:
         figures = table.query(text, table.tables_in(self.shelf, self.evidence.excerpts))

@@ -99,7 +99,7 @@ class Inquiry(Gathering):
         if not self._has_tried_a_table and not self.arguments("Table") and (tables := self.best_tables()):
             self._has_tried_a_table = True
             described = "\n".join(table.described(self.evidence, *pair) for pair in tables.items())
-            if query := self.interview.table_query(described, query_grammar(tables, self.all_read())):
+            if query := self.interview.table_query(described, query_grammar(tables, self.all_given())):
                 return Move(self._thinking("This needs every row of the table."), "Table", query, 1.0)
         if (move := self._decision.calculation) and self.taken[-1].action == "Reply":
             return replace(move, thought=self._thinking(move.thought))

@@ -27,11 +27,12 @@ def with_few_rows(shelf: Shelf, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 def tables_in(shelf: Shelf, excerpts: Sequence[Excerpt]) -> dict[str, Table]:
     """Those with a row among the excerpts, by the names that a query gives them."""
     found: dict[str, Table] = {}
-    tables = dict.fromkeys(shelf.table_of(one.first) for one in excerpts)
-    for table in list(filter(None, tables))[:_MOST_TABLES]:
-        title = inert(table.first.title)[:120]
-        place = f"{title}: {inert(table.first.heading)[:120]}".removesuffix(": ")
-        found[next(name for name in (title, place, f"{place} {len(found) + 1}") if name not in found)] = table
+    tables = list(filter(None, dict.fromkeys(shelf.table_of(one.first) for one in excerpts)))[:_MOST_TABLES]
+    for table in tables:
+        name = inert(table.first.title)[:120]
+        if sum(one.first.title == table.first.title for one in tables) > 1:
+            name = f"{name}: {inert(table.cells.caption or table.first.heading)[:120]}".removesuffix(": ")
+        found[f"{name} {len(found) + 1}" if name in found else name] = table
     return found
 
 

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from app.agent.runs import TableQuery
 from app.research.actions.calculator import CalculationError
 from app.research.actions.tables import Row, Table
+from app.research.terms import stems
 from grammars.actions import Pattern
 from grammars.spans import any_of, escape
 from knowledge_base.tables import computing
 from knowledge_base.tables.filters import exact_operand
 from knowledge_base.tables.model import Column
 from knowledge_base.tables.query import BLANK, Query, Refusal, parse
+from knowledge_base.text import words
 
 _FEW_VALUES, _MOST_VALUES, _MOST_COLUMNS, _MOST_GROUPS = 30, 60, 40, 12
 _LONGEST_VALUE = 80
-_WORD = "[^ ;\\[\\]\\x00-\\x1f]"
 _NUMBER = r"-?[0-9]{1,15}(\.[0-9]{1,6})?"
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 
@@ -35,7 +36,7 @@ class Answer:
 
 
 def query_grammar(tables: Mapping[str, Table], read: str, done: tuple[str, ...] = ()) -> Pattern:
-    """Only real columns, and only values that they hold. `read` decides which, where they hold many."""
+    """Only real columns, and only values that they hold. `read` is the text that may name them."""
     forms = []
     for name, table in tables.items():
         columns = [column for column in table.cells.columns if column.name.isprintable()][:_MOST_COLUMNS]
@@ -90,18 +91,21 @@ def _figure(figure: computing.Figure, query: Query, table: Table, scope: str) ->
 
 
 def _tests(column: Column, table: Table, read: str) -> str:
+    """Left free, a model filters by whatever it saw in a row. Only a category need not have been named."""
+    own = [word for word in words(read) if len(word) > 1][:_MOST_VALUES]
+    tests = [f"!?= {BLANK}", *[f"has {any_of(own)}"] * bool(own)]
     if column.values:
         operand = _dates(column, read) if column.kind == "date" else _NUMBER
-        return f"(!?=|[<>]=?) ({operand})|!?= {BLANK}|has {_WORD}{{1,12}}"
-    folded, is_few = read.casefold(), len(column.distinct) <= _FEW_VALUES
-    texts = dict.fromkeys(column.texts[row] for row in table.cells.rows)
-    named = [text for text in texts if _is_plain(text) and (is_few or text.casefold() in folded)]
-    operands = [exact_operand(column, text) for text in named[:_MOST_VALUES]]
-    return f"!?= {any_of([*operands, BLANK])}|has {_WORD}{{2,30}}"
+        return "|".join([f"(=|[<>]=?) ({operand})", *tests])
+    is_a_category = len(column.distinct) <= min(_FEW_VALUES, len(table.cells.rows) - 1)
+    texts, named = dict.fromkeys(column.texts[row] for row in table.cells.rows), stems(read)
+    fitting = [text for text in texts if _is_plain(text) and (is_a_category or stems(text) <= named)]
+    operands = [exact_operand(column, text) for text in fitting[:_MOST_VALUES]]
+    return "|".join([*[f"!?= {any_of(operands)}"] * bool(operands), *tests])
 
 
 def _dates(column: Column, read: str) -> str:
-    """Left free, a model fills in the year in which it was trained."""
+    """A model would fill in the year in which it was trained."""
     years = {value[:4] for value in column.values if value} | set(_YEAR.findall(read))
     return f"{any_of(sorted(years))}(-[0-9]{{2}}){{0,2}}|today" if years else "today"
 

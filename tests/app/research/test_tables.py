@@ -45,7 +45,7 @@ def results(query, text=BILLS):
     ],
 )
 def test_a_query_is_admitted_and_computed_without_the_total_row(query, expected):
-    grammar = step_grammar([Action("Table", query_grammar(tables(BILLS), ""))])
+    grammar = step_grammar([Action("Table", query_grammar(tables(BILLS), "the ater bill"))])
     assert admits(grammar, f"Action: Table[bills: {query}]")
     assert results(query) == expected
 
@@ -58,6 +58,12 @@ def test_anything_else_is_barred_and_refused(query):
     assert not admits(grammar, f"Action: Table[bills: {query}]")
     with pytest.raises(CalculationError):
         results(query)
+
+
+def test_a_row_is_picked_out_only_by_a_name_that_was_given():
+    query = "Action: Table[bills: sum Amount where Bill != Gas]"
+    grammars = (query_grammar(tables(BILLS), read) for read in ("All the bills", "All but the gas"))
+    assert [admits(step_grammar([Action("Table", one)]), query) for one in grammars] == [False, True]
 
 
 def test_a_year_comes_from_the_table_or_from_what_was_read():
