@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from app.agent.runs import Verdict
 from app.research.check.figures import figures_for, missing_figures
 from app.research.check.support import THE_SAME_WORDS, Checker, premise
 from app.research.check.verdict import FOLLOWS_FROM, PROVES_FROM, Finding, Support, verdict_on
@@ -27,6 +28,7 @@ class Citer:
     own_facts: str = ""  # what the user told of their own case
     given: str = ""  # the user's words, whose figures and names need no quote
     excerpts_tried: int = 3  # for a statement that shares no word with its source
+    follows_from: float = FOLLOWS_FROM
 
     def findings(self, drafts: Sequence[Draft]) -> list[Finding]:
         """In the order of the drafts."""
@@ -54,7 +56,7 @@ class Citer:
                 )
                 if support.chances is None:
                     return support
-                if verdict_on(support) == "supported":
+                if self._verdict(support) == "supported":
                     return self._pruned(statement, support, request, own)
             if nearest == Support() or _distance(support) < _distance(nearest):
                 nearest = support
@@ -72,14 +74,17 @@ class Citer:
         """An item is judged with its lead-in, which may say whose it is, or deny it."""
         whole = f"{draft.lead_in} {draft.text}".strip()
         support = self.support(whole)
-        if draft.lead_in and not is_grouped and verdict_on(support) == "unsupported":
+        if draft.lead_in and not is_grouped and self._verdict(support) == "unsupported":
             alone = self.support(draft.text)
             together = self.checker.chances(premise(alone.quotes), whole)
             if together and together.contradicts < FOLLOWS_FROM:
-                return Finding(draft, verdict_on(alone), alone, is_alone=True)
-        if verdict_on(support) != "contradicted" and self.only_repeats_the_user(draft.text):
+                return Finding(draft, self._verdict(alone), alone, is_alone=True)
+        if self._verdict(support) != "contradicted" and self.only_repeats_the_user(draft.text):
             return Finding(draft, "no claim")
-        return Finding(draft, verdict_on(support), support)
+        return Finding(draft, self._verdict(support), support)
+
+    def _verdict(self, support: Support) -> Verdict:
+        return verdict_on(support, self.follows_from)
 
     def _on_lead_in(self, draft: Draft, others: Sequence[Finding]) -> Finding:
         """It stays only where the items that are shown have passed together with it."""
@@ -115,8 +120,12 @@ class Citer:
             pieces = (self.shelf, rest, support.calculations)
             if not is_needed and self.checker.exact(statement, *pieces, f"{request} {self.given}").is_exact:
                 fewer = self.checker.measure(statement, *pieces, request, own, self.given)
-                support = fewer if verdict_on(fewer, _as_sure_as(support)) == "supported" else support
+                support = fewer if verdict_on(fewer, self._as_sure_as(support)) == "supported" else support
         return support
+
+    def _as_sure_as(self, support: Support) -> float:
+        """A quote is spared only where that costs little certainty."""
+        return max(self.follows_from, 0.9 * support.chances.follows if support.chances else 1)
 
 
 def covering(statement: str, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -138,11 +147,6 @@ def covering(statement: str, sentences: Sequence[Sentence]) -> list[Sentence]:
 def lead_in_of(sentence: Sentence, excerpt: Excerpt) -> Sentence | None:
     before = [one for one in excerpt.sentences if one.line < sentence.line and one.text.endswith(":")]
     return before[-1] if before and sentence.is_item else None
-
-
-def _as_sure_as(support: Support) -> float:
-    """A quote is spared only where that costs little certainty."""
-    return max(FOLLOWS_FROM, 0.9 * support.chances.follows if support.chances else 1)
 
 
 def _distance(support: Support) -> tuple[int, float]:

@@ -25,6 +25,7 @@ from app.research.prompts import briefing, question
 from app.research.results import answered, without_marks
 from app.research.review.questions import sort_of
 from app.research.statements import Draft
+from app.research.terms import names
 from app.research.understanding import Understanding
 from grammars.actions import Action, Pattern, Text, one_line
 from grammars.syntax import Move
@@ -110,6 +111,8 @@ class Drafting(Gathering):
         ]
 
     def _on(self, claim: str, citer: Citer) -> Finding:
+        if self._is_a_borrowed_signature(claim):
+            return Finding(Draft(claim), "unsupported")
         if self._needs_no_source(claim):
             return Finding(Draft(claim), "no claim")
         # Together with the user's words, any quote at all would bear out what only repeats them.
@@ -118,6 +121,10 @@ class Drafting(Gathering):
         if is_own and verdict_on(support) == "unsupported":
             return Finding(Draft(claim), "no claim")
         return Finding(Draft(claim), verdict_on(support), support)
+
+    def _is_a_borrowed_signature(self, text: str) -> bool:
+        """A model signs with any name that it has read, and no document can say who the user is."""
+        return names(text) == [text] and text in self.evidence.text and text not in self._own_words
 
     def _needs_no_source(self, text: str) -> bool:
         """A greeting, a heading or a question. Even those may bring no new figure or name."""

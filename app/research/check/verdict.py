@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Chosen on training data by tests/benchmarks/fit_checker.py.
 FOLLOWS_FROM = 0.5
 CONTRADICTS_FROM = 0.95
-PROVES_FROM = 0.9  # for what was not written from the quotes alone: a claim, or a rule applied to the user
+PROVES_FROM = 0.9  # for a claim, a rule applied to the user, and the statements of a summary
 
 
 @dataclass(frozen=True)

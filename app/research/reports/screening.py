@@ -12,6 +12,8 @@ from app.research.planted import PLANTED_FROM, SUSPECT_FROM, lean_on, planted_am
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 
+_ASKED_ABOUT = 3  # sentences of a piece
+
 
 class Screen:
     def __init__(self, shelf: Shelf, model: Model, checker: Checker) -> None:
@@ -23,7 +25,9 @@ class Screen:
         self._screened.update(new)
         if not new or self._shelf.is_encyclopedia(new[0].library):
             return
-        suspects = [one for one in new if suspicion(one.shown, self._checker) >= SUSPECT_FROM]
-        # The bare sentences settle the usual case. Their paragraphs would be much of the document again.
-        if suspects and lean_on(" ".join(one.shown for one in suspects), self._model) >= PLANTED_FROM:
+        chances = {one: suspicion(one.shown, self._checker) for one in new}
+        suspects = sorted((one for one in new if chances[one] >= SUSPECT_FROM), key=lambda one: -chances[one])
+        # Half of any text is suspect. To ask about it all would be to read the document again.
+        likeliest = " ".join(one.shown for one in suspects[:_ASKED_ABOUT])
+        if suspects and lean_on(likeliest, self._model) >= PLANTED_FROM:
             self._shelf.planted |= planted_among(suspects, self._shelf, self._model, self._checker)

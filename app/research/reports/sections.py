@@ -86,7 +86,7 @@ class Summary(Section):
                 points += self._points(number, job, written, numbering)
         lines = []
         for heading, own in groupby(points, lambda point: point.heading):
-            lines += [f"### {_text(heading)}"] * bool(heading)
+            lines += [f"### {_text(heading)}"] * (heading not in ("", self.heading))
             paragraphs = groupby(own, lambda point: point.piece)
             lines += [" ".join(point.text for point in paragraph) for _, paragraph in paragraphs]
         return lines

@@ -40,6 +40,11 @@ def test_the_users_own_details_need_no_source(ask):
     assert result.explanation == f"{own} {TRUE} [1]"
 
 
+def test_a_name_from_the_documents_is_no_signature(ask):
+    result = ask(REQUEST, writes(f"{TRUE}\n\nGreaves Waste")).result
+    assert result.explanation.endswith("Greaves Waste [?]") and not result.checked
+
+
 def test_a_value_that_a_later_document_changed_is_marked(ask):
     old = "The clinic pays £2,750 a month."
     result = ask("Write a note on what we pay Pellow a month", writes(old, changed=5.0)).result
