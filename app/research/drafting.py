@@ -37,6 +37,7 @@ LONGEST_DRAFT = 400  # tokens
 _TEXT = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
 _LONGEST_EARLIER_REPLY = 1500  # characters
 _TO_BE_JUDGED = ("fact", "opinion")  # the user asked for none of the model's opinions
+_NO_SOURCE = "Nothing in the libraries bears on this, so the draft has only your own words to go on."
 _MARKED = "No source bears out what is marked [?]. Check or remove it before you use the draft."
 
 
@@ -82,12 +83,18 @@ class Drafting(Gathering):
         marked = sum(not one.is_shown for one in findings)
         return Observation(f"Drafted. Marked as unconfirmed: {marked}." if marked else "Drafted.", result)
 
+    @property
+    def _has_no_source(self) -> bool:
+        return not self.evidence.text and not self._earlier_reply
+
     def _for_the_draft(self) -> Messages:
         parts = [f"Documents:\n\n{self.evidence.text or 'None were found.'}", *self.interview.remarks]
         if self._earlier_reply:
             parts += [f"The text so far:\n{self._earlier_reply}", f"Request: {self._own_words}"]
         else:
             parts.append(f"Request: {self.understanding.request}")
+        if self._has_no_source:
+            parts.append(question("no_facts"))
         if (language := self.understanding.language) != "en":
             parts.append(question("language", language=NAMES[language]))
         return Messages("draft", briefing("draft"), ("\n\n".join(parts),))
@@ -143,6 +150,7 @@ class Drafting(Gathering):
         ]
         is_marked = bool(result.unconfirmed)
         notes = [_MARKED] * is_marked + [CUT] * is_cut + [NO_ROOM] * self.evidence.is_full
+        notes += [_NO_SOURCE] * self._has_no_source
         return replace(
             result,
             explanation=laid_out(lines, marks),

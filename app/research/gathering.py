@@ -223,6 +223,8 @@ class Gathering(Task):
             best = matches[:_FOR_A_SUBJECT]
             matches = [one for one in best if one.excerpt.first.article == best[0].excerpt.first.article]
         matches = [one for one in matches if is_planned or one.bearing >= search.BEARS_FROM]
+        if self.understanding.kind == "draft" and all(one.bearing < search.BEARS_FROM for one in matches):
+            matches = []  # a model puts into a draft whatever it is shown
         found = table.with_few_rows(self.shelf, [match.excerpt for match in matches])
         if found and is_planned and self._wants_an_overview(found[0]):
             whole = table.with_few_rows(self.shelf, read.overview(self.shelf, *found[0].first.article))

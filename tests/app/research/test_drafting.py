@@ -45,6 +45,13 @@ def test_a_name_from_the_documents_is_no_signature(ask):
     assert result.explanation.endswith("Greaves Waste [?]") and not result.checked
 
 
+def test_a_draft_on_a_subject_that_no_document_has_is_shown_none(ask):
+    says = writes("Could you tell me the rent?")
+    result = ask("Write a mail to the landlord about the rent", says).result
+    assert "None were found." in says.shown_for("draft")[0]
+    assert any("Nothing in the libraries" in note for note in result.notes)
+
+
 def test_a_value_that_a_later_document_changed_is_marked(ask):
     old = "The clinic pays £2,750 a month."
     result = ask("Write a note on what we pay Pellow a month", writes(old, changed=5.0)).result
