@@ -17,7 +17,7 @@ def skipped(name="docs"):
     return {one.name: one.reason for one in libraries.library_contents(name).skipped}
 
 
-@pytest.mark.parametrize("damage", [b"", b"%PDF-1.4 cut", pdf(["Other."], encrypted=True)])
+@pytest.mark.parametrize("damage", [b"", b"%PDF-1.4 cut", pdf(["Other."], password="secret")])
 def test_a_file_that_became_unreadable_keeps_its_text_until_it_is_sound_again(tmp_path, damage):
     folder = write(tmp_path / "docs", {"a.txt": "Ships."})
     (folder / "lease.pdf").write_bytes(pdf(["Quokkas."]))

@@ -42,8 +42,8 @@ class Start(QObject):
         for one in (title, text):
             one.setAlignment(Qt.AlignmentFlag.AlignCenter)
         mark = tile("lock", 52) if is_private else logo(56)
-        parts = (row(None, mark, None), 2, title, text, 14, *self._holdings(), self._offers())
-        return frame(stack(*parts, margins=(0, 24, 0, 0)))
+        top, margins = row(None, mark, None), (0, 24, 0, 0)
+        return frame(stack(top, 2, title, text, 14, *self._holdings(), self._offers(), margins=margins))
 
     def _look(self) -> None:
         installed = self._services.installed
