@@ -20,6 +20,7 @@ def fetched():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", KEPT)
         invoke("model", "get", MODEL, "--yes")
+        invoke("model", "get", "multilingual-checker", "--yes")  # the self-test asks in German too
 
 
 @pytest.fixture(autouse=True)
