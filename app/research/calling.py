@@ -6,17 +6,17 @@ from collections.abc import Generator, Iterable, Sequence
 from app.agent.events import Event
 from app.agent.messages import Messages, Model
 from app.agent.registry import Resources
-from app.agent.runs import Citation, Request, Step
+from app.agent.runs import Request, Step
 from app.agent.task import Attempt, Observation, Offer, Situation
 from app.research.evidence import inert
 from app.research.excerpts import Excerpt
 from app.research.inquiry import Inquiry
 from app.research.prompts import question
 from app.research.terms import stems
-from app.research.tool_results import CUT, shelve, shelve_result, texts_of
+from app.research.tool_results import CUT, shelve_result, texts_of
 from app.research.understanding import Understanding
 from app.tools.schemas import signature
-from app.tools.tool import LIBRARY_PREFIX, LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
+from app.tools.tool import LONGEST_DESCRIPTION, NotCalled, Tool, ToolFailed, is_tool_action
 from app.tools.toolbox import NOT_CALLED, call_key, calls_made
 from grammars.actions import Action, Json
 from grammars.syntax import Move
@@ -47,12 +47,6 @@ class Calling(Inquiry):
         tools = () if attempt.style == "retrieve" else self._toolbox.tools.values()
         self._usable = {tool.name: tool for tool in _nearest(tools, understanding.request)}
         self.evidence.room -= model.count(self._listed())
-
-    def start_from(self, citations: Sequence[Citation]) -> None:
-        for one in citations:
-            if one.library.startswith(LIBRARY_PREFIX):
-                shelve(self.shelf, one.title, one.library, one.section, [one.quote])
-        super().start_from(citations)
 
     def ways_to_look(self) -> list[Action]:
         return [*super().ways_to_look(), *self._calls()]

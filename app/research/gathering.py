@@ -22,7 +22,9 @@ from app.research.results import not_found
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from app.research.terms import stems
+from app.research.tool_results import shelve
 from app.research.understanding import Kind, Understanding
+from app.tools.tool import LIBRARY_PREFIX
 from grammars.actions import Action, Text, one_line
 from grammars.syntax import Move
 
@@ -85,6 +87,9 @@ class Gathering(Task):
 
     def start_from(self, citations: Sequence[Citation]) -> None:
         """For "make that shorter": an earlier reply's sources stand in for the first search."""
+        for one in citations:
+            if one.library.startswith(LIBRARY_PREFIX):
+                shelve(self.shelf, one.title, one.library, one.section, [one.quote])
         if recalled := self._recalled(citations):
             self.evidence.show(recalled)
             self._earlier_searches += self.understanding.searches

@@ -23,7 +23,8 @@ from grammars.syntax import Move
 from knowledge_base.articles import Article, Hit, Section
 from models.catalog import Traits
 
-TUNABLE_TASKS = [task for task in KINDS if task not in ("report", "summary")]  # those have many prompts
+# These three have many prompts.
+TUNABLE_TASKS = [task for task in KINDS if task not in ("report", "summary", "review")]
 
 _ARTICLE = Article("Tern Light", (Section("Tern Light is a lighthouse built in 1850."),), library="probe")
 _REQUESTS = {

@@ -58,7 +58,7 @@ def test_a_partial_answer_offers_a_report_and_a_confined_miss_offers_all_librari
     user = save(scripted, partial, missed)
     user.open_saved(ADA)
     user.click("Write a report")
-    user.find("Write the report")
+    assert user.finish().is_report
     assert user.exchange.run.request.text == "Summarise Frankenstein"
 
     user.open_saved(QUESTION)

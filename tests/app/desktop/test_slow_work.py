@@ -42,6 +42,7 @@ def test_a_run_is_seen_from_other_pages_and_later_questions_wait_their_turn(scri
     assert first.run.result.citations and second.run.result.citations
     user.see("Ready")
     user.click("Show the run")
+    user.until(lambda: user.window.conversation)
     assert user.window.conversation.runs[0].request.text == SECOND
     user.click("Dismiss the run")
     assert not user.named("Work under way")
