@@ -50,6 +50,10 @@ class RunBar(QFrame):
     def _ended(self) -> list[tuple[Conversation, Exchange]]:
         return [pair for pair in self._unseen if not pair[1].live]
 
+    def _is_in_view(self, owner: Conversation) -> bool:
+        """One that has ended may have been opened afresh from the history."""
+        return owner is self._in_view or bool(self._in_view and owner.id and owner.id == self._in_view.id)
+
     def _sync(self) -> None:
         conversation, exchange = self._archive.running_conversation, self._archive.running
         running = (conversation, exchange) if conversation and exchange else None
@@ -59,7 +63,7 @@ class RunBar(QFrame):
         self._unseen = [
             (owner, one)
             for owner, one in self._unseen
-            if one.live or (owner is not self._in_view and not one.was_stopped)
+            if one.live or not (self._is_in_view(owner) or one.was_stopped)
         ]
         ended = self._ended
         is_elsewhere = running and running[0] is not self._in_view
