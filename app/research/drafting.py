@@ -93,8 +93,7 @@ class Drafting(Gathering):
             parts += [f"The text so far:\n{self._earlier_reply}", f"Request: {self._own_words}"]
         else:
             parts.append(f"Request: {self.understanding.request}")
-        if self._has_no_source:
-            parts.append(question("no_facts"))
+        parts += [question("draft"), *[question("no_facts")] * self._has_no_source]
         if (language := self.understanding.language) != "en":
             parts.append(question("language", language=NAMES[language]))
         return Messages("draft", briefing("draft"), ("\n\n".join(parts),))
