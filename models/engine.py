@@ -22,12 +22,9 @@ from models.tails import Tails
 from models.tokenizer import Tokenizer
 
 Logits = NDArray[np.float32]
-Guess = Callable[[int], Sequence[int]]  # given the most tokens that it may propose
 
 MAX_FORKS = 32
 _BATCH = 256
-# llama.cpp multiplies repacked weights with four tokens at once, in little more than the time of one.
-_ROWS = 4
 # Each fork of a recurrent model takes a whole state, so it gets room for more only when they are wanted.
 _FIRST_RECURRENT_FORKS = 3
 _ABORTED = 2
@@ -53,7 +50,7 @@ class _Entry(NamedTuple):
 class Engine:
     _model: Any
     _context: Any
-    _logits: dict[int, Logits]  # by the number of tokens before them
+    _logits: Logits | None  # after all that is in the cache
 
     def __init__(
         self, path: Path, options: EngineOptions, state_folder: Path, cancelled: Callable[[], bool] = bool
@@ -75,10 +72,6 @@ class Engine:
         self.tokenizer = Tokenizer.from_file(path) if self.uses_gpu else Tokenizer(self._model)
         self.identity = identify(self._model)
         self.meter = Meter()
-
-    @property
-    def prefix_length(self) -> int:
-        return len(self._prefix)
 
     def close(self) -> None:
         if self._context:
@@ -111,33 +104,27 @@ class Engine:
                 self._prefixes.save(prefix, self._save_state)
             self._rewinder.keep_copy(self._context, len(prefix))
             self._tokens += self._tails.put_back(self._context, prefix)
+            self._logits = None
         finally:
             self.meter = meter
             meter.preparing_seconds += time.perf_counter() - began
 
-    def read(self, tokens: Sequence[int], guess: Guess | None = None) -> Logits:
-        """The logits after `tokens`. Rewinds to what the cache shares with them, and appends the rest.
-
-        `guess` proposes what follows. That is computed in the same batch, and if it is right, reading on
-        costs nothing.
-        """
+    def read(self, tokens: Sequence[int]) -> Logits:
+        """The logits after `tokens`. Rewinds to what the cache shares with them, and appends the rest."""
         if len(tokens) > self.context_size:
             raise ModelError(
                 f"The text needs more than the {self.context_size} tokens of context. Raise that setting.",
                 "change_context",
             )
-        if not guess and len(tokens) < len(self._tokens) and (known := self._known(tokens)) is not None:
-            self._rewind(len(tokens))  # a fork must not see a guess
-            self._logits = {len(tokens): known}
-        while self._known(tokens) is None:
+        while (logits := self._known(tokens)) is None:
             if self.uses_gpu and self.gpu_failure:
                 self._leave_gpu()
             try:
-                self._compute(tokens, guess)
+                self._compute(tokens)
             except ModelError:
                 if not self.uses_gpu:
                     raise
-        return self._logits[len(tokens)]
+        return logits
 
     @contextmanager
     def fork(self, count: int) -> Iterator[Callable[[dict[int, list[int]]], dict[int, list[Logits]]]]:
@@ -187,19 +174,17 @@ class Engine:
         return scores
 
     def _known(self, tokens: Sequence[int]) -> Logits | None:
-        return None if self.unread(tokens) else self._logits.get(len(tokens))
+        return self._logits if self._tokens == list(tokens) else None
 
-    def _compute(self, tokens: Sequence[int], guess: Guess | None) -> None:
+    def _compute(self, tokens: Sequence[int]) -> None:
         self._rewind(min(self._shared_with(tokens), len(tokens) - 1))
         start, last = len(self._tokens), len(tokens) - 1
-        room = min((start - len(tokens)) % _ROWS, self.context_size - len(tokens))
-        text = [*tokens, *(guess(room)[:room] if guess and room and self._rewinder.is_plain else ())]
-        stop = self._rewinder.stop_for_copy(start, len(text))
-        while (done := len(self._tokens)) < len(text):
+        stop = self._rewinder.stop_for_copy(start, len(tokens))
+        while (done := len(self._tokens)) < len(tokens):
             if done == stop:
                 self._rewinder.keep_copy(self._context, done)
-            chunk = text[done : stop if stop and done < stop else None][:_BATCH]
-            entries = [_Entry(token, at, MAIN, at >= last) for at, token in enumerate(chunk, done)]
+            chunk = tokens[done : stop if stop and done < stop else None][:_BATCH]
+            entries = [_Entry(token, at, MAIN, at == last) for at, token in enumerate(chunk, done)]
             try:
                 rows = self._decode(entries)
             except BaseException:
@@ -207,7 +192,7 @@ class Engine:
                 raise
             self._tokens += chunk
         self.meter.note_reading(tokens, start)
-        self._logits = dict(enumerate(rows, len(tokens)))
+        self._logits = rows[0]
 
     def _open(self) -> None:
         path, options = self.path, self._options
@@ -238,7 +223,7 @@ class Engine:
             )
         self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
         self._tokens: list[int] = []
-        self._logits = {}
+        self._logits = None
         self._tails = Tails()
         self._prefixes = PrefixStore(
             self._state_folder, path, f"{llama_cpp.__version__} gpu={self.uses_gpu} {has_bfloat16()}"
@@ -273,7 +258,7 @@ class Engine:
 
     def _rewind(self, length: int) -> None:
         """Some kinds of model must go further back, but none needs to read the fixed prefix again."""
-        self._logits, prefix = {}, self._prefix
+        self._logits, prefix = None, self._prefix
         kept = self._rewinder.rewind(self._context, length)
         has_lost_prefix = kept < len(prefix) <= length and not self.unread(prefix)
         del self._tokens[kept:]

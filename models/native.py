@@ -16,10 +16,11 @@ import llama_cpp
 
 from models import amx, backends
 from models.errors import Cancelled, ModelError
-from models.gguf_files import check_language_model
+from models.gguf_files import check_gguf, check_language_model, read_facts
 from models.profiles import Identity
 
 _LOG_ERROR_LEVEL = 4
+_Q4_K_FILES = (llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_S, llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M)
 _NO_DEVICES = (ctypes.c_void_p * 1)()
 _recent_errors: deque[str] = deque(maxlen=8)
 
@@ -105,8 +106,9 @@ def load_model(
         if not gpu_layers:
             # A GPU that is merely present would still take work, and have the weights laid out for it.
             params.devices = ctypes.cast(_NO_DEVICES, ctypes.c_void_p)
-            # llama.cpp repacks the weights for the processor, and a mapped file would stay in memory too.
+            # Where llama.cpp repacks the weights for the processor, a mapped file would stay in memory too.
             params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
+            params.use_extra_bufts = not is_faster_tiled(path)
         go_on = llama_cpp.llama_progress_callback(lambda *_: not (cancelled() or interrupted()))
         params.progress_callback = go_on
         try:
@@ -115,6 +117,12 @@ def load_model(
             if cancelled():
                 raise Cancelled from None
             raise
+
+
+def is_faster_tiled(path: Path) -> bool:
+    """On x86, llama.cpp reads Q4_K faster in tiles, which it does only with weights that are not repacked."""
+    check_gguf(path)
+    return "AVX2 = 1" in describe_build() and read_facts(path).get("general.file_type") in _Q4_K_FILES
 
 
 def identify(model: Any) -> Identity:

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from app.agent.guessing import guess_next
 from grammars.constraint import Constraint
 from models.engine import Engine, Logits, log_probability
 from models.vocabulary import Vocabulary
@@ -102,9 +100,7 @@ def write_greedily(
 ) -> Iterator[None]:
     """Yields after each token that the model chose."""
     while not generation.finished:
-        text = prompt + generation.tokens
-        # A match in the fixed examples would only guess their facts.
-        generation.choose(engine.read(text, partial(guess_next, text[engine.prefix_length :])), bias)
+        generation.choose(engine.read(prompt + generation.tokens), bias)
         yield
 
 

@@ -1,7 +1,6 @@
 """What each of the speed-ups gains, as a ratio in one run.
 
-python -m tests.benchmarks.speed copying MODEL             needs everyday/clinic as the library "clinic"
-python -m tests.benchmarks.speed follow-up MODEL           the same
+python -m tests.benchmarks.speed follow-up MODEL           needs everyday/clinic as the library "clinic"
 python -m tests.benchmarks.speed reading MODEL PYTHON      against the llama.cpp of another Python
 """
 
@@ -10,17 +9,14 @@ import sys
 import time
 from contextlib import closing
 from statistics import median
-from unittest.mock import patch
 
-from app.agent import decoding
-from app.agent.events import Finished, Writing
 from app.agent.runs import Request
 from app.model_setup import language_models
 from app.researcher import Researcher
 from app.system.progress import ignore
 from app.system.settings import load_settings, threads_to_use
 
-COPIED = (
+REQUESTS = (
     "I pricked myself with a needle, what now?",
     "Walk me through the weekly autoclave test",
     "When can we end the Pellow agreement immediately?",
@@ -47,31 +43,6 @@ CONVERSATIONS = (
     ),
 )
 READ_TOKENS, ROUNDS = 512, 3
-
-
-def writing(researcher, request):
-    """The steps' text, and the seconds from each step's first token to its last."""
-    seconds, before = 0.0, None
-    for event in researcher.run(request):
-        now = time.perf_counter()
-        seconds += now - before if before and isinstance(event, Writing) else 0
-        before = now if isinstance(event, Writing) else None
-    assert isinstance(event, Finished)
-    return [(step.thought, step.action, step.argument) for step in event.run.steps], seconds
-
-
-def copying(model):
-    ratios, same = [], 0
-    with closing(Researcher()) as researcher:
-        for text in COPIED:
-            request = Request(text, model=model, libraries=("clinic",))
-            with patch.object(decoding, "guess_next", lambda tokens, count: ()):
-                one_by_one, slow = writing(researcher, request)
-            guessed, fast = writing(researcher, request)
-            ratios.append(slow / fast)
-            same += guessed == one_by_one
-            print(f"{slow:5.1f} s, {fast:5.1f} s, same text: {guessed == one_by_one}  {text}", flush=True)
-    print(f"Median {median(ratios):.2f} times as fast. The same text in {same} of {len(COPIED)}.")
 
 
 def follow_up(model):
@@ -102,7 +73,7 @@ def rate(model):
     path = language_models.resolve_model(model, lambda question: False, ignore, ignore).path
     options = EngineOptions(threads=threads_to_use(load_settings()), gpu_layers=0)
     with closing(Engine(path, options, language_models.state_folder())) as engine:
-        tokens = engine.tokenizer.vocabulary.tokenize(" ".join(COPIED * 20))[:READ_TOKENS]
+        tokens = engine.tokenizer.vocabulary.tokenize(" ".join(REQUESTS * 20))[:READ_TOKENS]
         engine.read(tokens[8:16])
         began = time.perf_counter()
         engine.read(tokens)
@@ -120,5 +91,5 @@ def reading(model, python):
 
 
 if __name__ == "__main__":
-    MEASURES = {"copying": copying, "follow-up": follow_up, "reading": reading, "rate": rate}
+    MEASURES = {"follow-up": follow_up, "reading": reading, "rate": rate}
     MEASURES[sys.argv[1]](*sys.argv[2:])

@@ -114,22 +114,6 @@ def test_a_gpu_that_fails_in_a_reply_hands_over_to_the_cpu(open_engine, monkeypa
     assert not engine.uses_gpu and engine.gpu_failure
 
 
-@pytest.mark.parametrize(("guessed", "batches"), [(" three four five", 1), (" three soup five", 2)])
-def test_a_right_guess_spares_the_next_batches_and_a_wrong_one_changes_nothing(
-    open_engine, monkeypatch, guessed, batches
-):
-    (engine, tokenize), (plain, _) = open_engine(), open_engine()
-    text = tokenize("Count: one two three four five")
-    expected = [plain.read(text[:end]).argmax() for end in range(4, 8)]
-    engine.read(text[:3])
-    decode, calls = llama_cpp.llama_decode, []
-    monkeypatch.setattr(llama_cpp, "llama_decode", lambda *given: calls.append(1) or decode(*given))
-    rows = [
-        engine.read(text[:end], lambda most, end=end: tokenize(guessed)[end - 4 :]) for end in range(4, 8)
-    ]
-    assert [row.argmax() for row in rows] == expected and len(calls) == batches
-
-
 def test_what_was_read_outlasts_another_prefix_and_never_reaches_the_disk(open_engine, tmp_path):
     engine, tokenize = open_engine()
     first, second = tokenize("These are the fixed instructions."), tokenize("Reword the message.")
