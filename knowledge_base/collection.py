@@ -12,6 +12,7 @@ from knowledge_base.storage.open_files import allow_many_open_files
 from knowledge_base.storage.shelf import LibraryInfo, describe
 from knowledge_base.tables.model import Table
 from knowledge_base.text import storable
+from knowledge_base.text.language import is_foreign
 from knowledge_base.text.terms import title_key
 
 _MOST_MEANINGS = 12
@@ -101,9 +102,9 @@ class Collection:
         return distinct[:_MOST_MEANINGS] if len(distinct) > 1 else []
 
     def relevance(self, query: str, texts: Sequence[str]) -> list[float] | None:
-        """The reranker's logit for each text. None without it, or where no library is English."""
+        """The reranker's logit for each text. None without it, or where the texts are not English."""
         reranker = self._models.reranker()
-        if reranker is None or all(library.language != "en" for library in self._open):
+        if reranker is None or is_foreign(" ".join(texts)):
             return None
         return reranker.logits(query, texts)
 

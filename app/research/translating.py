@@ -12,9 +12,12 @@ from app.research.prompts import PROMPTS, load_prompt
 from grammars.actions import Action, Text
 from grammars.syntax import Move
 from knowledge_base.text.language import NAMES, language_of
+from knowledge_base.text.terms import terms
 
 if TYPE_CHECKING:
     from knowledge_base.collection import Collection
+
+_BEST = 3
 
 
 class Translation(Task):
@@ -46,4 +49,17 @@ def for_the_library(
         return text, own
     translated = (yield from agent.solve(Translation(text, wanted))).answer or text
     # A few words tell little of their language. If the model left them alone, they were the library's.
-    return (text, wanted) if normalize_answer(translated) == normalize_answer(text) else (translated, own)
+    if normalize_answer(translated) == normalize_answer(text):
+        return text, wanted
+    # A library has one language, but some of its documents may be in the user's.
+    as_asked = _words_found(text, own, collection)
+    is_at_home = as_asked > 0 and as_asked >= _words_found(translated, wanted, collection)
+    return (text if is_at_home else translated), own
+
+
+def _words_found(query: str, language: str, collection: "Collection") -> float:
+    """The largest share of the query's words that one of its best passages in that language holds."""
+    wanted = set(terms(query, language))
+    passages = (hit for hit in collection.search(query, _BEST) if language_of(hit.text) == language)
+    held = (wanted.intersection(terms(f"{hit.title} {hit.text}", language)) for hit in passages)
+    return max(map(len, held), default=0) / (len(wanted) or 1)

@@ -14,6 +14,7 @@ from knowledge_base.retrieval.library import Library
 from knowledge_base.retrieval.names import correction, mentions
 from knowledge_base.retrieval.query import Query
 from knowledge_base.text import fold, keywords, words
+from knowledge_base.text.language import is_foreign
 from knowledge_base.text.passages import Passage
 from knowledge_base.text.terms import bare_title, title_key
 
@@ -61,8 +62,8 @@ class Search:
         self, candidates: list[Candidate], limit: int, reranker: Reranker | None, follow_links: bool
     ) -> list[Hit]:
         ranked = ranking.rank(candidates, ranking.BEFORE_RERANKING, follow_links=follow_links)
-        # The reranker reads English only.
-        if reranker and ranked and next(iter(ranked)).library.language == "en":
+        # The reranker reads English only, and a passage may be in another language than its library.
+        if reranker and ranked and not is_foreign(next(iter(ranked)).passage.text):
             best = ranking.rank(
                 self.rerank(ranked, reranker), ranking.AFTER_RERANKING, follow_links=follow_links
             )

@@ -300,6 +300,20 @@ def test_a_foreign_request_is_searched_in_english_and_answered_in_its_own_langua
     assert "multilingual-checker" in run.result.notes[0]
 
 
+def test_a_document_in_another_language_than_its_library_is_searched_in_its_own(ask, library_of):
+    english = {
+        f"Hall {day}.txt": f"The hall is open to all of the members on {day}."
+        for day in ("Monday", "Friday", "Sunday")
+    }
+    library = library_of(english | {"Miete.txt": "Die Kaution für die Wohnung beträgt drei Monatsmieten."})
+    asked, translation = "Wie hoch ist die Kaution für die Wohnung?", "How much is the deposit for the flat?"
+    run = ask(
+        asked, Says("Die Kaution beträgt drei Monatsmieten."), ("", "Translate", translation), library=library
+    )
+    assert library.libraries[0].language == "en" and run.steps[1].argument == asked
+    assert [one.title for one in run.result.citations] == ["Miete"]
+
+
 def test_a_full_context_holds_the_best_passage_and_the_reply_says_so(ask):
     roomy = ask(RESULTS, in_48_hours())
     for size in range(800, 1400, 20):
