@@ -5,11 +5,19 @@ from dataclasses import dataclass, replace
 
 from app.agent.runs import Result
 from app.research.actions.calculator import free_calculation_grammar
+from app.research.actions.search import later_words
 from app.research.check.claims import is_near, weigh_claim
 from app.research.check.figures import missing_figures, numbers_in_words
 from app.research.check.names import missing_names
-from app.research.check.support import premise
-from app.research.check.verdict import CONTRADICTS_FROM, FOLLOWS_FROM, Finding, Support, can_stand
+from app.research.check.support import THE_SAME_WORDS, premise
+from app.research.check.verdict import (
+    CONTRADICTS_FROM,
+    FOLLOWS_FROM,
+    PROVES_FROM,
+    Finding,
+    Support,
+    can_stand,
+)
 from app.research.citing import Citer
 from app.research.excerpts import Excerpt
 from app.research.gathering import NO_ROOM, Gathering
@@ -28,6 +36,7 @@ SETTLED_FROM = 3.0  # the same, for the user's own case
 
 _MOST_OPERANDS = 5  # sentences
 _MOST_QUOTED = 3  # excerpts
+_SILENCE = "The documents do not mention it."
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
 _MISTAKEN = "The documents say otherwise than the request assumes."
@@ -93,10 +102,18 @@ class Judge:
 
     def _findings(self, reply: str) -> list[Finding]:
         drafts = statements_of(reply, is_cut := self._interview.is_cut(reply))
-        findings = self._citer().findings(drafts)
+        findings = list(map(self._without_silence, self._citer().findings(drafts)))
         if is_cut and drafts and drafts[-1].is_step:  # its last steps are missing
             findings[-1] = replace(findings[-1], verdict="unsupported", support=Support())
         return findings
+
+    def _without_silence(self, finding: Finding) -> Finding:
+        """No quote can show that the documents lack something, though it seems to follow from any."""
+        if finding.verdict != "supported" or finding.support.chances == THE_SAME_WORDS:
+            return finding
+        chances = self._task.checker.chances(finding.draft.text, _SILENCE)
+        is_silence = chances and chances.follows >= PROVES_FROM
+        return Finding(finding.draft, "unsupported") if is_silence else finding
 
     def _short_answer(self, findings: Sequence[Finding]) -> str | None:
         """None where the span has left behind a sign, a bound or a "not"."""
@@ -214,7 +231,7 @@ class Judge:
         ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))
         most = _MOST_QUOTED if self._understanding.is_own_case else 1
         chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
-        chosen += [later for one in chosen for later in self._task.later_words(one)]
+        chosen += [later for one in chosen for later in later_words(self._task.shelf, one)]
         sentences = list(dict.fromkeys(sentence for one in chosen for sentence in one.sentences))
         if planted := self._planted(sentences):
             return self._withholding(planted)
@@ -247,7 +264,9 @@ class Judge:
         for earlier in self._evidence.excerpts:
             if not finding.is_shown or set(finding.support.quotes).isdisjoint(earlier.sentences):
                 continue
-            for later in (one for one in self._task.later_words(earlier) if cited.isdisjoint(one.sentences)):
+            for later in (
+                one for one in later_words(self._task.shelf, earlier) if cited.isdisjoint(one.sentences)
+            ):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
                 if shared and self._interview.is_outdated(text, later.text):
                     return later

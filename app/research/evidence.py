@@ -37,7 +37,6 @@ class Evidence:
     def __init__(self, shelf: Shelf, model: Model, room: int) -> None:
         """`room` is in the model's tokens."""
         self.shelf = shelf
-        self.later: dict[Excerpt, list[Excerpt]] = {}  # what later documents say on the same matter
         self.is_full = False  # something was left out for want of room in the context
         self._model, self.room = model, room
         self._steps: list[list[Excerpt] | Calculation] = []
@@ -69,7 +68,7 @@ class Evidence:
     def fitting(self, excerpts: Iterable[Excerpt], budget: int) -> list[Excerpt]:
         """The first that is new, and as many others as fit in so many tokens."""
         chosen, shown = list[Excerpt](), set(self.sentences)
-        for excerpt in self._unplanted(excerpts):
+        for excerpt in self.shelf.unplanted(excerpts):
             is_new = not shown.issuperset(excerpt.sentences)
             if is_new and (
                 not chosen or self._model.count(self._written([*chosen, excerpt], shown)) <= budget
@@ -79,7 +78,7 @@ class Evidence:
 
     def show(self, excerpts: Sequence[Excerpt]) -> str:
         """Add them, the best first, and give the text that the model gets of them."""
-        kept, shown = self._unplanted(excerpts), set(self.sentences)
+        kept, shown = self.shelf.unplanted(excerpts), set(self.sentences)
         while kept and self._model.count(f"{self.text}\n\n{self._written(kept, shown)}") > self.room:
             self.is_full = True
             kept.pop()
@@ -93,7 +92,7 @@ class Evidence:
     def withhold(self, planted: set[Sentence]) -> None:
         self.shelf.planted |= planted
         sound = (step for step in self._steps if isinstance(step, list) or planted.isdisjoint(step.inputs))
-        self._steps = [self._unplanted(step) if isinstance(step, list) else step for step in sound]
+        self._steps = [self.shelf.unplanted(step) if isinstance(step, list) else step for step in sound]
 
     def label(self, sentence: Sentence) -> str:
         """The document's title, with its folder and its date."""
@@ -101,10 +100,6 @@ class Evidence:
         facts = [article.folder, in_words(sentence.written) if sentence.written else article.date]
         facts = [fact for fact in facts if fact not in article.title]
         return inert(article.title + (f" ({', '.join(facts)})" if facts else ""))[:_LONGEST_LABEL]
-
-    def _unplanted(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
-        kept = (tuple(s for s in one.sentences if s not in self.shelf.planted) for one in excerpts)
-        return [Excerpt(sentences) for sentences in dict.fromkeys(kept) if sentences]
 
     def _written(self, excerpts: Sequence[Excerpt], shown: set[Sentence]) -> str:
         """Article by article, each in reading order under its title and headings."""

@@ -198,11 +198,6 @@ class Gathering(Task):
         best = (one for excerpt in self.evidence.excerpts for one in covering(claim, excerpt.sentences)[:1])
         return list(dict.fromkeys([*covering(claim, shown)[:1], *best, *shown]))
 
-    def later_words(self, excerpt: Excerpt) -> list[Excerpt]:
-        if excerpt not in self.evidence.later:
-            self.evidence.later[excerpt] = search.later_word(self.shelf, excerpt)
-        return [one for one in self.evidence.later[excerpt] if self.shelf.planted.isdisjoint(one.sentences)]
-
     def best_tables(self) -> dict[str, Table]:
         """Those among a search's best, which the model cannot be left to sum up from what it saw."""
         best = [one.excerpt for one in self._matches if one.score >= self._matches[0].score - _NEAR_THE_BEST]
@@ -239,7 +234,7 @@ class Gathering(Task):
         chosen = self.evidence.fitting(map(Excerpt, untold), budget)
         # Of each of the best documents, its best excerpt.
         for excerpt in {one.first.article: one for one in reversed(chosen[:_TRACED])}.values():
-            chosen += self.later_words(excerpt)
+            chosen += search.later_words(self.shelf, excerpt)
         self._matches += [match for match in matches if match.excerpt in chosen]
         return self._show(chosen)
 

@@ -17,6 +17,7 @@ from grammars.syntax import Move
 
 # In the model's log-odds. See tests/benchmarks/fit_decision.py.
 HOPELESS_BELOW = -2.0
+_FOR_A_NO = 2.0  # the model is slow to count a "no" as an answer
 
 _MOST_REPLIES = 3
 _COMPUTED_KINDS = ("fact", "figure", "several", "yesno", "choice")
@@ -74,7 +75,8 @@ class Inquiry(Gathering):
         return self.evidence.text != self._judged_on or bool(self._decision.advice and not self._was_advised)
 
     def _is_hopeful(self) -> bool:
-        return bool(self.evidence.text) and self.interview.enough() >= HOPELESS_BELOW
+        least = HOPELESS_BELOW - _FOR_A_NO * (self.understanding.kind == "yesno")
+        return bool(self.evidence.text) and self.interview.enough() >= least
 
     def _reply(self, advice: str) -> Generator[Event, None, Move]:
         enough = self.interview.enough()

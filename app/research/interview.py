@@ -92,13 +92,17 @@ class Interview:
         return self._or_none(Messages("table", briefing("table"), (message,)), form)
 
     def _for_reply(self, advice: str = "") -> Messages:
-        wishes = [question("case" if self._is_to_apply_a_rule() else self.understanding.kind), advice]
+        wishes = [question(self._form_of_reply()), advice]
         if (language := self.understanding.language) != "en":
             wishes.append(question("language", language=NAMES[language]))
         return self.messages("reply", " ".join(filter(None, wishes)))
 
-    def _is_to_apply_a_rule(self) -> bool:
-        return self.understanding.is_own_case and self.understanding.kind == "yesno"
+    def _form_of_reply(self) -> str:
+        if self.understanding.kind != "yesno":
+            return self.understanding.kind
+        if self.understanding.is_own_case:
+            return "case"
+        return "about_each" if self.understanding.queries else "yesno"
 
     def _after(self, reply: str, purpose: str, message: str) -> Messages:
         return self._for_reply().then(reply, purpose, message)

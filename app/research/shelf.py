@@ -1,6 +1,6 @@
 """An agent's access to the libraries: searches within the chosen documents, and the sentences read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,7 @@ class Shelf:
         self.collection = collection
         self.articles: dict[tuple[str, str], Article] = {}
         self.planted: set[Sentence] = set()  # found to speak to the model
+        self.later: dict[Excerpt, list[Excerpt]] = {}  # what later documents say on the same matter
         self.selects = bool(options.get("select_sentences", True))
         self._sentences: dict[tuple[str, str], list[Sentence]] = {}
         self._excerpts: dict[tuple[str, str], list[Excerpt]] = {}
@@ -71,6 +72,10 @@ class Shelf:
         if (title, library) not in self._excerpts:
             self._excerpts[title, library] = excerpts_of(self.sentences(title, library))
         return self._excerpts[title, library]
+
+    def unplanted(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+        kept = (tuple(s for s in one.sentences if s not in self.planted) for one in excerpts)
+        return [Excerpt(sentences) for sentences in dict.fromkeys(kept) if sentences]
 
     def table_of(self, sentence: Sentence) -> Table | None:
         if sentence.article not in self.articles or sentence.library not in self._libraries:

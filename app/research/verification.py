@@ -43,7 +43,6 @@ class Verification(Gathering):
         return Examiner(self.shelf, self.checker, self.model)
 
     def _finding(self) -> Finding:
-        self._examiner.later |= self.evidence.later
         finding = self._examiner.finding(self.understanding.request, self.evidence.excerpts)
         self.evidence.withhold(self.shelf.planted)
         return finding

@@ -72,11 +72,15 @@ def bearings(shelf: Shelf, query: str, excerpts: Sequence[Excerpt]) -> list[floa
     return shelf.relevance(query, [one.in_place for one in excerpts]) or [12 * share - 8 for share in shares]
 
 
-def later_word(shelf: Shelf, excerpt: Excerpt) -> list[Excerpt]:
-    """What later documents say on the same matter, as an amendment, a new edition or the next meeting does.
+def later_words(shelf: Shelf, excerpt: Excerpt) -> list[Excerpt]:
+    """What later documents say on the same matter: an amendment, a new edition or the next meeting."""
+    if excerpt not in shelf.later:
+        shelf.later[excerpt] = _later_words(shelf, excerpt)
+    return shelf.unplanted(shelf.later[excerpt])
 
-    Such a text seldom has the words of the request, so it is sought with those of the excerpt.
-    """
+
+def _later_words(shelf: Shelf, excerpt: Excerpt) -> list[Excerpt]:
+    """Such a text seldom has the words of the request, so it is sought with those of the excerpt."""
     own = excerpt.first
     if not shelf.is_document(own.library) or own.is_row or not own.written:
         return []

@@ -69,9 +69,10 @@ class Checker:
         quotes = Support(tuple(sources), tuple(calculations)).quotes
         articles = [shelf.articles[key] for key in dict.fromkeys(one.article for one in quotes)]
         worked = " ".join(one.text for one in calculations)
+        own = _on_its_subject(statement, quotes, shelf)
         figures = missing_figures(
             statement,
-            " ".join([premise(quotes), worked, given, *(f"{one.folder} {one.date}" for one in articles)]),
+            " ".join([premise(own), worked, given, *(f"{one.folder} {one.date}" for one in articles)]),
             " ".join(one.value for one in calculations),
         )
         # A document names its parties once, far from the clause. Other languages spell names otherwise.
@@ -92,6 +93,20 @@ def premise(sources: Sequence[Sentence]) -> str:
     return " ".join(
         f"{place}: " + " ".join(one.shown for one in group) for place, group in groupby(ordered, _dated_place)
     )
+
+
+def _on_its_subject(statement: str, quotes: Sequence[Sentence], shelf: Shelf) -> Sequence[Sentence]:
+    """A document with none of its names lends it no figure: that would be another contract's, say."""
+    keys = {one.article for one in quotes}
+    if len(keys) < 2 or not (named := set(missing_names(statement, ""))):
+        return quotes
+    documents = {key: shelf.articles[key] for key in keys if shelf.is_document(key[1])}
+    others = {
+        key
+        for key, one in documents.items()
+        if named <= set(missing_names(statement, f"{one.title} {one.folder} {one.text}"))
+    }
+    return [one for one in quotes if one.article not in others] or quotes
 
 
 def _dated_place(source: Sentence) -> str:

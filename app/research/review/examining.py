@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.agent.messages import Model
-from app.research.actions.search import later_word
+from app.research.actions.search import later_words
 from app.research.assists.planted import addresses_the_model
 from app.research.check.claims import deny_claim, is_near, prove_claim
 from app.research.check.support import Checker, premise
@@ -24,14 +24,13 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 class Examiner:
     def __init__(self, shelf: Shelf, checker: Checker, model: Model | None) -> None:
         """There is no `model` where it is too small to be asked."""
-        self.later: dict[Excerpt, list[Excerpt]] = {}  # what later documents say on the same matter
         self._shelf, self._checker, self._model = shelf, checker, model
         self._sound: set[Sentence] = set()  # found not to speak to the model
 
     def finding(self, claim: str, best_first: Sequence[Excerpt], translated: str = "") -> Finding:
         """A claim in another language than the excerpts' is `translated`, to find the sentences to judge."""
         while True:
-            finding = self._current(claim, self._unplanted(best_first), translated or claim)
+            finding = self._current(claim, self._shelf.unplanted(best_first), translated or claim)
             settling = finding.support.quotes if finding.verdict != "unsupported" else ()
             if not (planted := self._planted([one for one in settling if one not in self._sound])):
                 self._sound.update(settling)
@@ -69,15 +68,8 @@ class Examiner:
 
     def _later_words(self, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
         """The latest first."""
-        for excerpt in excerpts:
-            if excerpt not in self.later:
-                self.later[excerpt] = later_word(self._shelf, excerpt)
-        found = self._unplanted([one for excerpt in excerpts for one in self.later[excerpt]])
+        found = dict.fromkeys(one for excerpt in excerpts for one in later_words(self._shelf, excerpt))
         return sorted(found, key=lambda one: str(one.first.written), reverse=True)
-
-    def _unplanted(self, excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-        kept = (tuple(s for s in one.sentences if s not in self._shelf.planted) for one in excerpts)
-        return [Excerpt(sentences) for sentences in dict.fromkeys(kept) if sentences]
 
     def _planted(self, quotes: Sequence[Sentence]) -> set[Sentence]:
         if self._model:

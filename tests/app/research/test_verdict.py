@@ -246,3 +246,17 @@ def test_a_change_is_borne_out_by_its_two_documents(ask):
     reply = "The Dunmore surgery was to open on 2 June 2025, but was postponed to 15 September 2025."
     result = ask("When does the Dunmore surgery open?", Says(reply, short="15 September 2025")).result
     assert result.checked and len({one.title for one in result.citations}) == 2
+
+
+def test_a_figure_from_another_lease_is_not_borrowed(ask, oddments):
+    def result(reply):
+        leases = ("Mill Lane lease", "Quay Street lease")
+        return ask("What are the rents?", Says(reply), library=oddments, documents=leases).result
+
+    assert result("The Mill Lane shop costs £900 a month, and the Quay Street shop £1,200.").checked
+    assert result("The rent of the Mill Lane shop, leased in 2019, is £1,200 a month.").outcome == "not_found"
+
+
+def test_that_the_documents_are_silent_is_no_answer(ask_of):
+    reply = "The father of Ida, who has 3 dogs and 40 hens, is not mentioned in the provided documents."
+    assert ask_of("Ida", "Who is Ida's father?", Says(reply)).outcome == "not_found"
