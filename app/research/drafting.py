@@ -3,6 +3,7 @@
 A draft with a sentence cut out would be of no use, so what no source bears out stays in it, and is marked.
 """
 
+import re
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
@@ -35,6 +36,8 @@ LONGEST_DRAFT = 400  # tokens
 
 # No citation marks or gaps in square brackets, and no Markdown emphasis.
 _TEXT = Pattern(r"[^\s*\[\]\x00-\x1f][^*\[\]\x00-\x09\x0b-\x1f]*")
+# A letter's closing line. The model cannot know who will sign, so its writing stops there.
+_AWAITS_A_SIGNATURE = re.compile(r"[.!?]\n\n[^\W\d_][\w ]{2,28}, *\n+\Z")
 _LONGEST_EARLIER_REPLY = 1500  # characters
 _TO_BE_JUDGED = ("fact", "opinion")  # the user asked for none of the model's opinions
 _NO_SOURCE = "Nothing in the libraries bears on this, so the draft has only your own words to go on."
@@ -67,9 +70,12 @@ class Drafting(Gathering):
         writing = self.model.write(self._for_the_draft(), _TEXT, LONGEST_DRAFT)
         while True:
             try:
-                yield Writing("", "", next(writing))
+                text = next(writing)
             except StopIteration as end:
                 return Move("", "Write", end.value, 1.0)
+            if _AWAITS_A_SIGNATURE.search(text):
+                return Move("", "Write", text.strip(), 1.0)
+            yield Writing("", "", text)
 
     def conclude(self, move: Move) -> Observation:
         self.checker = Checker(self._entailment, not is_foreign(move.argument))
@@ -93,7 +99,7 @@ class Drafting(Gathering):
             parts += [f"The text so far:\n{self._earlier_reply}", f"Request: {self._own_words}"]
         else:
             parts.append(f"Request: {self.understanding.request}")
-        parts += [question("draft"), *[question("no_facts")] * self._has_no_source]
+        parts += [question("no_facts")] * self._has_no_source
         if (language := self.understanding.language) != "en":
             parts.append(question("language", language=NAMES[language]))
         return Messages("draft", briefing("draft"), ("\n\n".join(parts),))

@@ -45,6 +45,21 @@ def test_a_name_from_the_documents_is_no_signature(ask):
     assert result.explanation.endswith("Greaves Waste [?]") and not result.checked
 
 
+def test_the_writing_stops_where_the_user_is_to_sign(ask):
+    says, unsigned = writes(TRUE), f"Dear Ewan,\n\n{TRUE}\n\nBest regards,"
+    write = says.write
+
+    def letter_by_letter(messages, *more):
+        if messages.purpose != "draft":
+            return (yield from write(messages, *more))
+        whole = f"{unsigned}\n\nYour Uncle"
+        yield from (whole[:end] for end in range(len(whole)))
+        return whole
+
+    says.write = letter_by_letter
+    assert ask(REQUEST, says).steps[-1].argument == unsigned
+
+
 def test_a_draft_on_a_subject_that_no_document_has_is_shown_none(ask):
     says = writes("Could you tell me the rent?")
     result = ask("Write a mail to the landlord about the rent", says).result
