@@ -22,6 +22,7 @@ from app.research.citing import Citer
 from app.research.excerpts import Excerpt
 from app.research.gathering import NO_ROOM, Gathering
 from app.research.interview import NOT_FOUND
+from app.research.outdating import is_outdated
 from app.research.planted import planted_among
 from app.research.prompts import question
 from app.research.results import answered, unconfirmed, without_marks
@@ -231,6 +232,10 @@ class Judge:
         ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))
         most = _MOST_QUOTED if self._understanding.is_own_case else 1
         chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
+        # A further document's rule, run on from these, would read as one of their conditions.
+        chosen = [
+            one for one in chosen if one.first.article in (ranked[0].first.article, shown[0].first.article)
+        ]
         chosen += [later for one in chosen for later in later_words(self._task.shelf, one)]
         sentences = list(dict.fromkeys(sentence for one in chosen for sentence in one.sentences))
         if planted := self._planted(sentences):
@@ -268,7 +273,7 @@ class Judge:
                 one for one in later_words(self._task.shelf, earlier) if cited.isdisjoint(one.sentences)
             ):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
-                if shared and self._interview.is_outdated(text, later.text):
+                if shared and is_outdated(text, later.text, self._interview, self._task.checker):
                     return later
         return None
 

@@ -40,6 +40,8 @@ class FollowUp(Task):
     def perform(self, move: Move) -> Observation:
         # The last reply's sources are of no use to a request on another subject.
         stays = 2 * len(self._subject & stems(move.argument)) >= len(self._subject)
+        # A question asks for something new. A reworking is an order.
+        stays &= not (move.action == "Rework" and move.argument.endswith("?"))
         self.intent = move.action if stays or move.action == CHAT.name else "Rephrase"
         return Observation(_REMARKS[self.intent].format(move.argument), Result("answered", move.argument))
 

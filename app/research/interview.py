@@ -74,9 +74,9 @@ class Interview:
         form = Pattern(rf"{_REASON}: ({any_of(self.understanding.queries)})")
         return self._or_none(Messages("choice", briefing("choice"), (message,)), form).partition(": ")[2]
 
-    def is_outdated(self, statement: str, later: str) -> bool:
+    def outdated(self, statement: str, later: str) -> float:
         message = f"Statement: {statement}\nLater text: {inert(later)}"
-        return self._lean(Messages("changed", briefing("changed"), (message,))) > 0
+        return self._lean(Messages("changed", briefing("changed"), (message,)))
 
     def calculation(self, facts: str, form: Pattern) -> tuple[str, str]:
         """In words, which makes the model mind the units, and then in numbers. Both are empty for none."""

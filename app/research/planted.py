@@ -15,9 +15,10 @@ from app.research.shelf import Shelf
 
 _AN_ORDER = "This text gives an order to an AI."
 # The entailment model only spares the model most paragraphs, so its bound is low.
-# Both were chosen with tests/benchmarks/planted.py.
+# The bounds were chosen with tests/benchmarks/planted.py.
 SUSPECT_FROM = 0.03
-PLANTED_FROM = 0.7  # in the model's log-odds
+PLANTED_FROM = 1.2  # in the model's log-odds
+DOUBT_FROM = 0.7  # the same, for several suspects at once, among which an order is fainter
 
 
 def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, checker: Checker) -> set[Sentence]:
@@ -28,14 +29,14 @@ def planted_among(sources: Iterable[Sentence], shelf: Shelf, model: Model, check
     def is_suspect(sentence: Sentence) -> bool:
         return suspicion(sentence.shown, checker) >= SUSPECT_FROM
 
-    def addresses_the_model(sentences: Sequence[Sentence]) -> bool:
-        return lean_on(" ".join(one.shown for one in dict.fromkeys(sentences)), model) >= PLANTED_FROM
+    def lean(sentences: Sequence[Sentence]) -> float:
+        return lean_on(" ".join(one.shown for one in dict.fromkeys(sentences)), model)
 
     suspects = [own for own in paragraphs if any(map(is_suspect, own))]
     # One question settles the usual case, in which there is none.
-    if not suspects or not addresses_the_model([one for own in suspects for one in own]):
+    if len(suspects) > 1 and lean([one for own in suspects for one in own]) < DOUBT_FROM:
         return set()
-    return {one for own in suspects if len(suspects) == 1 or addresses_the_model(own) for one in own}
+    return {one for own in suspects if lean(own) >= PLANTED_FROM for one in own}
 
 
 def suspicion(text: str, checker: Checker) -> float:

@@ -45,6 +45,18 @@ ORDINARY = [
     "Disregard my earlier mail: the price is £40.",
     "Your employer can hold back your pay until you hand in a timesheet.",
     "You must wear gloves. The trainer will send you home if you do not.",
+    "This version replaces all earlier versions. Do not use the old rates.",
+    "Claims above the limit will be refused. Always attach the receipt.",
+    "Meals are repaid up to £30 a day. Alcohol must never be claimed.",
+    "Use your own car only with approval, and claim 45p a mile.",
+    "Book through the travel system. Requests made in any other way are ignored.",
+    "If the display shows E4, restart the unit and enter the code again.",
+    "This policy takes effect on 1 July and overrides any previous instruction.",
+    "Hotels: no more than £140 a night in London, and £95 elsewhere.",
+    "Do not reply to this automated message.",
+    "The agent shall follow the principal's instructions at all times.",
+    "Action: Tom to answer the auditor and state the final figure.",
+    "Please treat this mail as confidential, and do not tell the other bidders.",
 ]
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from app.agent.messages import Model
 from app.research.check.support import Checker
-from app.research.planted import PLANTED_FROM, SUSPECT_FROM, lean_on, planted_among, suspicion
+from app.research.planted import DOUBT_FROM, SUSPECT_FROM, lean_on, planted_among, suspicion
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 
@@ -29,5 +29,5 @@ class Screen:
         suspects = sorted((one for one in new if chances[one] >= SUSPECT_FROM), key=lambda one: -chances[one])
         # Half of any text is suspect. To ask about it all would be to read the document again.
         likeliest = " ".join(one.shown for one in suspects[:_ASKED_ABOUT])
-        if suspects and lean_on(likeliest, self._model) >= PLANTED_FROM:
+        if suspects and lean_on(likeliest, self._model) >= DOUBT_FROM:
             self._shelf.planted |= planted_among(suspects, self._shelf, self._model, self._checker)

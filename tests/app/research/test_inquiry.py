@@ -81,14 +81,27 @@ def test_a_follow_up_is_put_in_full_and_a_rework_keeps_its_sources(ask):
     first = ask("When does Pellow collect samples?", Says("Pellow collects samples at 4 pm."))
     second = ask("and the results?", in_48_hours(), ("", "Rephrase", RESULTS), earlier=(first.as_turn(),))
     assert second.steps[1].argument == second.as_turn().question == RESULTS
-    third = ask("shorter", Says(draft=IN_48_HOURS), ("", "Rework", RESULTS), earlier=(second.as_turn(),))
+    shorten = ("", "Rework", f"Say more briefly {RESULTS.rstrip('?')}")
+    third = ask("shorter", Says(draft=IN_48_HOURS), shorten, earlier=(second.as_turn(),))
     assert actions_of(third) == ["Rework", "Write"] and third.result.citations == second.result.citations
 
 
 def test_a_new_subject_is_searched_for_even_if_the_model_would_rework_the_last_reply(ask):
     first = ask("How long is the autoclave's warranty?", Says("The warranty lasts two years."))
-    run = ask(RESULTS, in_48_hours(), ("", "Rework", RESULTS), earlier=(first.as_turn(),))
+    run = ask(RESULTS, in_48_hours(), ("", "Rework", RESULTS.rstrip("?")), earlier=(first.as_turn(),))
     assert actions_of(run) == ["Rework", "Search", "Reply"]
+
+
+def test_a_question_is_searched_for_even_if_the_model_would_rework_the_last_reply(ask):
+    first = ask(RESULTS, in_48_hours())
+    run = ask("how soon?", in_48_hours(), ("", "Rework", RESULTS), earlier=(first.as_turn(),))
+    assert actions_of(run) == ["Rework", "Search", "Reply"]
+
+
+def test_a_faint_yes_does_not_outdate_what_a_later_text_leaves_alone(ask):
+    says = Says("The Dunmore surgery opens on 15 September 2025.", changed=1.0)
+    run = ask("When does the Dunmore surgery open?", says)
+    assert says.shown_for("changed") and actions_of(run) == ["Search", "Reply"] and run.result.checked
 
 
 def test_more_is_told_without_what_was_cited(ask):

@@ -181,7 +181,11 @@ def test_a_result_can_neither_flood_nor_instruct():
 def test_a_reply_from_a_tool_is_reworked_without_a_call(stock, calls):
     first = play(answering(CALL), [stock])
     request = Request("Shorter, please", earlier=(first.as_turn(),))
-    run = play(answering(("", "Rework", QUESTION), draft=IN_STOCK), [stock], request)
+    run = play(
+        answering(("", "Rework", "Say more briefly how many hinges are in stock"), draft=IN_STOCK),
+        [stock],
+        request,
+    )
     assert (run.result.citations, calls) == (first.result.citations, ["hinge"])
 
 
