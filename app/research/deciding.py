@@ -211,6 +211,8 @@ class Judge:
 
     def _answers_the_request(self, reply: str) -> bool:
         """The model must say Yes, and the more firmly the less it had found the evidence enough."""
+        if self._understanding.kind in ("summary", "timeline") and self._interview.enough() > 0:
+            return True  # an outline has no one right answer
         return self._interview.answers(reply) + min(self._interview.enough(), 0) / 2 >= 0
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:

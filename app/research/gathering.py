@@ -11,6 +11,7 @@ from app.agent.runs import Citation, Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Prompt, Task
 from app.research.actions import read, search, table
 from app.research.actions.calculator import CalculationError, calculation, free_calculation_grammar
+from app.research.actions.table_queries import NoRowError
 from app.research.actions.tables import Table
 from app.research.check.support import Checker
 from app.research.citing import covering
@@ -154,7 +155,9 @@ class Gathering(Task):
                 case "Ask" if self._ask_user:
                     return self._hear(self._ask_user(move.argument))
         except CalculationError as error:
-            self.refusal = str(error) if move.action == "Table" else self.refusal
+            # A single fact may well stand in a row that was shown, whatever a clumsy query missed.
+            is_harmless = isinstance(error, NoRowError) and self.understanding.kind == "fact"
+            self.refusal = str(error) if move.action == "Table" and not is_harmless else self.refusal
             return Observation(str(error))
         return self.conclude(move)
 

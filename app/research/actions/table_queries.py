@@ -22,6 +22,10 @@ _NUMBER = r"-?[0-9]{1,15}(\.[0-9]{1,6})?"
 _YEAR = re.compile(r"\b[12]\d{3}\b")
 
 
+class NoRowError(CalculationError):
+    """The table is clear, but nothing in it meets the query."""
+
+
 @dataclass(frozen=True)
 class Figure:
     text: str  # ends in " = " and the value
@@ -72,7 +76,7 @@ def run_query(query: str, tables: Mapping[str, Table]) -> Answer:
     scope = f"in {name}{'' if is_told else f' ({cells.caption})'}{parsed.scope(cells)}"
     if not outcome.rows or not outcome.figures:
         lacking = f"has a figure under {parsed.column}" if outcome.rows else "was found"
-        raise CalculationError(f"No row {scope} {lacking}.")
+        raise NoRowError(f"No row {scope} {lacking}.")
     remarks = [f"Computed over {len(outcome.rows):,} of the {len(cells.rows):,} rows: {query}."]
     remarks += computing.remarks(cells, outcome)
     if len(outcome.figures) > _MOST_GROUPS:

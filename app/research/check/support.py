@@ -96,17 +96,17 @@ def premise(sources: Sequence[Sentence]) -> str:
 
 
 def _on_its_subject(statement: str, quotes: Sequence[Sentence], shelf: Shelf) -> Sequence[Sentence]:
-    """A document with none of its names lends it no figure: that would be another contract's, say."""
-    keys = {one.article for one in quotes}
-    if len(keys) < 2 or not (named := set(missing_names(statement, ""))):
+    """Where it names one document's subject, another that never mentions that lends it no figure."""
+    documents = {one.article: shelf.articles[one.article] for one in quotes if shelf.is_document(one.library)}
+    if len(documents) < 2:
         return quotes
-    documents = {key: shelf.articles[key] for key in keys if shelf.is_document(key[1])}
+    titles = " ".join(one.title for one in documents.values())
+    subjects = set(missing_names(statement, "")) - set(missing_names(statement, titles))
+    wholes = {key: f"{one.title} {one.folder} {one.text}" for key, one in documents.items()}
     others = {
-        key
-        for key, one in documents.items()
-        if named <= set(missing_names(statement, f"{one.title} {one.folder} {one.text}"))
+        key for key, whole in wholes.items() if subjects and subjects <= set(missing_names(statement, whole))
     }
-    return [one for one in quotes if one.article not in others] or quotes
+    return [one for one in quotes if one.article not in others]
 
 
 def _dated_place(source: Sentence) -> str:

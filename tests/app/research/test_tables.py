@@ -112,6 +112,14 @@ def test_a_query_that_matches_no_row_is_no_answer(ask):
     assert any("No row" in note for note in run.result.notes)
 
 
+def test_a_fact_in_a_shown_row_outlasts_a_query_that_matches_none(ask, library_of):
+    library = library_of({"boats.csv": "Boat,Colour,Seats\nTeal,red,2\nHeron,blue,6\nOtter,green,4"})
+    says = Says("The Heron has 6 seats.", table="boats: sum Seats where Boat = Heron and Boat = Teal")
+    run = ask("How many seats has the Heron, the boat beside the Teal?", says, library=library)
+    assert actions_of(run) == ["Search", "Table", "Reply"] and "No row" in run.steps[1].observation
+    assert run.result.checked
+
+
 def test_a_total_that_differs_from_the_querys_is_not_shown(ask):
     query = "farm bills: sum Amount where State = disputed"
     says = Says("The disputed bills come to 2450.", kind="figure", table=query)

@@ -257,6 +257,16 @@ def test_a_figure_from_another_lease_is_not_borrowed(ask, oddments):
     assert result("The rent of the Mill Lane shop, leased in 2019, is £1,200 a month.").outcome == "not_found"
 
 
+def test_a_statement_may_join_the_figures_of_two_documents(ask, library_of):
+    library = library_of(
+        {"Leave.txt": "Staff get 27 days of leave.", "Parking.txt": "A permit costs GBP 20."}
+    )
+    says = Says("Staff get 27 days of leave, and a permit costs GBP 20.")
+    assert ask(
+        "How many days of leave do staff get, and what does a permit cost?", says, library=library
+    ).result.checked
+
+
 def test_that_the_documents_are_silent_is_no_answer(ask_of):
     reply = "The father of Ida, who has 3 dogs and 40 hens, is not mentioned in the provided documents."
     assert ask_of("Ida", "Who is Ida's father?", Says(reply)).outcome == "not_found"
