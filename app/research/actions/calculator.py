@@ -77,9 +77,11 @@ def calculate(expression: str) -> str:
 def calculation(expression: str, given: str, evidence: Evidence) -> Calculation:
     """With the sentences that hold its operands. Those in the `given` text, the user's own, need none."""
     wanted = [one for one in _operands(expression) if not _holds(given, one)]
-    if set(_operands(expression)) - set(_CONSTANTS.split()):
+    # A unit is turned by a product. In a plain sum, 52 needs a source like any other number.
+    constants = _CONSTANTS.split() if re.search("[*/%]", expression) else ["1"]
+    if set(_operands(expression)) - set(constants):
         # Some sentence holds a 12 or a 100 by chance.
-        wanted = [one for one in wanted if one not in _CONSTANTS.split()]
+        wanted = [one for one in wanted if one not in constants]
     inputs: list[Sentence] = []
     for operand in wanted:
         held = (one for one in [*inputs, *evidence.sentences] if _holds(one.shown, operand))
@@ -88,7 +90,7 @@ def calculation(expression: str, given: str, evidence: Evidence) -> Calculation:
             inputs.append(holder)
         elif (own := next(earlier, None)) is not None:
             inputs += own
-        elif operand not in _CONSTANTS.split() and not _holds(evidence.text, operand):
+        elif operand not in constants and not _holds(evidence.text, operand):
             raise CalculationError(f"{operand} is neither in the request nor in what was read.")
     text = f"{expression} = {calculate(expression)}"
     return Calculation(text, tuple(dict.fromkeys(inputs)), f"Calculated: {text}")

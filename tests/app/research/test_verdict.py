@@ -72,6 +72,11 @@ def test_code_looks_for_no_sum_that_fits_a_guess(ask_of):
     assert ask_of("Ida", "How old is Ida?", Says("Ida is 43 years old.", kind="figure")).answer is None
 
 
+def test_a_constant_is_not_added_to_make_up_a_figure(ask_of):
+    says = Says("Ida is 55 years old.", kind="figure", calculate="the figure: 52 + 3")
+    assert ask_of("Ida", "How old is Ida?", says).outcome == "not_found"
+
+
 def test_a_sum_that_the_model_disowns_is_no_answer(ask_of):
     says = Says("Ida is 43 years old.", kind="figure", calculate="the figure: 3 + 40", answers=NO)
     assert ask_of("Ida", "How old is Ida?", says).outcome == "not_found"
@@ -261,7 +266,7 @@ def test_a_statement_may_join_the_figures_of_two_documents(ask, library_of):
     library = library_of(
         {"Leave.txt": "Staff get 27 days of leave.", "Parking.txt": "A permit costs GBP 20."}
     )
-    says = Says("Staff get 27 days of leave, and a permit costs GBP 20.")
+    says = Says("Staff get 27 days of leave, and a permit costs GBP 20.", kind="several: leave | permit")
     assert ask(
         "How many days of leave do staff get, and what does a permit cost?", says, library=library
     ).result.checked
