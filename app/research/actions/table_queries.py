@@ -97,8 +97,7 @@ def _figure(figure: computing.Figure, query: Query, table: Table, scope: str) ->
 def _tests(column: Column, table: Table, read: str) -> str:
     """Left free, a model filters by whatever it saw in a row. Only a category need not have been named."""
     own = [word for word in words(read) if len(word) > 1][:_MOST_VALUES]
-    has_gaps = not all(column.texts[row] for row in table.cells.rows)
-    tests = [f"!?= {BLANK}"] * (has_gaps or not own) + [f"has {any_of(own)}"] * bool(own)
+    tests = [f"!?= {BLANK}", *[f"has {any_of(own)}"] * bool(own)]
     if column.values:
         operand = _dates(column, read) if column.kind == "date" else _NUMBER
         return "|".join([f"(=|[<>]=?) ({operand})", *tests])

@@ -125,9 +125,3 @@ def test_a_total_that_differs_from_the_querys_is_not_shown(ask):
     says = Says("The disputed bills come to 2450.", kind="figure", table=query)
     run = ask("What do the disputed farm bills come to?", says)
     assert "2405" in run.steps[1].observation and run.result.outcome == "not_found"
-
-
-def test_only_a_column_with_gaps_can_be_asked_for_blanks():
-    grammar = step_grammar([Action("Table", query_grammar(tables(BILLS), "Which bills?"))])
-    asked = (f"Action: Table[bills: count where {column} = blank]" for column in ("Amount", "Bill"))
-    assert [admits(grammar, one) for one in asked] == [True, False]
