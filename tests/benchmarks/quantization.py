@@ -85,7 +85,7 @@ def compare(runs, original, *files):
         with opened(file, row["tiled"]["read_a_second"] > row["repacked"]["read_a_second"]) as engine:
             pairs = zip(wanted, log_probabilities(engine, opening, prompts), strict=True)
             marks = [(np.exp(true) @ (true - own), true.argmax() == own.argmax()) for true, own in pairs]
-        divergence, agreement = np.mean(marks, axis=0).round(4).tolist()
+        divergence, agreement = np.mean(marks, axis=0, dtype=float).round(4).tolist()
         print(json.dumps(row | {"divergence": divergence, "same_likeliest_token": agreement}), flush=True)
 
 
