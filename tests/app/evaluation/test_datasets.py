@@ -121,7 +121,7 @@ def test_a_repeated_question_gets_an_id_of_its_own(file):
         (f'{json.dumps(BRIDGE)}\n{{"question": ', "line 2, is not valid JSON"),
         ([BRIDGE, 5], "entry 2, has no question"),
         ([BRIDGE | {"supporting_facts": [3]}], "entry 1, has supporting facts"),
-        (gzip.compress(b"question,answer")[:-9], "cut short"),
+        (gzip.compress(b"question,answer", mtime=0)[:-9], "cut short"),
         (b"PK\x03\x04", "Save it as CSV"),
     ],
 )
