@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
 from knowledge_base.articles import Article, Section
+from knowledge_base.collection import Collection
 
 FIRMS = ["Alder Freight", "Borel Foods", "Calloway Print", "Dunmore Glass", "Elvet Textiles", "Farrow Tools"]
 TOWNS = ["Bristol", "Derby", "Exeter", "Norwich", "Perth", "Swansea"]
@@ -130,7 +131,7 @@ def fever_pairs(path, count):
 
 def support_for(pair, checker):
     """What the check measures, where the quotes are all that their articles hold."""
-    shelf = Shelf(None, {})
+    shelf = Shelf(Collection([]), {})
     for title, library in dict.fromkeys(quote.article for quote in pair.quotes):
         own = [quote for quote in pair.quotes if quote.title == title]
         shelf.add(Article(title, (Section(" ".join(one.text for one in own)),), library=library), own)

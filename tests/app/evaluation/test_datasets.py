@@ -42,7 +42,7 @@ def scores(item, answer, *citations):
 
 
 @pytest.mark.parametrize(
-    "content", [[BRIDGE], [COLUMNS], gzip.compress(f"{json.dumps(BRIDGE)}\n\n".encode())]
+    "content", [[BRIDGE], [COLUMNS], gzip.compress(f"{json.dumps(BRIDGE)}\n\n".encode(), mtime=0)]
 )
 def test_hotpotqa_in_each_layout(file, content):
     [item] = load_questions(file(content))
