@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from app.agent.events import Advanced, Event, Finished, Observed, Started, Status, Writing
 from app.agent.loop import Agent
 from app.agent.registry import Resources, check_request, task_module
-from app.agent.runs import Edit, Request, Result, Run, Usage
+from app.agent.runs import STRATEGY, Edit, Request, Result, Run, Usage
 from app.agent.task import Task
 from app.errors import FootnoteError
 from app.libraries import open_collection
@@ -22,7 +22,6 @@ from app.system.progress import Confirm, Report, ignore
 from app.system.settings import load_settings
 from app.tools import Approve, Tool, function_tool
 from app.tools.toolbox import Toolbox, with_calls
-from models.catalog import Strategy
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
 
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
     from knowledge_base.neural.entailment import Entailment
 
 _REHEARSAL = "Who was the author of the first book?"
-_RETIRED_STRATEGY = "model-led"
 
 _Question = TypeVar("_Question")
 _Reply = TypeVar("_Reply")
@@ -111,7 +109,7 @@ class Researcher:
             raise FootnoteError("That run is no report. `footnote history edit` carries on any other.")
         if run.result.outcome != "stopped" and not plan:
             raise FootnoteError("That report is finished. Change its plan to have more written.")
-        if run.strategy == _RETIRED_STRATEGY:
+        if _is_retired(run):
             raise FootnoteError(
                 "An earlier Footnote wrote this report in another way, so it cannot go on. "
                 "What it wrote is kept. Have it written afresh.",
@@ -174,20 +172,13 @@ class Researcher:
             if language_models.store().is_fetched(model.name):
                 language_models.verify_model(model)  # whose error offers to fetch it again
             raise
-        traits = self._model.traits
-        if edit and edit.index:  # the kept steps mean something only under the strategy that took them
-            strategy = edit.run.strategy or "assisted"
-            traits = replace(
-                traits, tuned=traits.tuned and strategy == "assisted", strategy=cast(Strategy, strategy)
-            )
-        run = replace(run, strategy=traits.strategy)
+        run = replace(run, strategy=STRATEGY)
+        policy.model.seed = request.options.get("sample")
         resources = Resources(
             lambda: self._collection(request.libraries),
-            traits,
             self._untimed(self._ask_user),
             settings.max_steps,
             self._entailment,
-            self._aids.reader,
             Toolbox(self.tools, self._untimed(self._approve), self._cancelled),
         )
         agent = Agent(policy, run, edit)
@@ -257,7 +248,8 @@ class Researcher:
 
 
 def _is_retired(run: Run) -> bool:
-    return run.strategy == _RETIRED_STRATEGY and run.request.task in ("question", "claim")
+    """Its steps were taken in a way that an earlier release had. Games are played as they were."""
+    return run.strategy != STRATEGY and run.request.task in ("question", "claim", "report")
 
 
 def _extent(report: Run) -> tuple[int, int]:

@@ -16,17 +16,11 @@ from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL
 _NOT_IN_A_LINE = r"\x00-\x1f\x7f"
 
 
-def step_grammar(
-    actions: Sequence[Action],
-    thought_length: int = 0,
-    thought_optional: bool = False,
-    thought_opening: str = "",
-) -> str:
+def step_grammar(actions: Sequence[Action], thought_length: int = 0, thought_opening: str = "") -> str:
     """A thought of up to `thought_length` characters, if that is not 0, and then one of the actions."""
     if not actions:
         raise ValueError("A step needs at least one possible action.")
-    repeat = "?" if thought_optional else ""
-    thought = f"({_thought(thought_length, thought_opening)}){repeat} " if thought_length else ""
+    thought = f"{_thought(thought_length, thought_opening)} " if thought_length else ""
     opening = f"{thought}{_literal(ACTION_LABEL + ' ')}"
     calls, ways, rules = [], [], []
     for at, action in enumerate(actions):

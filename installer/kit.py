@@ -7,12 +7,12 @@ from pathlib import Path
 from app import libraries
 from app.cli.terminal import note, progress_display
 from app.model_setup import language_models
-from app.model_setup.small_models import checking_models, fetch_checking_models, search_models
+from app.model_setup.small_models import fetch_checker, search_models
 from app.system.progress import Report
 from app.system.settings import change_settings
 from installer.options import BuildError, empty_folder
 from installer.resources import DOWNLOADS, data_folder, fetch_search_model
-from knowledge_base.neural.search_models import ENGLISH_EMBEDDER, embedder_for
+from knowledge_base.neural.search_models import CHECKER, ENGLISH_EMBEDDER, embedder_for
 from knowledge_base.storage.database import change_facts, connect
 from models.catalog import catalog
 from models.store import InstalledModel
@@ -52,18 +52,17 @@ def _add_model(model: InstalledModel, data: Path) -> str:
     name = language_models.name_for(model.path) if is_file else model.name
     with data_folder(data):
         language_models.store().copy_in(name, model)
-    _copy_checking_models(model, data)
+    _copy_checker(data)
     return name
 
 
-def _copy_checking_models(model: InstalledModel, data: Path) -> None:
+def _copy_checker(data: Path) -> None:
     with data_folder(DOWNLOADS), progress_display() as report:
-        fetch_checking_models(lambda question: True, report, model.traits)
-        folders = {name: search_models().find(name) for name in checking_models(model.traits)}
-    for name, folder in folders.items():
-        if folder is None:
-            raise BuildError(f"The model {name} cannot be downloaded. Check the network and try again.")
-        shutil.copytree(folder, data / "search-models" / name, dirs_exist_ok=True)
+        fetch_checker(lambda question: True, report)
+        folder = search_models().find(CHECKER)
+    if folder is None:
+        raise BuildError("The checker cannot be downloaded. Check the network and try again.")
+    shutil.copytree(folder, data / "search-models" / CHECKER, dirs_exist_ok=True)
 
 
 def _import(path: Path, work: Path, export: Path, report: Report) -> None:

@@ -69,12 +69,6 @@ class Collection:
         """Those of an article that `read` or `search` gave. One stored in an earlier format has none."""
         return next((one.tables(title) for one in self._available() if one.name == library), ())
 
-    def only_title(self) -> str | None:
-        """The title of the one article in these libraries, if there is just one."""
-        if sum(info.articles for info in self.libraries) != 1:
-            return None
-        return next((title for library in self._available() for title in library.titles(1)), None)
-
     def titles_in(self, folder: str) -> list[str]:
         """The documents in or below a folder, which is named as `Article.folder` names it."""
         return [title for library in self._available() for title in library.titles_in(_clean(folder))]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from models.cores import fast_cores
 from models.errors import Cancelled, ModelError
 from models.meter import Meter
-from models.native import find_gpu, has_bfloat16, identify, last_error, load_model, native_call
+from models.native import find_gpu, has_bfloat16, last_error, load_model, native_call
 from models.prefix_store import PrefixStore
 from models.rewinding import MAIN, Rewinder, put_state, take_state
 from models.tails import Tails
@@ -70,7 +70,6 @@ class Engine:
             self._open()
         # The GPU's copy of the model may have to go while its tokenizer is in use.
         self.tokenizer = Tokenizer.from_file(path) if self.uses_gpu else Tokenizer(self._model)
-        self.identity = identify(self._model)
         self.meter = Meter()
 
     def close(self) -> None:
@@ -158,20 +157,6 @@ class Engine:
         finally:
             for branch in range(count):
                 llama_cpp.llama_memory_seq_rm(memory, branch + 1, -1, -1)
-
-    def score(self, prompt: Sequence[int], continuations: Sequence[list[int]]) -> list[float]:
-        """The log-probability of each continuation of the prompt."""
-        first = self.read(prompt)
-        scores = []
-        for at in range(0, len(continuations), self._forks):
-            some = continuations[at : at + self._forks]
-            with self.fork(len(some)) as append:
-                later = append({branch: tokens[:-1] for branch, tokens in enumerate(some)})
-            scores += [
-                sum(log_probability(*pair) for pair in zip([first, *later[branch]], tokens, strict=True))
-                for branch, tokens in enumerate(some)
-            ]
-        return scores
 
     def _known(self, tokens: Sequence[int]) -> Logits | None:
         return self._logits if self._tokens == list(tokens) else None

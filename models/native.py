@@ -17,7 +17,6 @@ import llama_cpp
 from models import amx, backends
 from models.errors import Cancelled, ModelError
 from models.gguf_files import check_gguf, check_language_model, read_facts
-from models.profiles import Identity
 
 _LOG_ERROR_LEVEL = 4
 _Q4_K_FILES = (llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_S, llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M)
@@ -123,17 +122,6 @@ def is_faster_tiled(path: Path) -> bool:
     """On x86, llama.cpp reads Q4_K faster in tiles, which it does only with weights that are not repacked."""
     check_gguf(path)
     return "AVX2 = 1" in describe_build() and read_facts(path).get("general.file_type") in _Q4_K_FILES
-
-
-def identify(model: Any) -> Identity:
-    def fact(key: bytes) -> str:
-        text = ctypes.create_string_buffer(256)
-        llama_cpp.llama_model_meta_val_str(model, key, text, len(text))
-        return text.value.decode(errors="replace")
-
-    layers, width = llama_cpp.llama_model_n_layer(model), llama_cpp.llama_model_n_embd(model)
-    tokens = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
-    return Identity(f"{fact(b'general.architecture')} {layers}x{width} {tokens}", fact(b"general.name"))
 
 
 def check_model(path: Path) -> None:

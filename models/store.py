@@ -4,11 +4,11 @@ import hashlib
 import json
 import re
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from models.catalog import Traits, catalog
+from models.catalog import catalog
 from models.errors import ModelError
 from models.gguf_files import part_name, parts_of
 
@@ -21,14 +21,13 @@ class InstalledModel:
     name: str
     path: Path
     in_place: bool = False  # the user's own file, which is never deleted
-    traits: Traits = field(default_factory=Traits)
 
 
 class ModelStore:
-    """A model is `NAME.gguf`, `NAME.json` (a path and traits), or both. No index can fall out of step.
+    """A model is `NAME.gguf`, `NAME.json` (its record), or both. No index can fall out of step.
 
-    A copy of a model in several files lies in `NAME.parts`. `NAME.sha256` is a fetched model's checksum.
-    `NAME.objection` says why a model is not chosen as the default.
+    A copy of a model in several files lies in `NAME.parts`. `NAME.sha256` is a fetched model's checksum,
+    and `NAME.edition` its edition. `NAME.objection` says why a model is not chosen as the default.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -47,12 +46,23 @@ class ModelStore:
     def find(self, name: str) -> InstalledModel | None:
         if name not in self.names():
             return None
-        record = self._read_record(name)
-        traits = catalog()[name].traits if self.is_fetched(name) else Traits(**record.get("traits", {}))
-        if path := record.get("path"):
-            return InstalledModel(name, Path(path), True, traits)
+        if path := self._read_record(name).get("path"):
+            return InstalledModel(name, Path(path), True)
         own = min((self.folder / f"{name}.parts").glob("*.gguf"), default=self.folder / f"{name}.gguf")
-        return InstalledModel(name, own, False, traits)
+        return InstalledModel(name, own)
+
+    def is_tuned(self, name: str) -> bool:
+        """Whether `footnote tune export` made it, and so may replace it."""
+        return bool(self._read_record(name).get("is_tuned")) or self.is_tuned_for_earlier_prompts(name)
+
+    def is_tuned_for_earlier_prompts(self, name: str) -> bool:
+        """Only releases with other prompts recorded traits."""
+        return bool(self._read_record(name).get("traits", {}).get("tuned"))
+
+    def is_earlier_edition(self, name: str) -> bool:
+        noted = self._edition_path(name)
+        edition = noted.read_text(encoding="ascii", errors="replace") if noted.exists() else "1"
+        return self.is_fetched(name) and edition != str(catalog()[name].edition)
 
     def is_fetched(self, name: str) -> bool:
         """Only what Footnote fetched itself has no record."""
@@ -60,8 +70,10 @@ class ModelStore:
 
     def move_in(self, name: str, file: Path) -> None:
         """Install a fetched model, in place of any earlier one, and note its checksum."""
+        own = self.own_path(name)
         self._checksum_path(name).write_text(_digest(file), encoding="ascii")
-        file.replace(self.own_path(name))
+        file.replace(own)
+        self._note_edition(name)
 
     def has_changed(self, name: str) -> bool:
         """Reads the whole file. A model without a noted checksum counts as unchanged."""
@@ -92,11 +104,17 @@ class ModelStore:
             for number, part in enumerate(parts, 1):
                 shutil.copyfile(part, own.with_suffix(".parts") / part_name(name, number, len(parts)))
         if name not in catalog() or len(parts) > 1:
-            self.register(name, english_only=model.traits.english_only, tuned=model.traits.tuned)
+            self.register(name)
+        else:
+            self._note_edition(name)
 
-    def register(self, name: str, path: Path | None = None, **traits: bool) -> None:
-        """Record where a model is, if not at its own path, and its traits."""
-        record = {"format_version": FORMAT_VERSION, "path": path and str(path.absolute()), "traits": traits}
+    def register(self, name: str, path: Path | None = None, is_tuned: bool = False) -> None:
+        """Record where a model is, if not at its own path."""
+        record = {
+            "format_version": FORMAT_VERSION,
+            "path": path and str(path.absolute()),
+            "is_tuned": is_tuned,
+        }
         partial = self.own_path(name).with_suffix(".json-part")
         partial.write_text(json.dumps(record), encoding="utf-8")
         partial.replace(partial.with_suffix(".json"))
@@ -108,7 +126,14 @@ class ModelStore:
             shutil.rmtree(own.with_suffix(".parts"), ignore_errors=True)
         own.with_suffix(".json").unlink(missing_ok=True)
         self._checksum_path(name).unlink(missing_ok=True)
+        self._edition_path(name).unlink(missing_ok=True)
         self.note_objection(name, "")
+
+    def _note_edition(self, name: str) -> None:
+        self._edition_path(name).write_text(str(catalog()[name].edition), encoding="ascii")
+
+    def _edition_path(self, name: str) -> Path:
+        return self.folder / f"{name}.edition"
 
     def _checksum_path(self, name: str) -> Path:
         return self.folder / f"{name}.sha256"

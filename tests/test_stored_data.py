@@ -80,7 +80,7 @@ def test_settings_open(release, footnote_home):
     settings = load_settings()
     assert (settings.model, settings.context, settings.offline) == ("own", 2048, True)
     assert Preferences.load(footnote_home / "window.json").theme == "dark"
-    assert language_models.store().find("own").traits.english_only
+    assert language_models.store().find("own") and not language_models.store().is_tuned("own")
 
 
 def test_the_history_opens(release):

@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
+from app.errors import FootnoteError
 from app.evaluation.results import read_results
 from app.history import History
 from app.model_setup import language_models
-from app.tuning.prompt_format import changed_formats
+from app.tuning.training import check_data
 from app.tuning.trajectories import read_trajectories
 from installer.trial_data import write_model
 from tests.app.cli.scripted import invoke, invoke_json
@@ -15,19 +18,15 @@ from tests.app.tuning.lighthouses import add_library
 WORK = Path(__file__).with_name("fixtures") / "work-of-0.1.0"
 
 
-def test_a_branch_can_be_edited_again(footnote_home, tmp_path):
+def test_a_branch_opens_and_says_why_it_cannot_be_edited(footnote_home, tmp_path):
     add_library(tmp_path)
     write_model(language_models.store().own_path("footnote-360m"))
     shutil.copy(WORK / "history.db", footnote_home)
     with History() as history:
         first, branch = history.runs(history.conversations()[0].id)
     assert branch.parent == first.id and "Galway" in invoke("history", "show", branch.id).stdout
-
-    edited = invoke_json("history", "edit", branch.id, "--step", 3, "--action", "Finish[Galway]")
-
-    assert (edited["parent"], edited["answer"]) == (branch.id, "Galway")
-    assert [step["observation"] for step in edited["steps"][:2]] == [s.observation for s in branch.steps[:2]]
-    assert "Ines Marlow grew up in Galway." in [citation["quote"] for citation in edited["citations"]]
+    refusal = invoke("history", "edit", branch.id, "--step", 3, "--action", "Finish[Galway]", status=1).stderr
+    assert "cannot be edited" in refusal and "history retry" in refusal
 
 
 def test_results_are_read():
@@ -36,13 +35,14 @@ def test_results_are_read():
     assert [record.outcome for record in results.records.values()] == ["answered"]
 
 
-def test_trajectories_can_still_be_trained_on():
+def test_trajectories_are_read_and_say_how_to_collect_them_again():
     collected = read_trajectories(WORK / "trajectories.jsonl")
     assert collected.trajectories[0].dialogues[0].steps[-1].argument == "Galway"
-    assert not changed_formats({collected.origin.task: collected.origin.prompt_format})
+    with pytest.raises(FootnoteError, match="Collect them again"):
+        check_data([collected])
 
 
-def test_a_tuned_model_keeps_the_prompts_that_it_was_trained_on():
+def test_a_tuned_model_is_still_listed():
     shutil.copy(WORK / "tuned.json", language_models.store().own_path("tuned").parent)
-    traits = language_models.store().find("tuned").traits
-    assert (traits.tuned, traits.strategy) == (True, "assisted")
+    assert "tuned" in [model["name"] for model in invoke_json("model", "list")]
+    assert language_models.store().is_tuned_for_earlier_prompts("tuned")

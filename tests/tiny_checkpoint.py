@@ -2,14 +2,13 @@
 
 import importlib.util
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from app.research import assists
+from app.research.prompts import PROMPTS
 
 needs_torch = pytest.mark.skipif(
     not all(map(importlib.util.find_spec, ("torch", "transformers", "peft"))), reason="needs the extra `tune`"
@@ -33,7 +32,7 @@ def write_checkpoint(folder, seed=0):
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    tokenizer.train([str(Path(assists.__file__).with_name("prompts.toml"))], trainer)
+    tokenizer.train([str(PROMPTS)], trainer)
     tokenizer.save(str(folder / "tokenizer.json"))
     marks = {"bos_token": "<|im_start|>", "eos_token": "<|im_end|>", "chat_template": TEMPLATE}
     (folder / "tokenizer_config.json").write_text(json.dumps(marks))

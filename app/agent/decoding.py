@@ -9,6 +9,8 @@ from grammars.constraint import Constraint
 from models.engine import Engine, Logits, log_probability
 from models.vocabulary import Vocabulary
 
+TEMPERATURE = 0.7
+
 
 class Generation:
     """One piece of constrained text as it grows. It always ends well formed, whatever the budget."""
@@ -108,7 +110,6 @@ def write_samples(
     engine: Engine,
     prompt: list[int],
     generations: list[Generation],
-    temperature: float,
     random: np.random.Generator,
 ) -> Iterator[None]:
     """Yields after each batch. The generations share a grammar, and so their forced opening."""
@@ -122,7 +123,7 @@ def write_samples(
                 generation = generations[branch]
                 if not generation.finished:
                     # The best token after Gumbel noise is a sample from the softmax.
-                    generation.choose(row, random.gumbel(scale=temperature, size=len(row)).astype(np.float32))
+                    generation.choose(row, random.gumbel(scale=TEMPERATURE, size=len(row)).astype(np.float32))
                 if not generation.finished:
                     additions[branch] = generation.tokens[computed[branch] :]
                     computed[branch] = len(generation.tokens)

@@ -34,10 +34,6 @@ class Policy(Protocol):
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move: ...
 
-    def weigh(
-        self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]
-    ) -> list[float]: ...
-
 
 class Agent:
     """Makes one run. A method may take it through several tasks, whose steps follow each other."""
@@ -99,13 +95,10 @@ class Agent:
         if edit and (thought := _lines(edit.thought)):
             possible = Offer(task.actions(last))
             return (yield from self.policy.decide(task, steps, possible, thought)), "user"
-        draft, weigh = partial(self.policy.draft, task, steps), partial(self.policy.weigh, task, steps)
-        offer = yield from task.deliberate(Situation(last, draft, weigh))
+        offer = yield from task.deliberate(Situation(last, partial(self.policy.draft, task, steps)))
         if isinstance(offer, Move):
             return offer, "task" if offer.confidence is None else "model"
-        written = yield from self.policy.decide(task, steps, offer)
-        move = task.review(written)
-        return move, "model" if (move.action, move.argument) == (written.action, written.argument) else "task"
+        return (yield from self.policy.decide(task, steps, offer)), "model"
 
 
 def _lines(thought: str) -> str:

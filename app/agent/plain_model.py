@@ -4,18 +4,20 @@ from collections.abc import Generator
 
 import numpy as np
 
-from app.agent.decoding import Generation, write_greedily
+from app.agent.decoding import TEMPERATURE, Generation, write_greedily, write_samples
 from app.agent.messages import Briefing, Messages
 from grammars.actions import Form
 from grammars.constraint import Constrainer
 from grammars.step_grammar import reply_grammar
 from models.engine import Engine, log_probability
+from models.tokenizer import Tokenizer
 
 
 class PlainModel:
     def __init__(self, engine: Engine, constrainer: Constrainer) -> None:
         self._engine, self._constrainer = engine, constrainer
         self._tokenizer, self._vocabulary = engine.tokenizer, engine.tokenizer.vocabulary
+        self.seed: int | None = None  # with one it samples, so that a tuning gets several tries at an item
 
     @property
     def context_size(self) -> int:
@@ -25,9 +27,10 @@ class PlainModel:
         return len(self._vocabulary.tokenize(text))
 
     def lean(self, messages: Messages) -> float:
-        logits = self._engine.read(self.prepared(messages))
+        logits = self._engine.read(prompt := self.prepared(messages))
         yes, no = (log_probability(logits, self._first_token(word)) for word in ("Yes", "No"))
-        return yes - no
+        random = self._random(prompt)
+        return yes - no + (random.logistic(scale=TEMPERATURE) if random else 0.0)
 
     def write(
         self, messages: Messages, form: Form, budget: int, barred: tuple[str, ...] = ()
@@ -42,18 +45,20 @@ class PlainModel:
         bias = np.zeros(self._vocabulary.size, np.float32)
         for word, handicap in messages.briefing.handicaps:
             bias[self._first_token(f" {word}")] = -handicap
-        for _ in write_greedily(self._engine, prompt, generation, bias):
+        if random := self._random(prompt):
+            writing = write_samples(self._engine, prompt, [generation], random)
+        else:
+            writing = write_greedily(self._engine, prompt, generation, bias)
+        for _ in writing:
             yield generation.text
         self._engine.meter.generated_tokens += len(generation.tokens)
         return generation.text.strip()
 
     def prefix(self, briefing: Briefing) -> list[int]:
-        instructions = self._vocabulary.tokenize(briefing.instructions)
-        examples = self._turns(tuple(text for example in briefing.examples for text in example))
-        return self._tokenizer.opening + instructions + self._tokenizer.after_instructions + examples
+        return opening_tokens(self._tokenizer, briefing)
 
     def tokens(self, messages: Messages) -> list[int]:
-        return self.prefix(messages.briefing) + self._turns(messages.turns)
+        return self.prefix(messages.briefing) + turn_tokens(self._tokenizer, messages.turns)
 
     def prepared(self, messages: Messages) -> list[int]:
         """Its tokens, of which the briefing's are now in the cache."""
@@ -62,13 +67,23 @@ class PlainModel:
         self._engine.meter.prompt_tokens += self._engine.unread(tokens)
         return tokens
 
-    def _turns(self, turns: tuple[str, ...]) -> list[int]:
-        closings = (self._tokenizer.after_user, self._tokenizer.after_assistant)
-        return [
-            token
-            for at, text in enumerate(turns)
-            for token in self._vocabulary.tokenize(text) + closings[at % 2]
-        ]
+    def _random(self, prompt: list[int]) -> np.random.Generator | None:
+        return None if self.seed is None else np.random.default_rng([self.seed, *prompt])
 
     def _first_token(self, word: str) -> int:
         return self._vocabulary.tokenize(word)[0]
+
+
+def opening_tokens(tokenizer: Tokenizer, briefing: Briefing) -> list[int]:
+    instructions = tokenizer.vocabulary.tokenize(briefing.instructions)
+    examples = turn_tokens(tokenizer, tuple(text for example in briefing.examples for text in example))
+    return tokenizer.opening + instructions + tokenizer.after_instructions + examples
+
+
+def turn_tokens(tokenizer: Tokenizer, turns: tuple[str, ...]) -> list[int]:
+    closings = (tokenizer.after_user, tokenizer.after_assistant)
+    return [
+        token
+        for at, text in enumerate(turns)
+        for token in tokenizer.vocabulary.tokenize(text) + closings[at % 2]
+    ]

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 
@@ -20,17 +19,16 @@ from grammars.step_grammar import step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, THOUGHT_LABEL, Move, format_action, format_thought, parse_move
 from models.engine import MAX_FORKS, Engine
 
-_TEMPERATURE = 0.7
 _SAMPLE_BUDGET = 90
 _ACTION_BUDGET = 100
 
 
 class ModelPolicy:
-    def __init__(self, engine: Engine, tuned: bool = False) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._vocabulary = vocabulary = engine.tokenizer.vocabulary
         self._constrainer = Constrainer(vocabulary.pieces, vocabulary.end, vocabulary.tokenize)
-        self._transcript = Transcript(engine.tokenizer, engine.context_size, tuned)
+        self._transcript = Transcript(engine.tokenizer, engine.context_size)
         self.model = PlainModel(engine, self._constrainer)
 
     def prefix(self, prompt: Prompt) -> list[int]:
@@ -72,27 +70,13 @@ class ModelPolicy:
         moves: list[Move] = []
         while count := min(together, offer.samples - len(moves)):
             generations = [self._start(offer, _SAMPLE_BUDGET) for _ in range(count)]
-            for _ in write_samples(self.engine, prompt, generations, _TEMPERATURE, random):
+            for _ in write_samples(self.engine, prompt, generations, random):
                 yield _writing(generations[0].text)
             moves += map(self._finish, generations)
         return moves
 
     def draft(self, task: Task, steps: Sequence[Step], actions: Sequence[Action]) -> Move:
         return finish(self.decide(task, steps, Offer(actions, thought_length=0)))
-
-    def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
-        spellings = [self._transcript.tokenize(format_action(action, argument)) for argument in arguments]
-        opening = self._transcript.tokenize(format_action(action, "")[:-1])
-        columns = zip(opening, *(tokens[:-1] for tokens in spellings), strict=False)
-        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-        prompt = self._prompt(task, steps) + shared
-        return [
-            score
-            for at in range(0, len(spellings), MAX_FORKS)
-            for score in self.engine.score(
-                prompt, [tokens[len(shared) :] for tokens in spellings[at : at + MAX_FORKS]]
-            )
-        ]
 
     def tokens(self, task: Task, steps: Sequence[Step]) -> list[int]:
         """All that the model sees before it writes the next step."""
@@ -132,9 +116,7 @@ class ModelPolicy:
         return replace(moves[ballots.index(winner)], confidence=votes / len(moves))
 
     def _start(self, offer: Offer, budget: int) -> Generation:
-        grammar = step_grammar(
-            offer.actions, offer.thought_length, offer.thought_optional, offer.thought_opening
-        )
+        grammar = step_grammar(offer.actions, offer.thought_length, offer.thought_opening)
         spans = (format_action(a.name, "")[:-1] for a in offer.actions if isinstance(a.argument, Span))
         return Generation(self._constrainer.constrain(grammar), self._vocabulary, budget, tuple(spans))
 

@@ -11,14 +11,12 @@ from app.agent.methods import METHODS
 from app.agent.runs import Request, Result
 from app.errors import FootnoteError
 from app.tools.toolbox import Toolbox
-from models.catalog import Traits
 
 if TYPE_CHECKING:
     from collections.abc import Generator
 
     from knowledge_base.collection import Collection
     from knowledge_base.neural.entailment import Entailment
-    from knowledge_base.neural.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,10 @@ class Resources:
     """What a task may use."""
 
     collection: Callable[[], "Collection"]  # opens the request's libraries, once
-    traits: Traits  # of the model
     ask_user: Callable[[str], str]
     max_steps: int  # the user's setting, for questions and claims
     # The checker, or on True the one for other languages than English. None where it is not installed.
     entailment: Callable[[bool], "Entailment | None"] = lambda is_multilingual: None
-    reader: Callable[[], "Reader | None"] = lambda: None
     toolbox: Toolbox = field(default_factory=lambda: Toolbox((), lambda call: False))
 
 

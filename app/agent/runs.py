@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 TURNS_REMEMBERED = 2  # of a conversation, for a follow-up question
+STRATEGY = "plain"
 
 Author = Literal["model", "task", "user"]
 Verdict = Literal["supported", "contradicted", "unsupported", "no claim"]
@@ -159,7 +160,7 @@ class Run:
     parent: str | None = None  # the run that this one branched from
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="milliseconds"))
-    strategy: str = ""  # under which the steps are replayed; the first release had only "assisted"
+    strategy: str = ""  # STRATEGY, or the way in which an earlier release took its steps
     branches: tuple[Branch, ...] = ()
     outline: Outline = Outline()
 

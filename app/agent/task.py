@@ -26,7 +26,6 @@ class Prompt:
 
     instructions: str
     examples: tuple[Example, ...] = ()
-    cue: str = ""  # all that a tuned model gets of it; without one, it gets the whole
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,6 @@ class Offer:
 
     actions: Sequence[Action]
     thought_length: int = 240  # in characters; 0 for no thought
-    thought_optional: bool = False
     thought_opening: str = ""  # words that the thought must begin with
     samples: int = 1  # more than one: sample that many steps and take the commonest
     thought_pattern: str = ""  # an expression that the thought must match, on any number of lines
@@ -44,9 +42,7 @@ class Offer:
 @dataclass(frozen=True)
 class Situation:
     last: bool  # no step may follow this one
-    # What the model would do now, without a thought. Neither adds a step.
-    draft: Callable[[Sequence[Action]], Move]
-    weigh: Callable[[str, Sequence[str]], list[float]]  # an action's log-probability with each argument
+    draft: Callable[[Sequence[Action]], Move]  # what the model would do now, with no thought and no step
 
 
 @dataclass(frozen=True)
@@ -91,10 +87,6 @@ class Task(ABC):
     def messages(self) -> Messages | None:
         """What the model sees when it writes a step, in place of the prompt and the steps so far."""
         return None
-
-    def review(self, move: Move) -> Move:
-        """The move to make, given the one that the model wrote under the latest offer."""
-        return move
 
     def other_ways(self) -> Offer:
         """For a tree search: what to sample from, beside the move that the model makes under `offer`."""

@@ -17,10 +17,9 @@ _MAX_REMEMBERED = 2000
 
 
 class Transcript:
-    def __init__(self, tokenizer: "Tokenizer", context_size: int, tuned: bool = False) -> None:
+    def __init__(self, tokenizer: "Tokenizer", context_size: int) -> None:
         self._tokenizer = tokenizer
         self._context_size = context_size
-        self._tuned = tuned
         self._known: dict[str, list[int]] = {}
 
     def tokenize(self, text: str) -> list[int]:
@@ -36,8 +35,6 @@ class Transcript:
 
     def prefix(self, prompt: Prompt) -> list[int]:
         """The instructions and examples, up to the opening of the user's first message."""
-        if self._tuned and prompt.cue:
-            prompt = Prompt(prompt.cue)
         # Never through `remember`: the prefix must be the same in every run.
         fresh = Transcript(self._tokenizer, self._context_size)
         tokens = (

@@ -38,7 +38,7 @@ def model_command() -> None:
 def get(name: str | None, yes: bool, as_json: bool) -> None:
     """Download and prepare a model from the catalog. Without NAME, the best one for this machine.
 
-    The names checker and reader get the small models that check answers. A damaged model is fetched again.
+    The name checker gets the small model that checks answers. A damaged or outdated model is fetched again.
     """
     if name in CHECKING_MODELS:
         _announce(InstalledModel(name, model_checkers.get(name, yes)), as_json)
@@ -48,7 +48,7 @@ def get(name: str | None, yes: bool, as_json: bool) -> None:
             model = language_models.get_model(name, confirmer(yes), report)
         else:
             model = language_models.get_recommended_model(confirmer(yes), report, note)
-        model_checkers.offer(model.traits, yes, report)
+        model_checkers.offer(yes, report)
         objection = _prepare(model, report)
     _announce(model, as_json, objection)
 

@@ -1,34 +1,26 @@
-"""The checker's and the reader's part in `footnote model`."""
+"""The checkers' part in `footnote model`."""
 
 from pathlib import Path
 
 from app.cli.terminal import confirmer, note, progress_display
 from app.errors import FootnoteError
 from app.model_setup import small_models
-from app.model_setup.language_models import default_model, default_traits
+from app.model_setup.language_models import default_model
 from app.remedies import Remedy
 from app.system.progress import Report, format_size
 from app.system.settings import load_settings
-from knowledge_base.neural.search_models import (
-    CHECKER,
-    CHECKING_MODELS,
-    MULTILINGUAL_CHECKER,
-    READER,
-    way_to_fetch,
-)
-from models.catalog import Traits
+from knowledge_base.neural.search_models import CHECKER, CHECKING_MODELS, MULTILINGUAL_CHECKER, way_to_fetch
 
 _ABOUT = {
     CHECKER: "Tests each statement against its quotes",
     MULTILINGUAL_CHECKER: "The same, for other languages than English",
-    READER: "Proposes short answers for the smallest models",
 }
 
 
 def get(role: str, yes: bool) -> Path:
     name = CHECKING_MODELS[role]
     with progress_display() as report:
-        is_there = small_models.repair_checking_models([name], confirmer(yes), report)
+        is_there = small_models.repair_checker(name, confirmer(yes), report)
     if is_there and (folder := small_models.search_models().find(name)):
         return folder
     remedy = (
@@ -40,17 +32,15 @@ def get(role: str, yes: bool) -> Path:
     raise FootnoteError(f"The {role} is {small_models.state_of(name, thorough=True)}. {remedy}")
 
 
-def offer(traits: Traits, yes: bool, report: Report) -> None:
-    """Whatever a model of these traits needs beside it."""
-    names = small_models.checking_models(traits)
-    if not small_models.repair_checking_models(names, confirmer(yes), report):
-        _advise_on(names, thorough=True)
+def offer(yes: bool, report: Report) -> None:
+    if not small_models.repair_checker(CHECKER, confirmer(yes), report):
+        _advise(thorough=True)
 
 
 def advise() -> None:
-    """Name the remedy for whatever the default model lacks."""
+    """Name the remedy where there is a model, but no checker."""
     if default_model():
-        _advise_on(small_models.checking_models(default_traits()), thorough=False)
+        _advise(thorough=False)
 
 
 def remove(role: str) -> bool:
@@ -67,7 +57,6 @@ def rows() -> list[list[str]]:
     return [row(role, name) for role, name in CHECKING_MODELS.items()]
 
 
-def _advise_on(names: list[str], thorough: bool) -> None:
-    for role, name in CHECKING_MODELS.items():
-        if name in names and (state := small_models.state_of(name, thorough=thorough)) != "installed":
-            note(f"The {role} is {state}. {Remedy(*way_to_fetch(name)).command}")
+def _advise(thorough: bool) -> None:
+    if (state := small_models.state_of(CHECKER, thorough=thorough)) != "installed":
+        note(f"The checker is {state}. {Remedy(*way_to_fetch(CHECKER)).command}")

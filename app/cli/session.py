@@ -145,7 +145,7 @@ class Session:
                     if not libraries.fetch_search_models(self._confirm, self.report, language):
                         self._caveat = f"The search models are not installed. {_KEYWORDS_ONLY}"
             with _never_fatal("Replies will be unchecked."):
-                small_models.fetch_checking_models(self._confirm, self.report, model.traits)
+                small_models.fetch_checker(self._confirm, self.report)
         return replace(request, model=model.name)
 
     def follow(self, events: Iterator[Event], printer: StepPrinter | ReportPrinter | ReviewPrinter) -> Run:

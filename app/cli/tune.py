@@ -48,8 +48,8 @@ def tune_command() -> None:
 
 
 @tune_command.command("collect")
-@_kind_argument
-@_path_argument
+@click.argument("kind", type=click.Choice([*_TASKS, "drills"]))
+@click.argument("path", type=click.Path(path_type=Path), required=False)
 @click.option("--output", "-o", type=_FILE, required=True, help="The file to write or resume.")
 @library_option
 @_limit_option
@@ -57,34 +57,54 @@ def tune_command() -> None:
     "--model",
     default="",
     metavar="NAME|FILE",
-    help="Keep this model's right runs. Default: follow the labels.",
+    help="Keep this model's right and checked runs. Default: follow the labels.",
 )
+@click.option(
+    "--samples",
+    type=click.IntRange(0, 100),
+    default=0,
+    metavar="N",
+    help="With --model, sample up to N more runs of an item that fails.",
+)
+@click.option("--rounds", type=click.IntRange(1, 100), default=3, metavar="N", help="Of drills. Default: 3.")
 @click.option("--restart", is_flag=True, help="Discard the trajectories so far.")
 @yes_option
 @json_option
 def collect(
     kind: str,
-    path: Path,
+    path: Path | None,
     output: Path,
     libraries: tuple[str, ...],
     limit: int | None,
     model: str,
+    samples: int,
+    rounds: int,
     restart: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Make trajectories from labelled questions, claims or games."""
+    """Make trajectories from labelled questions, claims or games, or from Footnote's own drills."""
     from app.agent.runs import Request
     from app.tuning.collecting import Collector, Player
 
     if kind == "alfworld" and (model or libraries):
         raise FootnoteError("A scripted expert plays the games. Leave out --model and --library.")
+    if kind == "drills" and (path or model or libraries):
+        raise FootnoteError("The drills come with Footnote. Leave out PATH, --model and --library.")
+    if kind != "drills" and not path:
+        raise click.UsageError("Missing argument 'PATH'.")
+    if samples and not model:
+        raise FootnoteError("--samples needs a model to sample from. Add --model NAME.")
     with Session(as_json=as_json, yes=yes, private=True) as session:
         collector, player = Collector(output, limit, restart, session.report, note), None
         if model:
             model = session.prepare(Request("any", model=model, libraries=libraries)).model
-            player = Player(model, lambda request: session.stoppable(session.researcher.run(request)))
-        if kind == "alfworld":
+            player = Player(
+                model, lambda request: session.stoppable(session.researcher.run(request)), samples
+            )
+        if not path:
+            collected = collector.drills(rounds)
+        elif kind == "alfworld":
             collected = collector.games(path)
         else:
             collected = collector.research(_TASKS[kind], path, libraries, player)
@@ -134,7 +154,7 @@ def train(
     """Train an adapter named NAME on files of trajectories."""
     from app.tuning import training
     from app.tuning.base import find_base
-    from app.tuning.teaching import from_history
+    from app.tuning.good_runs import from_history
     from app.tuning.trajectories import read_trajectories
     from app.tuning.workspace import Recipe, Workspace, find_start
 

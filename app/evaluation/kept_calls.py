@@ -75,8 +75,8 @@ class KeptCalls:
 
 
 class KeepingPolicy(ModelPolicy):
-    def __init__(self, file: Path, engine: Engine, tuned: bool = False) -> None:
-        super().__init__(engine, tuned)
+    def __init__(self, file: Path, engine: Engine) -> None:
+        super().__init__(engine)
         self._calls = KeptCalls(file, engine)
         self.model = _KeepingModel(engine, self._constrainer, self._calls)
 
@@ -90,10 +90,6 @@ class KeepingPolicy(ModelPolicy):
 
         inputs = ("decide", self.tokens(task, steps), offer, task.step_budget, thought)
         return Move(*(yield from self._calls.once(inputs, call())))
-
-    def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
-        weigh, inputs = super().weigh, ("weigh", self.tokens(task, steps), action, arguments)
-        return list(self._calls.value(inputs, lambda: weigh(task, steps, action, arguments)))
 
 
 class _KeepingModel(PlainModel):

@@ -68,7 +68,7 @@ def load_prompt(file: Path, name: str, style: str) -> Prompt:
     """As in the paper, every style uses the same examples, with other thoughts or none."""
     content = tomllib.loads(file.read_text(encoding="utf-8"))
     examples = tuple(_example(entry, style) for entry in content[name])
-    return Prompt(content["instructions"].strip(), examples, content.get("cue", ""))
+    return Prompt(content["instructions"].strip(), examples)
 
 
 def _example(entry: dict[str, Any], style: str) -> Example:

@@ -6,12 +6,10 @@ from contextlib import closing
 from app.agent.events import finish
 from app.agent.task import Prompt
 from app.model_setup.loading import ModelLoader
-from app.research.assists.prompts import prompt_for
 from app.research.prompts import PROMPTS, briefing, load_prompt
 from app.research.reports import prompts as reports
 from app.system.progress import Progress, Report
 from app.system.settings import load_settings
-from models.catalog import Traits
 from models.errors import ModelError
 from models.store import InstalledModel
 
@@ -23,10 +21,9 @@ def read_instructions(model: InstalledModel, report: Report, notify: Callable[[s
     try:
         with closing(ModelLoader()) as loader:
             policy = finish(loader.load(model, load_settings()))
-            prefixes = list(map(policy.prefix, usual_prompts(loader.traits)))
-            if loader.traits.strategy != "assisted":
-                prefixes += [policy.model.prefix(briefing(name)) for name in _BRIEFINGS]
-                prefixes += [policy.model.prefix(reports.briefing(name)) for name in reports.BRIEFINGS]
+            prefixes = list(map(policy.prefix, usual_prompts()))
+            prefixes += [policy.model.prefix(briefing(name)) for name in _BRIEFINGS]
+            prefixes += [policy.model.prefix(reports.briefing(name)) for name in reports.BRIEFINGS]
             unknown = {tuple(prefix) for prefix in prefixes if not policy.engine.knows(prefix)}
             done, total = 0, sum(map(len, unknown))
 
@@ -42,11 +39,8 @@ def read_instructions(model: InstalledModel, report: Report, notify: Callable[[s
         notify(f"{model.name} has not read its instructions yet. {error}")
 
 
-def usual_prompts(traits: Traits) -> list[Prompt]:
+def usual_prompts() -> list[Prompt]:
     """Those of the default method. The paper's other methods read theirs when they are first used."""
-    if traits.strategy == "assisted":
-        drafts = [prompt_for("question", "act")] * (traits.finish_from is not None)
-        return [*drafts, *map(prompt_for, ("question", "calculation", "open", "claim", "follow_up"))]
     return [
         *(load_prompt(PROMPTS, kind) for kind in ("follow_up", "translation")),
         *(Prompt(reports.briefing(name).instructions) for name in reports.OPENING_A_TASK),

@@ -14,7 +14,7 @@ from app.system.downloads import DownloadRefused, WrongFile, download, hub_file
 from app.system.home import home
 from app.system.progress import Confirm, Progress, Report, format_size
 from app.system.settings import change_settings, load_settings
-from models.catalog import CatalogModel, Traits, catalog, recommended
+from models.catalog import CatalogModel, catalog, recommended
 from models.errors import ModelError
 from models.gguf_files import check_gguf, parts_of, size_of
 from models.memory import BESIDES_THE_MODEL, memory_to_spare
@@ -107,11 +107,6 @@ def default_model() -> str | None:
     return next((name for name in preferences if name in installed), None)
 
 
-def default_traits() -> Traits:
-    model = store().find(default_model() or "")
-    return model.traits if model else Traits()
-
-
 def resolve_model(
     name: str, confirm: Confirm, report: Report, notify: Callable[[str], None]
 ) -> InstalledModel:
@@ -132,7 +127,24 @@ def resolve_model(
         path = parts_of(path)[0]
         model = InstalledModel(str(path), path, in_place=True)
     check_gguf(model.path)
+    if store().is_tuned_for_earlier_prompts(name):
+        _try_on_todays_prompts(model, report)
     return model
+
+
+def _try_on_todays_prompts(model: InstalledModel, report: Report) -> None:
+    if not store().objection(model.name):
+        store().note_objection(model.name, UNTRIED)
+    is_untried = store().objection(model.name) == UNTRIED
+    if objection := try_model(model, report) if is_untried else store().objection(model.name):
+        raise FootnoteError(
+            f"{model.name} was tuned for an earlier Footnote's prompts, and cannot work with today's. "
+            f"{objection} Its files are kept. To tune it again, give your `footnote tune collect` commands "
+            f"with --restart, then `footnote tune train {model.name} FILE... --from footnote-360m --restart` "
+            f"and `footnote tune export {model.name}`. Until then, choose another model.",
+            "choose_model",
+        )
+    store().register(model.name, is_tuned=True)
 
 
 def _first_model(confirm: Confirm, report: Report, notify: Callable[[str], None]) -> InstalledModel:
@@ -179,32 +191,34 @@ def try_model(model: InstalledModel, report: Report) -> str:
 
 
 def get_model(name: str, confirm: Confirm, report: Report) -> InstalledModel:
-    """Fetch a catalog model, unless it is installed and whole."""
+    """Fetch a catalog model, unless it is installed, whole and of today's edition."""
     from filelock import FileLock
 
     if name not in catalog():
         raise _unknown(name)
     entry, destination, installed = catalog()[name], store().own_path(name), store().find(name)
-    if installed:
+    is_outdated = bool(installed) and store().is_earlier_edition(name)
+    if installed and not is_outdated:
         try:
             verify_model(installed)
             return installed
         except ModelError:
             if not store().is_fetched(name):
                 raise
-    size, state = format_size(entry.download_size), "damaged" if installed else "not installed"
+    size = format_size(entry.download_size)
+    state = "out of date" if is_outdated else "damaged" if installed else "not installed"
     if entry.ready_made:
         size = f"{format_size(entry.ready_made.file.size)}, or {size} if it must be converted here"
     question = f"Download {name} ({size}, {entry.licence}) from huggingface.co?"
-    damaged = _last_change(destination)
-    if not confirm(f"The installed {name} is damaged. {question}" if installed else question):
+    before = _last_change(destination)
+    if not confirm(f"The installed {name} is {state}. {question}" if installed else question):
         raise _Declined(
             f"The model {name} is {state}. Download it ({size}), or add a model of your own.",
             "agree_to_model",
             name,
         )
     with FileLock(destination.with_suffix(".lock")):
-        if _last_change(destination) in (None, damaged):  # or another instance has just fetched it
+        if _last_change(destination) in (None, before):  # or another instance has just fetched it
             _install(entry, report)
     return store().find(name) or InstalledModel(name, destination)
 

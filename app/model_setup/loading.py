@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 from app.agent.events import Status
 from app.model_setup import gpu_choice, language_models
 from app.system.settings import Settings, threads_to_use
-from models.catalog import Traits
-from models.profiles import profile_of
 from models.store import InstalledModel
 
 if TYPE_CHECKING:
@@ -22,7 +20,6 @@ class ModelLoader:
     def __init__(self, cancelled: Callable[[], bool] = bool, kept_calls: Path | None = None) -> None:
         """`kept_calls` is for evaluations alone: see app/evaluation/kept_calls.py."""
         self._kept_calls = kept_calls
-        self.traits = Traits()  # of the loaded model
         self._cancelled = cancelled
         self._policy: ModelPolicy | None = None
         self._loaded: object = None
@@ -39,7 +36,6 @@ class ModelLoader:
             layers = yield from self._gpu_layers(model, options)
             folder = language_models.state_folder()
             engine = Engine(model.path, replace(options, gpu_layers=layers), folder, self._cancelled)
-            self.traits = profile_of(engine.identity, model.traits)
             self._policy, self._loaded = self._policy_on(engine), (model, options)
         return self._policy
 
@@ -56,6 +52,11 @@ class ModelLoader:
             notes.append(
                 f"This model may answer badly, since {problem}. An instruction-tuned model does better."
             )
+        if language_models.store().is_earlier_edition(model.name):
+            notes.append(
+                f"An earlier Footnote built this {model.name}, so it finds fewer answers than today's. "
+                f"`footnote model get {model.name}` replaces it."
+            )
         return notes
 
     def close(self) -> None:
@@ -68,10 +69,10 @@ class ModelLoader:
         from app.agent.policy import ModelPolicy
 
         if not self._kept_calls:
-            return ModelPolicy(engine, self.traits.tuned)
+            return ModelPolicy(engine)
         from app.evaluation.kept_calls import KeepingPolicy
 
-        return KeepingPolicy(self._kept_calls, engine, self.traits.tuned)
+        return KeepingPolicy(self._kept_calls, engine)
 
     def _gpu_layers(self, model: InstalledModel, options: "EngineOptions") -> Generator[Status, None, int]:
         from models.native import may_have_gpu

@@ -17,13 +17,11 @@ from knowledge_base.neural.search_models import (
     ENGLISH_EMBEDDER,
     MULTILINGUAL_CHECKER,
     MULTILINGUAL_EMBEDDER,
-    READER,
     RERANKER,
     SearchModels,
     embedder_for,
 )
 from knowledge_base.storage.renaming import rename
-from models.catalog import Traits
 
 BUNDLED = Path(__file__).parents[1] / "bundled" / "search-models"
 _FILES = ("model.safetensors", "tokenizer.json")
@@ -77,14 +75,6 @@ _PINS = {
             (16_316_151, "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a"),
         ),
     ),
-    READER: _Pin(
-        "google",
-        "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-        (
-            (990_345_061, "1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8"),
-            (2_424_064, "fe2ebbbbde2985be723e0ce18217853e4020c5e9d35bd07be2c27ab9d3ead57a"),
-        ),
-    ),
 }
 
 
@@ -128,17 +118,13 @@ def fetch_search_models(
     )
 
 
-def checking_models(traits: Traits) -> list[str]:
-    return [CHECKER, READER] if traits.uses_reader else [CHECKER]
-
-
-def fetch_checking_models(confirm: Confirm, report: Report, traits: Traits) -> bool:
-    """As `fetch_search_models`, for the checker, and for the reader if a model of these traits uses it."""
-    return _fetch_checking(_lacking(checking_models(traits), thorough=False), confirm, report)
+def fetch_checker(confirm: Confirm, report: Report) -> bool:
+    """As `fetch_search_models`."""
+    return _fetch_checker(CHECKER, confirm, report)
 
 
 def fetch_multilingual_checker(confirm: Confirm, report: Report) -> bool:
-    return _fetch_checking(_lacking([MULTILINGUAL_CHECKER], thorough=False), confirm, report)
+    return _fetch_checker(MULTILINGUAL_CHECKER, confirm, report)
 
 
 def ensure_multilingual_checker(confirm: Confirm, report: Report) -> bool:
@@ -149,9 +135,9 @@ def ensure_multilingual_checker(confirm: Confirm, report: Report) -> bool:
         return False
 
 
-def repair_checking_models(names: list[str], confirm: Confirm, report: Report) -> bool:
-    """As `fetch_checking_models`, but it reads the installed ones through."""
-    return _fetch_checking(_lacking(names, thorough=True), confirm, report)
+def repair_checker(name: str, confirm: Confirm, report: Report) -> bool:
+    """As `fetch_checker`, but it reads an installed one through."""
+    return _fetch_checker(name, confirm, report, thorough=True)
 
 
 def remove(name: str) -> bool:
@@ -170,10 +156,10 @@ def _lacking(names: list[str], thorough: bool) -> list[str]:
     return [name for name in names if state_of(name, thorough=thorough) != "installed"]
 
 
-def _fetch_checking(lacking: list[str], confirm: Confirm, report: Report) -> bool:
-    what = " and the ".join(role for role, name in CHECKING_MODELS.items() if name in lacking)
-    purpose = "for better answers" if lacking == [READER] else "to test each statement against its quotes"
-    return _fetch(lacking, what, purpose, confirm, report)
+def _fetch_checker(name: str, confirm: Confirm, report: Report, thorough: bool = False) -> bool:
+    role = next(role for role, own in CHECKING_MODELS.items() if own == name)
+    purpose = "to test each statement against its quotes"
+    return _fetch(_lacking([name], thorough), role, purpose, confirm, report)
 
 
 def _fetch(lacking: list[str], what: str, purpose: str, confirm: Confirm, report: Report) -> bool:
@@ -210,13 +196,12 @@ def _install(name: str, report: Report) -> None:
 def _convert(name: str, checkpoint: Path, tokenizer: Path, folder: Path, report: Report) -> None:
     from knowledge_base.neural.convert import convert_bert
     from knowledge_base.neural.convert_deberta import convert_deberta
-    from knowledge_base.neural.convert_t5 import convert_t5
 
     def advance(done: int, total: int) -> None:
         report(Progress(f"Preparing {name}", done, total, "tokens"))
 
     if name in CHECKING_MODELS.values():
-        (convert_t5 if name == READER else convert_deberta)(checkpoint, tokenizer, folder)
+        convert_deberta(checkpoint, tokenizer, folder)
     else:
         convert_bert(checkpoint, tokenizer, folder, advance)
 

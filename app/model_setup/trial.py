@@ -57,7 +57,8 @@ def _wrong_answers(model: InstalledModel, report: Report) -> str:
     right, wrong = 0, list[str]()
     with closing(Researcher()) as researcher:
         for done, (question, fact) in enumerate(_QUESTIONS.items()):
-            request = Request(question, model=model.name, libraries=(SAMPLE,), max_steps=_MOST_STEPS)
+            # By its file, since asking for it by name may be what began this trial.
+            request = Request(question, model=str(model.path), libraries=(SAMPLE,), max_steps=_MOST_STEPS)
             for event in researcher.run(request):
                 # At every event, since reporting is what lets the user cancel.
                 report(Progress(f"Trying {model.name}", done, len(_QUESTIONS), "questions"))

@@ -1,13 +1,10 @@
 """Takes a user's message through the stages: it is understood, and then researched by the chosen method."""
 
-from dataclasses import replace
-
 from app.agent import methods
 from app.agent.loop import Agent
 from app.agent.registry import Resources
 from app.agent.task import Attempt, Task
 from app.research import recall
-from app.research.assists import conversation as assisted
 from app.research.calling import Calling
 from app.research.chat import CHAT, SmallTalk, chat_result
 from app.research.check.claims import LABELS
@@ -27,21 +24,9 @@ from app.tools.toolbox import has_calls
 from grammars.actions import Action, Choice, Text, one_line
 from knowledge_base.text.language import language_of
 
-_TOOLS_UNUSED = (
-    "Your tools were not used: this model is too small to call them. `footnote model list` shows others."
-)
-
 
 def solve_request(agent: Agent, resources: Resources) -> methods.Solving:
-    if resources.traits.strategy == "assisted":
-        return _assisted(agent, resources)
     return (_check if agent.run.request.task == "claim" else _answer)(agent, resources)
-
-
-def _assisted(agent: Agent, resources: Resources) -> methods.Solving:
-    result = yield from assisted.solve_request(agent, resources)
-    is_missed = resources.toolbox.tools and agent.run.steps and agent.run.request.task == "question"
-    return replace(result, notes=(*result.notes, _TOOLS_UNUSED)) if is_missed else result
 
 
 def _check(agent: Agent, resources: Resources) -> methods.Solving:

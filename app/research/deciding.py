@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.agent.runs import Result
-from app.research.actions.calculator import free_calculation_grammar
+from app.research.actions.calculator import calculation_grammar
 from app.research.actions.search import later_words
 from app.research.check.claims import is_near, weigh_claim
 from app.research.check.figures import missing_figures, numbers_in_words
@@ -42,6 +42,7 @@ _THE_RULE = "The documents do not plainly settle your case, so this is the rule 
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
 _MISTAKEN = "The documents say otherwise than the request assumes."
 _OWN_READING = "The statements were checked against their quotes. The {} is the model's own reading."
+TO_BE_CALCULATED = "To be calculated: "
 CUT = "The reply reached its limit of length, so there may be more."
 
 
@@ -142,9 +143,9 @@ class Judge:
                 or len(_numbers(facts)) < 2
             ):
                 return None
-        form = free_calculation_grammar(f"{facts} {self._understanding.request}")
+        form = calculation_grammar(f"{facts} {self._understanding.request}")
         words, expression = self._interview.calculation(facts, form) if form else ("", "")
-        return Move(f"To be calculated: {words}.", "Calculate", expression, 1.0) if expression else None
+        return Move(f"{TO_BE_CALCULATED}{words}.", "Calculate", expression, 1.0) if expression else None
 
     def _planted(self, sources: Sequence[Sentence]) -> set[Sentence]:
         return planted_among(sources, self._task.shelf, self._task.model, self._task.checker)

@@ -13,6 +13,8 @@ from app.research.shelf import Shelf
 from grammars.actions import one_line
 from knowledge_base.text import storable
 
+CALCULATED = "Calculated for this request:"
+
 _BRACKETS = str.maketrans("[]", "()")
 _LONGEST_LABEL = 160
 
@@ -46,7 +48,7 @@ class Evidence:
         blocks, shown = [], set[Sentence]()
         for step in self._steps:
             if isinstance(step, Calculation):
-                blocks.append(f"Calculated for this request:\n{inert(step.text)}")
+                blocks.append(f"{CALCULATED}\n{inert(step.text)}")
             else:
                 blocks.append(self._written(step, shown))
                 shown.update(sentence for excerpt in step for sentence in excerpt.sentences)

@@ -10,7 +10,7 @@ from app.agent.registry import Resources
 from app.agent.runs import Citation, Request, Result, Step
 from app.agent.task import Attempt, Observation, Offer, Prompt, Task
 from app.research.actions import read, search, table
-from app.research.actions.calculator import CalculationError, calculation, free_calculation_grammar
+from app.research.actions.calculator import CalculationError, calculation, calculation_grammar
 from app.research.actions.table_queries import NoRowError
 from app.research.actions.tables import Table
 from app.research.check.support import Checker
@@ -18,7 +18,7 @@ from app.research.citing import covering
 from app.research.evidence import Evidence
 from app.research.excerpts import Excerpt
 from app.research.interview import LONGEST_REPLY, Interview
-from app.research.prompts import briefing, question
+from app.research.prompts import briefing
 from app.research.results import not_found
 from app.research.sentences import Sentence
 from app.research.shelf import Shelf
@@ -98,7 +98,7 @@ class Gathering(Task):
     def actions(self, last: bool) -> Sequence[Action]:
         if last or (self.style == "retrieve" and self.taken):
             return self.endings()
-        sums = free_calculation_grammar(self.all_read(), self.arguments("Calculate"))
+        sums = calculation_grammar(self.all_read(), self.arguments("Calculate"))
         computing = [Action("Calculate", sums)] if sums else []
         if tables := table.tables_in(self.shelf, self.evidence.excerpts):
             computing.append(table.table_action(tables, self.all_read(), self.arguments("Table")))
@@ -135,9 +135,8 @@ class Gathering(Task):
         return Offer(self.ways_to_look(), thought_length=0)
 
     def messages(self) -> Messages:
-        ways = "".join(f"{question(one.name)} " for one in self.ways_to_look() if one.name in ("Read", "Ask"))
-        ending = question("act" if self.style == "act" else "step", other_ways=ways)
-        return self.interview.messages("step", ending)
+        ways = [one.name for one in self.ways_to_look() if one.name in ("Read", "Ask")]
+        return self.interview.for_a_step(ways, self.style != "act")
 
     def perform(self, move: Move) -> Observation:
         self.taken.append(move)

@@ -62,6 +62,14 @@ class Inquiry(Gathering):
     def out_of_steps(self) -> Result:
         return replace(super().out_of_steps(), unconfirmed=self._decision.unconfirmed)
 
+    def ask_for_a_query(self) -> str:
+        """Empty where no table is among the best evidence, or the model needs none of them."""
+        if not (tables := self.best_tables()):
+            return ""
+        self._has_tried_a_table = True
+        described = "\n".join(table.described(self.evidence, *pair) for pair in tables.items())
+        return self.interview.table_query(described, query_grammar(tables, self.all_given()))
+
     def _is_ready_to_reply(self) -> bool:
         return self._has_something_new() and self._is_hopeful()
 
@@ -98,11 +106,8 @@ class Inquiry(Gathering):
         """A query where the answer may lie in a table's rows, or the sum behind a figure with no source."""
         if self.style == "retrieve":
             return None
-        if not self._has_tried_a_table and not self.arguments("Table") and (tables := self.best_tables()):
-            self._has_tried_a_table = True
-            described = "\n".join(table.described(self.evidence, *pair) for pair in tables.items())
-            if query := self.interview.table_query(described, query_grammar(tables, self.all_given())):
-                return Move(self._thinking("This needs every row of the table."), "Table", query, 1.0)
+        if not self._has_tried_a_table and not self.arguments("Table") and (query := self.ask_for_a_query()):
+            return Move(self._thinking("This needs every row of the table."), "Table", query, 1.0)
         if (move := self._decision.calculation) and self.taken[-1].action == "Reply":
             return replace(move, thought=self._thinking(move.thought))
         return None

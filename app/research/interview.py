@@ -4,10 +4,11 @@ The evidence comes first in each, so that the model reads it once for all of the
 """
 
 from collections.abc import Generator, Sequence
+from typing import Protocol
 
 from app.agent.events import finish
 from app.agent.messages import Messages, Model
-from app.research.evidence import Evidence, inert
+from app.research.evidence import inert
 from app.research.prompts import briefing, question
 from app.research.understanding import Understanding
 from grammars.actions import Form, Pattern, Span, Text, one_line
@@ -26,8 +27,13 @@ _LONGEST_SHORT = 9  # words. A longer span is a sentence, or it was the grammar 
 _SHORT_WORDS, _SHORT_BUDGET, _ARGUMENT_BUDGET = 12, 36, 80
 
 
+class Shown(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
 class Interview:
-    def __init__(self, model: Model, evidence: Evidence, understanding: Understanding) -> None:
+    def __init__(self, model: Model, evidence: Shown, understanding: Understanding) -> None:
         self.understanding = understanding
         self.remarks: list[str] = []  # that go with the request: lessons, and what the user has added
         self._model, self._evidence = model, evidence
@@ -37,6 +43,11 @@ class Interview:
         documents = f"Documents:\n\n{self._evidence.text or 'None were found.'}"
         request = "\n".join([*self.remarks, f"Request: {self.understanding.request}"])
         return Messages(purpose, briefing("reply"), (f"{documents}\n\n{request}\n\n{ending}",))
+
+    def for_a_step(self, ways: Sequence[str] = (), has_thought: bool = True) -> Messages:
+        """`ways` names the possible actions beside Search."""
+        told = "".join(f"{question(name)} " for name in ways)
+        return self.messages("step", question("step" if has_thought else "act", other_ways=told))
 
     def enough(self) -> float:
         return self._lean(self.messages("enough", question("enough")))

@@ -25,10 +25,10 @@ def check_claims(agent: Agent, text: str, make_task: Callable[[str, Attempt], Ta
     claims = [claim for claim in claims_of(text) if keywords(claim.text)]
     if len(claims) < 2:
         return (yield from methods.solve(agent, partial(make_task, text)))
-    model = agent.policy.model if agent.run.strategy == "plain" else None
     results = []
     for claim in claims:
-        results.append((yield from methods.solve(agent, partial(make_task, standing_alone(claim, model)))))
+        wording = standing_alone(claim, agent.policy.model)
+        results.append((yield from methods.solve(agent, partial(make_task, wording))))
     return _summed_up(claims, results)
 
 

@@ -19,6 +19,10 @@ def briefing(name: str, file: Path = PROMPTS) -> Briefing:
     return Briefing(entry["instructions"].strip(), tuple(examples), tuple(handicaps))
 
 
+def has_briefing(name: str, file: Path) -> bool:
+    return name in _entries(file)
+
+
 def question(name: str, file: Path = PROMPTS, /, **parts: str) -> str:
     return str(_entries(file)["questions"][name]).format(**parts)
 
@@ -40,13 +44,11 @@ def load_prompt(file: Path, kind: str, style: str = "react") -> Prompt:
         examples = [replace(e, steps=tuple(replace(step, thought="") for step in e.steps)) for e in examples]
     if from_memory:
         return Prompt(entry["from_memory"], tuple(examples))
-    return Prompt(entry["instructions"].strip(), tuple(examples), entry.get("cue", ""))
+    return Prompt(entry["instructions"].strip(), tuple(examples))
 
 
 def _example(entry: dict[str, Any]) -> Example:
-    steps = (
-        [Step("", "Search", observation=entry["found"].strip(), author="task")] if "found" in entry else []
-    )
+    steps = []
     for step in entry["steps"]:
         action, _, argument = step["action"].removesuffix("]").partition("[")
         steps.append(Step(step.get("thought", ""), action, argument, step.get("observation", "").strip()))

@@ -57,9 +57,6 @@ class Expert:
         plan, form = _plan(task), actions[0].argument
         return Move("", DO, plan.choose(form.options) if isinstance(form, Choice) else plan.aim(), 1.0)
 
-    def weigh(self, task: Task, steps: Sequence[Step], action: str, arguments: Sequence[str]) -> list[float]:
-        return [0.0] * len(arguments)
-
 
 def _plan(task: Task) -> "_Plan":
     if not isinstance(task, Household) or not task.chore:

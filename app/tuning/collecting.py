@@ -1,6 +1,6 @@
 """The first stage: a data set in, a file of trajectories out. The same call, made again, resumes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,16 +10,23 @@ from app.agent.events import Event, Finished
 from app.agent.registry import Resources, check_request
 from app.agent.runs import Request
 from app.errors import FootnoteError
-from app.evaluation.datasets import load_claims, load_questions
+from app.evaluation.datasets import load_claims, load_questions, read_rows
 from app.evaluation.items import Item
 from app.system.progress import Progress, Report
-from app.tuning import teaching
-from app.tuning.lessons import game_id, is_held_out_game, lesson_of, training_items
-from app.tuning.prompt_format import prompt_format
-from app.tuning.recording import Unteachable
-from app.tuning.siblings import Siblings
-from app.tuning.trajectories import Collected, Origin, Skipped, Trajectory, append_entry, open_trajectories
-from app.tuning.variants import variants
+from app.tuning.drills import drills
+from app.tuning.games import from_game
+from app.tuning.good_runs import from_run, resources_for
+from app.tuning.held_out import game_id, is_held_out_game, training_items
+from app.tuning.labelled import Labelled, from_labels
+from app.tuning.trajectories import (
+    Collected,
+    Origin,
+    Skipped,
+    Trajectory,
+    Unteachable,
+    append_entry,
+    open_trajectories,
+)
 
 # The id of a trajectory, and what makes it.
 _Job = tuple[str, Callable[[], Trajectory]]
@@ -27,10 +34,11 @@ _Job = tuple[str, Callable[[], Trajectory]]
 
 @dataclass(frozen=True)
 class Player:
-    """A model that tries the items itself, as in the paper. Its right runs are kept."""
+    """A model that tries the items itself, as in the paper. Its right and checked runs are kept."""
 
     name: str
     start: Callable[[Request], Iterator[Event]]
+    samples: int = 0  # further tries at an item that its likeliest run gets wrong
 
 
 @dataclass(frozen=True)
@@ -42,33 +50,31 @@ class Collector:
     notify: Callable[[str], None]
 
     def research(self, task: str, path: Path, names: tuple[str, ...], player: Player | None) -> Collected:
-        items, left_out = training_items(path, load_claims if task == "claim" else load_questions)
+        load, text = (load_claims, "claim") if task == "claim" else (load_questions, "question")
+        items, left_out = training_items(path, load)
         if left_out:
             self.notify(f"Left out {left_out} items that are also in a dev or test file beside {path.name}.")
-        lessons = [lesson_of(item) for item in items]
-        if not player and not any(lesson.facts for lesson in lessons):
+        all_rows = (row for _, row in read_rows(path, (text, "label" if task == "claim" else "answer")))
+        rows = {item.id: row for item, row in zip(load(path), all_rows, strict=True)}
+        labelled = _by_passage([Labelled.of(item, rows[item.id]) for item in items])
+        if not player and not any(one.is_marked for one in labelled):
             raise FootnoteError(
                 f"{path.name} names no supporting facts or sources. Add them, or give --model."
             )
         with libraries.open_collection(names) as collection:
-            resources = teaching.tuned_resources(lambda: collection)
+            resources = resources_for(lambda: collection)
             searched = sorted(library.name for library in collection.libraries)
-            model = Path(player.name).name if player else ""
-            origin = Origin(source_name(path), task, prompt_format(task), model, searched)
-            collected = open_trajectories(self.output, origin, self.restart)
-            siblings = Siblings(lessons, collected.trajectories)
+            origin = Origin(
+                source_name(path), task, player=Path(player.name).name if player else "", libraries=searched
+            )
+            if player:
+                return self._run(
+                    origin, [(one.id, partial(_tries, one, names, player, resources)) for one in items]
+                )
+            return self._run(origin, [(one.id, partial(from_labels, one, resources)) for one in labelled])
 
-            def jobs(at: int) -> Iterator[_Job]:
-                own = lessons[at]
-                if player:
-                    yield own.id, partial(_attempt, items[at], names, player, resources)
-                elif task == "question":
-                    for lesson in variants(own, lessons, collection):
-                        yield lesson.id, partial(teaching.from_lesson, lesson, resources)
-                elif not siblings.is_taught(own):
-                    yield own.id, lambda: siblings.join(teaching.from_lesson(own, resources))
-
-            return self._run(collected, len(items), jobs)
+    def drills(self, rounds: int) -> Collected:
+        return self._run(Origin("Footnote's drills", "question"), list(drills(rounds)))
 
     def games(self, path: Path) -> Collected:
         from app.evaluation.episodes import game_items
@@ -80,25 +86,20 @@ class Collector:
         if not (games := [game for game in find_games(path) if not is_held_out_game(game)]):
             raise FootnoteError(f"{path} holds only games that scores are reported on. Give training games.")
         items = [replace(item, id=game_id(item.request)) for item in game_items(path, games, seed=0)]
-        origin = Origin(source_name(path), "alfworld", prompt_format("alfworld"))
-        return self._run(
-            open_trajectories(self.output, origin, self.restart),
-            len(items),
-            lambda at: [(items[at].id, partial(teaching.from_game, items[at].id, items[at].request))],
-        )
+        resources = resources_for(libraries.open_collection)
+        jobs = [(item.id, partial(from_game, item.id, item.request, resources)) for item in items]
+        return self._run(Origin(source_name(path), "alfworld"), jobs)
 
-    def _run(self, collected: Collected, count: int, jobs: Callable[[int], Iterable[_Job]]) -> Collected:
+    def _run(self, origin: Origin, jobs: Sequence[_Job]) -> Collected:
+        collected, jobs = open_trajectories(self.output, origin, self.restart), jobs[: self.limit]
         done = {entry.id for entry in collected.trajectories} | {entry.id for entry in collected.skipped}
-        count = min(count, self.limit or count)
-        for at in range(count):
-            self.report(Progress("Collecting", at, count, "items"))
-            for id, make in jobs(at):
-                if id not in done:
-                    entry = _outcome(id, make)
-                    append_entry(self.output, entry)
-                    collected.add(entry)
-                    done.add(id)
-        self.report(Progress("Collecting", count, count, "items"))
+        for at, (id, make) in enumerate(jobs):
+            self.report(Progress("Collecting", at, len(jobs), "items"))
+            if id not in done:
+                entry = _outcome(id, make)
+                append_entry(self.output, entry)
+                collected.add(entry)
+        self.report(Progress("Collecting", len(jobs), len(jobs), "items"))
         if not collected.trajectories:
             raise FootnoteError(
                 f"No item gave a trajectory: {collected.skipped[0].reason}. "
@@ -114,18 +115,28 @@ def _outcome(id: str, make: Callable[[], Trajectory]) -> Trajectory | Skipped:
         return Skipped(id, str(reason))
 
 
-def _attempt(item: Item, names: tuple[str, ...], player: Player, resources: Resources) -> Trajectory:
+def _by_passage(labelled: Sequence[Labelled]) -> list[Labelled]:
+    """Questions on one passage stay together under a limit, since training then reads it once for all."""
+    first = {one.passage or one.id: at for at, one in reversed(list(enumerate(labelled)))}
+    return sorted(labelled, key=lambda one: first[one.passage or one.id])
+
+
+def _tries(item: Item, names: tuple[str, ...], player: Player, resources: Resources) -> Trajectory:
     request = replace(item.request, model=player.name, libraries=names)
     try:
         check_request(request)
     except FootnoteError as error:
         raise Unteachable("its text is empty or too long") from error
-    run = next(event.run for event in list(player.start(request)) if isinstance(event, Finished))
-    if run.result.outcome == "stopped":
-        raise KeyboardInterrupt
-    if item.score(run).failure:
-        raise Unteachable("the model's answer is wrong")
-    return teaching.from_run(item.id, run, resources)
+    for seed in (None, *range(player.samples)):
+        events = list(player.start(replace(request, options={**request.options, "sample": seed})))
+        run = next(event.run for event in events if isinstance(event, Finished))
+        if run.result.outcome == "stopped":
+            raise KeyboardInterrupt
+        is_right = item.score(run).failure in ("", "near_miss")
+        if is_right and (run.result.checked or run.result.outcome == "not_found"):
+            trajectory = from_run(item.id, run, resources)
+            return trajectory if seed is None else replace(trajectory, kind=f"{trajectory.kind}, sampled")
+    raise Unteachable("the model gave no answer that was right and checked")
 
 
 def source_name(path: Path) -> str:

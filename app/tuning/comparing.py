@@ -18,7 +18,7 @@ from app.model_setup import language_models
 from app.system.progress import Report
 from app.tuning.base import Base
 from app.tuning.exporting import base_of, install
-from app.tuning.lessons import game_id
+from app.tuning.held_out import game_id
 from app.tuning.training import request_digest
 from app.tuning.workspace import Workspace
 from models.adapter import FILE_NAME, read_adapter
@@ -105,7 +105,7 @@ class Comparer:
 
     @contextmanager
     def _installed(self, base: Base, adapter: Path) -> Iterator[str]:
-        """Only a model in the store can be marked as tuned, so a checkpoint is there while it is scored."""
+        """A checkpoint is a model in the store while it is scored."""
         name = f"{self.workspace.name[:80]}.checkpoint"
         with self.workspace.locked():
             try:

@@ -6,7 +6,7 @@ from app.errors import FootnoteError
 from app.model_setup import language_models
 from app.system.progress import Confirm, Report, ignore
 from app.tuning.base import Base, find_base
-from app.tuning.prompt_format import changed_formats
+from app.tuning.trajectories import changed_formats
 from app.tuning.workspace import Workspace
 from models.adapter import read_adapter
 from models.store import InstalledModel
@@ -22,7 +22,7 @@ def export(workspace: Workspace, allow_changes: bool, confirm: Confirm, report: 
             "Collect and train again, or add --allow-changes."
         )
     if existing := language_models.store().find(name):
-        if existing.in_place or not existing.traits.tuned:
+        if existing.in_place or not language_models.store().is_tuned(name):
             raise FootnoteError(
                 f"Another model is named {name}. Remove it first with `footnote model remove`."
             )
@@ -38,7 +38,7 @@ def install(name: str, base: Base, adapter: Path, report: Report) -> InstalledMo
     """A model of that name is replaced only by a complete one."""
     store = language_models.store()
     language_models.convert_model(base.checkpoint, store.own_path(name), base.quantization, report, adapter)
-    store.register(name, tuned=True, english_only=bool(base.entry and base.entry.traits.english_only))
+    store.register(name, is_tuned=True)
     return store.find(name) or InstalledModel(name, store.own_path(name))
 
 

@@ -11,17 +11,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from app.agent.transcript import Transcript
 from app.errors import FootnoteError
 from app.model_setup import language_models
 from app.system.progress import Progress, Report, ignore
 from app.system.settings import load_settings
 from app.tuning.base import Base
+from app.tuning.batches import Batch, Curriculum
 from app.tuning.card import write_card
-from app.tuning.encoding import encode
-from app.tuning.mix import balanced_order
-from app.tuning.prompt_format import changed_formats
-from app.tuning.trajectories import Collected, Trajectory
+from app.tuning.encoding import Encoder
+from app.tuning.trajectories import Collected, changed_formats
 from app.tuning.workspace import Plan, Recipe, Workspace
 from models.adapter import FILE_NAME, Adapter, Provenance, checkpoint_digest, read_adapter
 from models.tokenizer import Tokenizer
@@ -29,15 +27,14 @@ from models.tokenizer import Tokenizer
 if TYPE_CHECKING:
     from models.tuning.trainer import Trainer
 
-_BATCH = 4  # trajectories
 _WARM_UP = 5  # batches
 _SECONDS_BETWEEN_SAVES = 60
-_LOSS_WINDOW = 10  # batches
+_LOSS_WINDOW = 30  # batches
 
 
 @dataclass
 class Position:
-    done: int = 0  # trajectories
+    done: int = 0  # batches
     tokens: int = 0
     seconds: float = 0.0
     losses: list[float] = field(default_factory=list)  # of each batch, before it was learnt
@@ -84,17 +81,14 @@ class Training:
             self._before = replace(earlier, prompt_formats=earlier.prompt_formats | formats)
             recipe = replace(recipe, rank=self._start.rank)
         self._recipe = recipe
-        entries = [(own.origin.source, trajectory) for own in data for trajectory in own.trajectories]
-        # A run that goes on from another takes the data in a new order.
-        seed = recipe.seed + self._before.count
-        order = balanced_order([trajectory.kind for _, trajectory in entries], recipe.epochs, seed)
-        self._queue = [entries[at] for at in order]
+        self._entries = entries = [(own.origin.source, one) for own in data for one in own.trajectories]
+        self._queue: list[Batch] = []
         self._plan = Plan(
             recipe,
             str(base.checkpoint),
             hashlib.sha256(ascii(entries).encode()).hexdigest(),
             checkpoint_digest(start) if start else "",
-            sorted({request_digest(text) for _, trajectory in entries for text in _requests_of(trajectory)}),
+            sorted({request_digest(one.request or one.id) for _, one in entries}),
         )
 
     def run(self, restart: bool, report: Report = ignore, notify: Callable[[str], None] = ignore) -> Adapter:
@@ -109,16 +103,16 @@ class Training:
                     notify(f"{workspace.name} is trained already. Add --restart to train it again.")
                     return read_adapter(workspace.adapter)
             model = language_models.resolve_model(self._base.untuned(report), lambda _: False, report, notify)
-            transcript = Transcript(Tokenizer.from_file(model.path), load_settings().context)
+            self._queue = self._batches(Tokenizer.from_file(model.path), notify)
             trainer = self._new_trainer()
             if is_resumed:
                 position = Position(**trainer.restore(workspace.state))
-                notify(f"Going on after {position.done:,} trajectories.")
+                notify(f"Going on after {self._seen(position).total():,} trajectories.")
             else:
                 workspace.begin(self._plan)
                 position = Position()
             notify(f"Training {self._base.name} on the {'CPU' if trainer.device == 'cpu' else 'GPU'}.")
-            self._learn(trainer, transcript, position, report, notify)
+            self._learn(trainer, position, report, notify)
             adapter = self._adapter(trainer, position)
             write_card(workspace, adapter.provenance, self._recipe)
             adapter.write(workspace.adapter)
@@ -135,6 +129,16 @@ class Training:
                 "Give the same command as before, choose another name, or add --restart."
             )
 
+    def _batches(self, tokenizer: Tokenizer, notify: Callable[[str], None]) -> list[Batch]:
+        context = load_settings().context
+        curriculum = Curriculum(self._entries, Encoder(tokenizer, context), context)
+        for source, count in curriculum.too_long.items():
+            notify(f"Left out {count:,} lessons from {source}, which exceed the context of {context:,}.")
+        # A run that goes on from another takes the data in a new order.
+        if not (batches := curriculum.batches(self._recipe.epochs, self._recipe.seed + self._before.count)):
+            raise FootnoteError("No lesson fits the model's context. Raise that setting.", "change_context")
+        return batches
+
     def _new_trainer(self) -> "Trainer":
         from models.tuning.trainer import Trainer
 
@@ -146,38 +150,38 @@ class Training:
         return trainer
 
     def _learn(
-        self,
-        trainer: "Trainer",
-        transcript: Transcript,
-        position: Position,
-        report: Report,
-        notify: Callable[[str], None],
+        self, trainer: "Trainer", position: Position, report: Report, notify: Callable[[str], None]
     ) -> None:
-        every = self._recipe.checkpoint_every
-        saved = time.monotonic()
+        every, saved = self._recipe.checkpoint_every, time.monotonic()
         while (share := self._share_done(position)) < 1:
-            began, batch = time.monotonic(), self._queue[position.done : position.done + _BATCH]
-            dialogues = (dialogue for _, trajectory in batch for dialogue in trajectory.dialogues)
-            if samples := [sample for dialogue in dialogues for sample in encode(dialogue, transcript)]:
-                warmth = min(1.0, (len(position.losses) + 1) / _WARM_UP)
-                position.losses.append(
-                    trainer.learn(samples, self._recipe.learning_rate * warmth * (1 - share))
-                )
-            position.done += len(batch)
-            position.tokens += sum(len(sample.tokens) for sample in samples)
+            began, batch, before = time.monotonic(), self._queue[position.done], self._seen(position).total()
+            warmth = min(1.0, (position.done + 1) / _WARM_UP)
+            position.losses.append(
+                trainer.learn(batch.samples, self._recipe.learning_rate * warmth * (1 - share))
+            )
+            position.done += 1
+            position.tokens += batch.tokens
             position.seconds += time.monotonic() - began
-            share = min(self._share_done(position), 1)
-            is_checkpoint = position.done % every < len(batch) and share < 1
+            share, seen = min(self._share_done(position), 1), self._seen(position).total()
+            is_checkpoint = seen // every > before // every and share < 1
             if is_checkpoint:
-                self._adapter(trainer, position).write(self._workspace.checkpoint(position.done))
+                self._adapter(trainer, position).write(self._workspace.checkpoint(seen))
             if is_checkpoint or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 trainer.save(self._workspace.state, asdict(position))
                 saved = time.monotonic()
-            if position.losses and (is_checkpoint or share == 1 or position.done == len(batch)):
-                loss = fmean(position.losses[-max(1, min(_LOSS_WINDOW, every // _BATCH)) :])
-                speed = position.tokens / max(position.seconds, 1e-3)
-                notify(f"{position.done:,} trajectories: loss {loss:.3f}, {speed:,.0f} tokens a second.")
+            if is_checkpoint or share == 1 or position.done == 1:
+                loss, speed = (
+                    fmean(position.losses[-_LOSS_WINDOW:]),
+                    position.tokens / max(position.seconds, 1e-3),
+                )
+                notify(f"{seen:,} trajectories: loss {loss:.3f}, {speed:,.0f} tokens a second.")
             report(Progress("Training", int(100 * share), 100, "percent"))
+
+    def _seen(self, position: Position) -> Counter[str]:
+        """How many trajectories of each source."""
+        batches = self._queue[: position.done]
+        sources = dict.fromkeys(source for batch in batches for source in batch.shares)
+        return Counter({one: round(sum(batch.shares.get(one, 0) for batch in batches)) for one in sources})
 
     def _share_done(self, position: Position) -> float:
         """Of the data or of the time, whichever ends first. The learning rate falls with it to zero."""
@@ -185,7 +189,7 @@ class Training:
         return max(position.done / len(self._queue), position.seconds / 60 / minutes if minutes else 0)
 
     def _adapter(self, trainer: "Trainer", position: Position) -> Adapter:
-        before, seen = self._before, Counter(source for source, _ in self._queue[: position.done])
+        before, seen = self._before, self._seen(position)
         provenance = replace(
             before,
             trajectories=dict(Counter(before.trajectories) + seen),
@@ -193,10 +197,3 @@ class Training:
             seconds=round(before.seconds + position.seconds, 1),
         )
         return Adapter(provenance, trainer.weights())
-
-
-def _requests_of(trajectory: Trajectory) -> list[str]:
-    """A question or a claim stands after its label in the reminder. A game has only its id."""
-    if trajectory.kind == "episode":
-        return [trajectory.id]
-    return [dialogue.reminder.partition(": ")[2] for dialogue in trajectory.dialogues]

@@ -4,18 +4,36 @@ It holds text, not tokens, so one collection serves every base model.
 """
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from app.agent.runs import Step
+from app.agent.task import Example, Task
 from app.agent.transcript import step_text
 from app.errors import FootnoteError
 from app.system.home import write_atomically
-from app.tuning.mix import SHARES
 from grammars.syntax import Move, parse_move
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Change it with any change to the prompts after which a tuned model would have to be tuned again.
+PROMPT_FORMAT = "plain-1"
+
+
+class Unteachable(Exception):
+    """An item gives no trajectory worth learning. The message is the reason, in a few words."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One plain question to the model, with its right reply."""
+
+    purpose: str
+    instructions: str
+    examples: tuple[tuple[str, str], ...]
+    turns: tuple[str, ...]
+    reply: str
 
 
 @dataclass(frozen=True)
@@ -26,13 +44,20 @@ class Dialogue:
     goal: str
     reminder: str
     steps: tuple[Step, ...]
+    examples: tuple[Example, ...] = ()
+
+    @classmethod
+    def of(cls, task: Task, steps: Sequence[Step]) -> "Dialogue":
+        return cls(task.prompt.instructions, task.goal, task.reminder, tuple(steps), task.prompt.examples)
 
 
 @dataclass(frozen=True)
 class Trajectory:
     id: str
-    kind: str  # what it teaches; see `mix.SHARES`
+    kind: str  # what it teaches
     dialogues: tuple[Dialogue, ...]
+    exchanges: tuple[Exchange, ...] = ()
+    request: str = ""  # so that a comparison can leave it out
 
 
 @dataclass(frozen=True)
@@ -45,7 +70,7 @@ class Skipped:
 class Origin:
     source: str  # names the data, without a path
     task: str
-    prompt_format: str
+    prompt_format: str = PROMPT_FORMAT
     player: str = ""  # the model whose own runs these are
     libraries: list[str] = field(default_factory=list)
 
@@ -61,6 +86,11 @@ class Collected:
             self.skipped.append(entry)
         else:
             self.trajectories.append(entry)
+
+
+def changed_formats(recorded: Mapping[str, str]) -> list[str]:
+    """The tasks whose prompts are no longer those that were recorded."""
+    return [task for task, known in recorded.items() if known != PROMPT_FORMAT]
 
 
 def read_trajectories(path: Path) -> Collected:
@@ -127,17 +157,31 @@ class _Malformed(Exception):
 def _entry(row: Any) -> Trajectory | Skipped:
     if isinstance(row, dict) and "reason" in row:
         return Skipped(_field(row, "id", str), _field(row, "reason", str))
-    if (kind := _field(row, "kind", str)) not in SHARES:
-        raise _Malformed(f"has the kind {kind!r}, which is none of {', '.join(SHARES)}")
+    id, kind = _field(row, "id", str), _field(row, "kind", str)
     dialogues = tuple(map(_dialogue, _field(row, "dialogues", list)))
-    if all(step.author == "task" for dialogue in dialogues for step in dialogue.steps):
+    exchanges = tuple(map(_exchange, _field(row, "exchanges", list, [])))
+    if not exchanges and all(step.author == "task" for dialogue in dialogues for step in dialogue.steps):
         raise _Malformed("has no step to learn from")
-    return Trajectory(_field(row, "id", str), kind, dialogues)
+    return Trajectory(id, kind, dialogues, exchanges, _field(row, "request", str, ""))
+
+
+def _exchange(row: Any) -> Exchange:
+    purpose, instructions, reply = (_field(row, name, str) for name in ("purpose", "instructions", "reply"))
+    examples = [_texts(pair, "examples") for pair in _field(row, "examples", list)]
+    turns = _texts(_field(row, "turns", list), "turns")
+    if any(len(pair) != 2 for pair in examples) or len(turns) % 2 == 0:
+        raise _Malformed("has an exchange in which the user and the model do not take turns")
+    return Exchange(purpose, instructions, tuple((asked, told) for asked, told in examples), turns, reply)
 
 
 def _dialogue(row: Any) -> Dialogue:
-    instructions, goal, reminder = (_field(row, name, str) for name in ("instructions", "goal", "reminder"))
-    return Dialogue(instructions, goal, reminder, tuple(map(_step, _field(row, "steps", list))))
+    own, examples = _example(row), map(_example, _field(row, "examples", list, []))
+    return Dialogue(_field(row, "instructions", str), own.goal, own.reminder, own.steps, tuple(examples))
+
+
+def _example(row: Any) -> Example:
+    steps = tuple(map(_step, _field(row, "steps", list)))
+    return Example(_field(row, "goal", str), steps, _field(row, "reminder", str))
 
 
 def _step(row: Any) -> Step:
@@ -155,7 +199,14 @@ def _step(row: Any) -> Step:
     return step
 
 
-def _field(row: Any, name: str, kind: type) -> Any:
-    if not isinstance(row, dict) or not isinstance(row.get(name), kind):
+def _texts(values: Any, name: str) -> tuple[str, ...]:
+    if not isinstance(values, list) or not all(isinstance(one, str) for one in values):
         raise _Malformed(f"has no valid `{name}`")
-    return row[name]
+    return tuple(values)
+
+
+def _field(row: Any, name: str, kind: type, default: Any = None) -> Any:
+    """A field that version 1 lacks has a default."""
+    if not isinstance(row, dict) or not isinstance(value := row.get(name, default), kind):
+        raise _Malformed(f"has no valid `{name}`")
+    return value

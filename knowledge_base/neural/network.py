@@ -1,4 +1,4 @@
-"""Runs a converted model's graphs. ONNX Runtime and the tokenizer live here."""
+"""Runs a converted model's graph. ONNX Runtime and the tokenizer live here."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def softmax(logits: Floats) -> Floats:
 class Network:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._sessions: dict[str, Any] = {}
+        self._session: Any = None
         with self._loading():
             self._table = load_table(folder / TOKEN_TABLE)
             self._tokenizer = Tokenizer.from_str((folder / TOKENIZER).read_text(encoding="utf-8"))
@@ -60,20 +60,17 @@ class Network:
         encoded = self._tokenizer.encode_batch_fast(valid, add_special_tokens=False)
         return [[token for token in found.ids if token not in self.frame] for found in encoded]
 
-    def spell(self, ids: Sequence[int]) -> str:
-        return str(self._tokenizer.decode(ids)).strip()
-
     def vectors(self, ids: Sequence[int] | NDArray[Any]) -> Floats:
         rows = self._table[np.asarray(ids)]
         vectors: Floats = rows["code"] * rows["scale"][..., None]
         return vectors
 
-    def run(self, graph: str = GRAPH, **inputs: NDArray[Any]) -> Floats:
-        output: Floats = self.session(graph).run(None, inputs)[0]
+    def run(self, **inputs: NDArray[Any]) -> Floats:
+        output: Floats = self.session().run(None, inputs)[0]
         return output
 
-    def session(self, graph: str = GRAPH) -> Any:
-        if graph not in self._sessions:
+    def session(self) -> Any:
+        if self._session is None:
             # ONNX Runtime reports to its maker unless this is set before it loads.
             os.environ["ORT_DISABLE_TELEMETRY"] = "1"
             import onnxruntime
@@ -83,10 +80,10 @@ class Network:
             options.intra_op_num_threads = 1
             options.log_severity_level = 3
             with self._loading():
-                self._sessions[graph] = onnxruntime.InferenceSession(
-                    self._folder / graph, options, providers=["CPUExecutionProvider"]
+                self._session = onnxruntime.InferenceSession(
+                    self._folder / GRAPH, options, providers=["CPUExecutionProvider"]
                 )
-        return self._sessions[graph]
+        return self._session
 
     @contextmanager
     def _loading(self) -> Iterator[None]:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from knowledge_base.neural.embedders import StaticEmbedder, TransformerEmbedder
     from knowledge_base.neural.entailment import Entailment
     from knowledge_base.neural.network import Network
-    from knowledge_base.neural.reader import Reader
     from knowledge_base.neural.reranker import Reranker
 
 ENGLISH_EMBEDDER = "all-MiniLM-L6-v2"
@@ -19,9 +18,8 @@ MULTILINGUAL_EMBEDDER = "paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER = "ms-marco-MiniLM-L6-v2"
 CHECKER = "DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL_CHECKER = "mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-READER = "flan-t5-base"
 # As the user names them.
-CHECKING_MODELS = {"checker": CHECKER, "multilingual-checker": MULTILINGUAL_CHECKER, "reader": READER}
+CHECKING_MODELS = {"checker": CHECKER, "multilingual-checker": MULTILINGUAL_CHECKER}
 STATIC = ":static"  # ends the name of an embedder that uses its model's token vectors alone
 
 
@@ -69,11 +67,6 @@ class SearchModels:
 
         network = self._network(MULTILINGUAL_CHECKER if is_multilingual else CHECKER)
         return Entailment(network) if network else None
-
-    def reader(self) -> "Reader | None":
-        from knowledge_base.neural.reader import Reader
-
-        return Reader(network) if (network := self._network(READER)) else None
 
     def _network(self, name: str) -> "Network | None":
         from knowledge_base.neural.network import Network

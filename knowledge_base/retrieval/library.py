@@ -108,10 +108,6 @@ class Library:
         rest = ids[1:] if len(ids) <= limit + 1 else self._keywords.search_between(terms, ids[1:], limit)
         return self._store.passages([*ids[:1], *rest])
 
-    def titles(self, limit: int) -> list[str]:
-        """Some of the stored articles' titles."""
-        return self._store.titles(limit)
-
     def titles_in(self, folder: str) -> list[str]:
         return self._store.titles_in(folder) if self.facts.kind == "documents" else []
 

@@ -51,9 +51,6 @@ class Store:
     def close(self) -> None:
         self.connection.close()
 
-    def titles(self, limit: int) -> list[str]:
-        return [title for (title,) in self.connection.execute("SELECT title FROM articles LIMIT ?", [limit])]
-
     def titles_in(self, folder: str) -> list[str]:
         """With its subfolders, the oldest first."""
         query = "SELECT title FROM articles WHERE instr(folder || '/', ?) = 1 ORDER BY date, title"

@@ -1,20 +1,17 @@
 """A policy and a model that follow a script, and a library held in memory, for tests without a model."""
 
-from functools import cache
 from types import SimpleNamespace
 
 from app.agent.events import Finished, Writing
 from app.agent.loop import Agent
 from app.agent.registry import Resources
 from app.agent.runs import Request, Run
-from app.agent.task import Offer
 from app.research.conversation import solve_request
-from grammars.constraint import Constrainer
+from app.tuning.dictation import admits
 from grammars.step_grammar import reply_grammar, step_grammar, thought_grammar
 from grammars.syntax import ACTION_LABEL, Move, format_action, format_thought
 from knowledge_base.articles import Article, Hit, Section
 from knowledge_base.text import keywords
-from models.catalog import Traits
 
 ARTICLES = {
     "Frankenstein": "Frankenstein is a novel by the author Mary Shelley. It was published in 1818.",
@@ -24,11 +21,10 @@ ARTICLES = {
 }
 
 YES, NO = 5.0, -5.0  # a model's log-odds
-_END = 256  # the token, after those of the bytes
 
 
 class Shelf:
-    libraries = (SimpleNamespace(name="shelf", kind="text", date="2026-01", licence="CC0"),)
+    libraries = (SimpleNamespace(name="shelf", kind="text", language="en", date="2026-01", licence="CC0"),)
 
     def __init__(self, articles=ARTICLES):
         self.articles = articles
@@ -45,9 +41,6 @@ class Shelf:
 
     def read(self, title, library=""):
         return Article(title, (Section(self.articles[title], page=3),), library="shelf")
-
-    def only_title(self):
-        return next(iter(self.articles)) if len(self.articles) == 1 else None
 
     def meanings(self, name):
         return [title for title in self.articles if title.startswith(f"{name} (")]
@@ -120,12 +113,11 @@ class Barred(tuple):
 class Script:
     """Makes its moves in order. One that the real grammar would not let a model write fails the test."""
 
-    def __init__(self, *moves, draft_confidence=1.0, model=None):
+    def __init__(self, *moves, model=None):
         self.model = model or Says()
         self.moves = [Move(*move) for move in moves]
         self.barred = [isinstance(move, Barred) for move in moves]
         self.offers = []
-        self.draft_confidence = draft_confidence
 
     def prepare(self, task):
         yield from ()
@@ -150,14 +142,8 @@ class Script:
             moves.append((yield from self.decide(task, steps, offer)))
         return moves
 
-    def draft(self, task, steps, actions):
-        possible = (move for move in self.moves if is_admitted(move, Offer(actions)))
-        move = next(possible, Move("", actions[0].name, "draft"))
-        return Move("", move.action, move.argument, self.draft_confidence)
-
-    def weigh(self, task, steps, action, arguments):
-        wanted = self.draft(task, steps, task.actions(last=True)).argument
-        return [-0.5 if argument == wanted else -2.0 for argument in arguments]
+    def draft(self, *_):
+        raise AssertionError("Only a game asks for a draft.")
 
 
 def is_admitted(move, offer, given_thought=""):
@@ -168,27 +154,10 @@ def is_admitted(move, offer, given_thought=""):
     return admits(step_grammar(offer.actions), format_action(move.action, move.argument))
 
 
-def admits(grammar, text):
-    constraint = _bytewise().constrain(grammar)
-    for byte in text.encode():
-        if constraint.finished or constraint.mask[byte] != 0:
-            return False
-        constraint.accept([byte])
-    return constraint.finished or constraint.mask[_END] == 0
-
-
-@cache
-def _bytewise():
-    pieces = [*(bytes([byte]) for byte in range(256)), None]
-    return Constrainer(pieces, _END, lambda text: list(text.encode()))
-
-
-def play(policy, text, *, edit=None, shelf=None, traits=None, reply=None, **request):
+def play(policy, text, *, edit=None, shelf=None, reply=None, **request):
     """The finished run."""
     agent = Agent(policy, Run(Request(text, can_ask=reply is not None, **request)), edit)
-    resources = Resources(
-        lambda: shelf or Shelf(), traits or Traits(strategy="assisted"), lambda question: reply, 5
-    )
+    resources = Resources(lambda: shelf or Shelf(), lambda question: reply, 5)
 
     def events():
         result = yield from solve_request(agent, resources)

@@ -9,7 +9,6 @@ from app.model_setup import language_models
 from app.system.downloads import DownloadRefused
 from app.system.progress import ignore
 from app.system.settings import change_settings
-from models.catalog import Traits
 from models.errors import ModelError
 from tests.app.cli.scripted import invoke
 from tests.tiny_models import write_tiny_model
@@ -25,7 +24,7 @@ def memory(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("gb", "name"), [(4, "footnote-360m"), (6, "smollm2-1.7b"), (8, "smollm3-3b"), (12, "qwen3-4b")]
+    ("gb", "name"), [(4, "footnote-360m"), (6, "footnote-360m"), (8, "smollm3-3b"), (12, "qwen3-4b")]
 )
 def test_the_recommendation_follows_the_memory(memory, gb, name):
     memory(gb)
@@ -83,7 +82,7 @@ def test_nothing_is_downloaded_without_consent_or_when_offline():
 
 def test_a_users_file_is_used_in_place_without_thresholds_and_never_deleted(tiny_model_file):
     model = language_models.add_model(tiny_model_file, "mine", ignore)
-    assert (model.path, model.traits) == (tiny_model_file.resolve(), Traits())
+    assert model.path == tiny_model_file.resolve()
     language_models.remove_model("mine")
     assert tiny_model_file.exists() and not language_models.store().names()
 

@@ -1,6 +1,8 @@
 """A model that Footnote has not measured becomes the default only after a trial."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -8,6 +10,7 @@ import pytest
 
 from app.agent.events import Finished
 from app.agent.runs import Result, Run
+from app.errors import FootnoteError
 from app.model_setup import language_models, trial
 from app.researcher import Researcher
 from app.system.progress import ignore
@@ -86,3 +89,35 @@ def test_the_first_question_takes_the_next_model_if_the_unmeasured_one_fails(
 
 def test_random_weights_fail_on_the_real_path(mine):
     assert invoke_json("model", "add", mine)["objection"] and language_models.default_model() is None
+
+
+@pytest.fixture
+def tuned_earlier():
+    path = write_tiny_model(language_models.store().own_path("tuned"))
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "work-of-0.1.0" / "tuned.json", path.parent)
+    return lambda: language_models.resolve_model("tuned", bool, ignore, ignore)
+
+
+def test_a_model_tuned_for_earlier_prompts_is_used_once_it_has_passed(replies, tuned_earlier):
+    replies += RIGHT[:2]
+    assert tuned_earlier() == tuned_earlier() and not replies
+    assert language_models.store().is_tuned("tuned")
+
+
+def test_one_that_fails_is_kept_and_told_how_to_be_tuned_again(replies, tuned_earlier):
+    replies += [None, None]
+    for _ in range(2):
+        with pytest.raises(FootnoteError, match="footnote tune train tuned"):
+            tuned_earlier()
+    assert language_models.store().find("tuned").path.exists()
+
+
+def test_a_copy_built_with_an_earlier_adapter_is_replaced_only_with_consent(mine, monkeypatch):
+    old = write_tiny_model(language_models.store().own_path("footnote-360m"))
+    monkeypatch.setattr(language_models, "_build", lambda *_: mine)
+    monkeypatch.setattr(language_models.shutil, "rmtree", lambda folder: None)
+    with pytest.raises(FootnoteError, match="out of date"):
+        language_models.get_model("footnote-360m", lambda question: False, ignore)
+    assert old.exists() and language_models.store().is_earlier_edition("footnote-360m")
+    language_models.get_model("footnote-360m", lambda question: True, ignore)
+    assert not language_models.store().is_earlier_edition("footnote-360m")

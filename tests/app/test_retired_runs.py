@@ -1,4 +1,4 @@
-"""Runs that the second release's larger models made, with numbered sentences and drafts as thoughts."""
+"""Runs that earlier releases made, in ways that Footnote no longer has."""
 
 import pytest
 
@@ -17,9 +17,9 @@ STEPS = (
 )
 
 
-@pytest.fixture
-def saved():
-    run = answered(QUESTION, "Mary Shelley", steps=STEPS, strategy="model-led")
+@pytest.fixture(params=["model-led", "assisted", ""])
+def saved(request):
+    run = answered(QUESTION, "Mary Shelley", steps=STEPS, strategy=request.param)
     with History() as history:
         history.save(run)
     return run

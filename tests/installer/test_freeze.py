@@ -5,7 +5,7 @@ from installer import freeze
 
 
 def test_what_is_loaded_by_name_is_collected():
-    assert {"app", "app.cli.doctor", "app.research.assists.question", "grammars.constraint"} <= set(
+    assert {"app", "app.cli.doctor", "app.research.inquiry", "grammars.constraint"} <= set(
         freeze.own_modules()
     )
     data = {Path(folder, Path(source).name).as_posix() for source, folder in freeze.own_data_files()}

@@ -10,7 +10,7 @@ from app.model_setup.small_models import state_of
 from app.system.settings import load_settings
 from installer import kit, packages, resources
 from installer.trial_data import write_model, write_zim
-from knowledge_base.neural.search_models import CHECKER, READER
+from knowledge_base.neural.search_models import CHECKER
 from tests.search_models import fake_hub
 from tests.tiny_models import write_tiny_model
 
@@ -74,7 +74,7 @@ def test_a_kit_works_where_it_is_unpacked_without_the_files_it_came_from(
 
     assert [library.name for library in libraries.list_libraries()] == ["island", "shared"]
     assert language_models.store().find(load_settings().model).path.is_relative_to(tmp_path / "stick")
-    assert [state_of(CHECKER, thorough=True), state_of(READER)] == ["installed", "not installed"]
+    assert state_of(CHECKER, thorough=True) == "installed"
     with libraries.open_collection() as collection:
         assert collection.search("weave blankets")[0].title == "Varn"
     files = filter(Path.is_file, (tmp_path / "stick").rglob("*"))
@@ -89,9 +89,3 @@ def test_a_kit_takes_every_part_of_a_split_model(tmp_path, monkeypatch):
     language_models.verify_model(language_models.store().find("split"))
     language_models.remove_model("split")
     assert not list((tmp_path / "stick").rglob("*.gguf"))
-
-
-def test_a_kit_holds_the_reader_for_a_model_that_uses_it(tmp_path, monkeypatch):
-    write_model(language_models.store().own_path("footnote-360m"))
-    monkeypatch.setenv("FOOTNOTE_HOME", str(kit.gather(["footnote-360m"], [], tmp_path / "kit")))
-    assert [state_of(name, thorough=True) for name in (CHECKER, READER)] == ["installed"] * 2

@@ -151,10 +151,3 @@ def test_a_dump_that_wrongly_calls_itself_english_gets_its_own_language(tmp_path
 def test_one_long_article_does_not_crowd_out_the_others(tmp_path):
     add_articles(tmp_path, "zoo", {"Otter": ("An otter swims. " * 50 + "\n") * 80, "Pond": "An otter came."})
     assert titles("otter") == ["Otter", "Pond"]
-
-
-def test_only_a_lone_article_is_the_only_title(tmp_path, harbour):
-    assert harbour.only_title() is None
-    add_articles(tmp_path, "lone", dict(list(HARBOUR.items())[:1]))
-    with libraries.open_collection(["lone"]) as lone:
-        assert lone.only_title() == next(iter(HARBOUR))

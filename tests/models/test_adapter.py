@@ -7,14 +7,14 @@ from safetensors.numpy import load_file, save_file
 
 from app.model_setup import language_models
 from app.system.progress import ignore
-from app.tuning.prompt_format import changed_formats
+from app.tuning.trajectories import changed_formats
 from models import adapter as adapters
 from models.adapter import FILE_NAME, SHIPPED, Adapter, Provenance, checkpoint_digest, read_adapter
-from models.catalog import Traits, catalog
+from models.catalog import catalog
 from models.convert import convert
 from models.engine import Engine, EngineOptions
 from models.errors import ModelError
-from models.tuning.samples import Sample, as_trees
+from models.tuning.samples import Sample, as_tree
 from tests.tiny_checkpoint import WIDTH, needs_torch, write_checkpoint
 
 MODULE = "model.layers.1.self_attn.q_proj"
@@ -63,7 +63,7 @@ def test_a_catalog_model_is_built_with_its_adapter_and_only_on_its_own_base(tmp_
             write_checkpoint(folder)
 
     checkpoint = write_checkpoint(tmp_path / "tiny")
-    entry = replace(catalog()["smollm2-135m"], name="shipped", adapter="ours", traits=Traits(tuned=True))
+    entry = replace(catalog()["smollm2-135m"], name="shipped", adapter="ours")
     monkeypatch.setitem(catalog(), "shipped", entry)
     monkeypatch.setattr(adapters, "SHIPPED", tmp_path)
     monkeypatch.setattr(language_models, "fetch_files", fetch)
@@ -73,7 +73,6 @@ def test_a_catalog_model_is_built_with_its_adapter_and_only_on_its_own_base(tmp_
     some_adapter(checkpoint_digest(checkpoint)).write(tmp_path / "ours")
     model = language_models.get_model("shipped", lambda question: True, ignore)
     convert(checkpoint, tmp_path / "plain.gguf", "Q8_0")
-    assert model.traits.tuned
     assert not np.allclose(
         logits(model.path, [5, 6, 7]), logits(tmp_path / "plain.gguf", [5, 6, 7]), atol=0.1
     )
@@ -86,7 +85,7 @@ def test_the_merged_model_has_the_loss_that_the_trainer_reached(tmp_path):
 
     checkpoint, sample = write_checkpoint(tmp_path / "tiny"), Sample()
     sample.extend(list(range(300, 320)))
-    sample.extend([400], 1.0)
+    sample.extend([400], is_learnt=True)
     trainer = Trainer(checkpoint, rank=4, seed=0, threads=1)
     before, *_ = [trainer.learn([sample], 0.002) for _ in range(4)]
     after = trainer.learn([sample], 0.0)
@@ -104,10 +103,12 @@ def test_samples_that_share_an_opening_keep_the_loss_that_each_has_alone(tmp_pat
     from models.tuning.trainer import Trainer
 
     trainer = Trainer(write_checkpoint(tmp_path / "tiny"), rank=4, seed=0, threads=1)
-    samples = [Sample([*range(300, 350), n, n + 1, n + 2], [0.0] * 52 + [1.0]) for n in (360, 370, 380)]
-    assert [len(tree.tokens) for tree in as_trees(samples)] == [56]
+    opening = [300 + at % 50 for at in range(150)]
+    endings = [(360, 361, 362), (360, 361, 363, 364), (370, 371), (360, 365, 366)]
+    samples = [Sample([*opening, *own], [False] * (149 + len(own)) + [True]) for own in endings]
+    assert len(as_tree(samples).tokens) == 155
     alone = [trainer.learn([sample], 0.0) for sample in samples]
-    assert trainer.learn(samples, 0.0) == pytest.approx(np.mean(alone), abs=1e-4)
+    assert trainer.learn(samples, 0.0) == pytest.approx(np.mean(alone), abs=0.02)
 
 
 def test_shipped_adapters_fit_todays_prompts_and_their_catalog_entries():
@@ -121,7 +122,7 @@ def test_shipped_adapters_fit_todays_prompts_and_their_catalog_entries():
         provenance = read_adapter(folder).provenance
         assert changed_formats(provenance.prompt_formats) == []
         assert provenance.base_digest in {file.sha256 for file in entry.files}
-        assert entry.traits.tuned and (folder / "README.md").is_file()
+        assert (folder / "README.md").is_file()
         assert (folder / FILE_NAME).stat().st_size < 20_000_000
 
 

@@ -39,13 +39,20 @@ def test_only_new_tokens_are_computed(open_engine):
     assert engine.meter.reread_tokens == 1
 
 
+def scores_from_forks(engine, prompt, options):
+    first = engine.read(prompt)
+    with engine.fork(len(options)) as append:
+        later = append(dict(enumerate(options)))
+    return [sum(map(log_probability, [first, *later[at]], option)) for at, option in enumerate(options)]
+
+
 def test_scores_from_forks_match_reading_one_by_one(open_engine):
     engine, tokenize = open_engine()
     prompt, options = (
         tokenize("The largest city in the USA is"),
         [tokenize(" New York City"), tokenize(" soup")],
     )
-    scores = engine.score(prompt, options)
+    scores = scores_from_forks(engine, prompt, options)
     for option, score in zip(options, scores, strict=True):
         steps = [log_probability(engine.read(prompt + option[:at]), token) for at, token in enumerate(option)]
         assert score == pytest.approx(sum(steps), abs=0.5)

@@ -5,8 +5,9 @@ import random
 import llama_cpp
 import pytest
 
-from models.engine import MAX_FORKS, Engine, EngineOptions, log_probability
+from models.engine import MAX_FORKS, Engine, EngineOptions
 from models.errors import Cancelled
+from models.gguf_files import read_facts
 from tests.app.cli.scripted import invoke_json
 from tests.tiny_models import ARCHITECTURES, WINDOW, write_tiny_model
 
@@ -107,16 +108,15 @@ def test_any_order_of_growing_rewinding_and_cancelling(open_engine, fresh):
 
 
 def test_forks_are_right_and_recurrent_states_are_few_until_many_are_wanted(open_engine, fresh, model):
-    engine, reference = open_engine(), open_engine()
+    engine = open_engine()
     options = [text(1 + number % 3, number) for number in range(MAX_FORKS)]
-    for option, score in zip(options[::5], engine.score(PREFIX, options)[::5], strict=True):
-        steps = (log_probability(reference.read(PREFIX + option[:at]), one) for at, one in enumerate(option))
-        assert score == pytest.approx(sum(steps), abs=3 * CLOSE)
-    if engine.identity.shape.split()[0] in ("lfm2", "mamba", "qwen35"):
+    engine.read(PREFIX)
+    if read_facts(engine.path)["general.architecture"] in ("lfm2", "mamba", "qwen35"):
         assert llama_cpp.llama_n_seq_max(engine._context) == 4
     with engine.fork(MAX_FORKS) as append:
         rows = append(dict(enumerate(options)))
-    assert rows[MAX_FORKS - 1][-1] == fresh(PREFIX + options[-1])
+    for at in (0, 5, MAX_FORKS - 1):
+        assert rows[at][-1] == fresh(PREFIX + options[at])
     assert computed(engine, lambda: engine.read([*PREFIX, 9])) == 1
     assert engine.read([*PREFIX, 9]) == fresh([*PREFIX, 9])
 

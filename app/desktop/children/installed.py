@@ -14,7 +14,7 @@ from app.errors import FootnoteError
 from app.libraries import Contents, ImportSummary, LibraryInfo, attachments, kiwix
 from app.model_setup import language_models
 from app.model_setup.language_models import ModelInfo
-from app.model_setup.small_models import fetch_checking_models, fetch_multilingual_checker
+from app.model_setup.small_models import fetch_checker, fetch_multilingual_checker
 from app.system.downloads import require_online
 from app.system.home import home
 from app.system.progress import Confirm, Progress, Report, counted, ignore
@@ -133,7 +133,7 @@ def _offer(language: str) -> str:
 def _checker_offer() -> str:
     if not language_models.default_model():
         return ""
-    return _question(lambda confirm: fetch_checking_models(confirm, ignore, language_models.default_traits()))
+    return _question(lambda confirm: fetch_checker(confirm, ignore))
 
 
 def _question(fetch: Callable[[Confirm], object]) -> str:
@@ -226,7 +226,7 @@ def _get_multilingual_checker(order: Order, report: Report) -> str:
 
 
 def _get_checker(order: Order, report: Report) -> str:
-    if not fetch_checking_models(lambda question: True, report, language_models.default_traits()):
+    if not fetch_checker(lambda question: True, report):
         require_online()
     return "The checker is ready."
 

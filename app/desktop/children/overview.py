@@ -56,10 +56,14 @@ def overview() -> Overview | None:
     named = [f"{name} ({count:,})" for name, count in folders.most_common(_MOST_FOLDERS)]
     named += [f"and {len(folders) - _MOST_FOLDERS:,} more"] * (len(folders) > _MOST_FOLDERS)
     lines = (kinds_in_words(entries), f"Folders: {', '.join(named)}" * bool(named))
-    suggestions = list(_summary(entries)) if language_models.default_model() else []
-    # A small model neither queries tables nor knows the library's list.
-    if language_models.default_model() and language_models.default_traits().strategy == "plain":
-        suggestions += [*_total(entries), *_period(entries, date.today()), *_folder(folders)]
+    suggestions = []
+    if language_models.default_model():
+        suggestions = [
+            *_summary(entries),
+            *_total(entries),
+            *_period(entries, date.today()),
+            *_folder(folders),
+        ]
     return Overview(heading, tuple(filter(None, lines)), tuple(suggestions))
 
 

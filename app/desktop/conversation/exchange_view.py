@@ -21,8 +21,7 @@ from app.games.episodes import ENVIRONMENTS, START
 from app.tools import ToolCall
 from app.tools.tool import LIBRARY_PREFIX, is_tool_action
 
-_ASSISTED_ACTIONS = ("Search", "Lookup", "Calculate", "Ask", "Finish", "NotFound")
-_LED_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Reply", "Finish", "NotFound")
+_ACTIONS = ("Search", "Read", "Calculate", "Table", "Ask", "Reply", "Finish", "NotFound")
 _KINDS = {"claim": "CLAIM", "report": "REPORT"}
 _NEAR = 130  # pixels
 _STEPS_AT_ONCE = 3  # a long episode is built over several turns of the event loop
@@ -81,8 +80,7 @@ class ExchangeView(QWidget):
         steps = self.exchange.run.steps
         step = typed or (steps[index] if index < len(steps) else self._coming_step())
         taken = [one.action for one in steps if one.action != START]
-        usual = _LED_ACTIONS if self.exchange.run.strategy == "plain" else _ASSISTED_ACTIONS
-        self.editor = StepEditor(index, step, part, taken if self._is_episode else usual, problem)
+        self.editor = StepEditor(index, step, part, taken if self._is_episode else _ACTIONS, problem)
         self.editor.submitted.connect(self.exchange.edit)
         self.editor.dismissed.connect(self._dismiss_editor)
         self._step_list.insertWidget(min(index + 1, len(self.steps)), self.editor)

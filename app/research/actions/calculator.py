@@ -32,22 +32,8 @@ class CalculationError(ValueError):
     pass
 
 
-def calculation_grammar(text: str) -> Pattern | None:
+def calculation_grammar(text: str, done: tuple[str, ...] = ()) -> Pattern | None:
     """Expressions over the numbers and dates in the text, so that no operand is invented."""
-    text = re.sub(r"\b[A-Z]+-\d+", "", text)  # "INV-1042" is a name
-    dates, numbers = (
-        "|".join(map(re.escape, dict.fromkeys(re.findall(kind, text)))) for kind in (DATE, _NUMBER)
-    )
-    if not numbers:
-        return None
-    forms = [rf"({numbers})( [-+*/] ({numbers})){{1,3}}", f"({numbers}) [<>=] ({numbers})"]
-    if dates:
-        forms.append(f"({dates}) [-<>=] ({dates})")
-    return Pattern("|".join(forms).replace("\\ ", " "))
-
-
-def free_calculation_grammar(text: str, done: tuple[str, ...] = ()) -> Pattern | None:
-    """As `calculation_grammar`, with brackets, percentages, functions and a date plus a period."""
     if not (found := [*re.findall(_NUMBER, text), *numbers_in_words(text)]):
         return None
     spellings = [*found, *(number.replace(",", "") for number in found), *_CONSTANTS.split()]

@@ -21,11 +21,6 @@ from app.research.translating import for_the_library
 from grammars.actions import one_line
 from knowledge_base.text.language import language_of
 
-_TOO_SMALL = (
-    "This model is too small to write reports or summaries. Choose a capable one, such as smollm3-3b, "
-    "on the Models page."
-)
-
 
 def solve_request(agent: Agent, resources: Resources) -> Solving:
     """A report, or for the task "summary" a summary of the request's documents.
@@ -33,8 +28,6 @@ def solve_request(agent: Agent, resources: Resources) -> Solving:
     The options are `minutes`, after which it stops; `edit_plan`, which stops it once it has a plan; and
     `plan_only`, which does so unless the plan is a summary.
     """
-    if resources.traits.strategy == "assisted":
-        raise FootnoteError(_TOO_SMALL, "choose_model")
     request = agent.run.request
     if request.task == "summary":
         return (yield from summarise(agent, resources, [(title, "") for title in request.documents]))

@@ -16,8 +16,6 @@ from app.research.statements import statements_of
 from app.research.terms import names
 from knowledge_base.text import words
 
-# For the small models, which cannot be asked.
-_PRONOUN = re.compile(r"(?:He|She|It|They)\b|(?P<owner>His|Her|Its|Their)\b")
 _FULL_STOP = re.compile(r"[.。।][\"'”’»“)]*$")
 _LONGEST_FRAGMENT = 8  # words
 _REMEMBERED, _SHOWN = 6, 3  # sentences
@@ -71,24 +69,14 @@ def claims_of(text: str) -> list[Claim]:
     return claims
 
 
-def standing_alone(claim: Claim, model: Model | None) -> str:
+def standing_alone(claim: Claim, model: Model) -> str:
     """With a name after the pronoun that points back, as in "She (Marie Curie) was born in Warsaw"."""
     wording = claim.wording
-    if not model:
-        return _with_the_last_subject(claim)
     pronoun = questions.pronoun(model, wording) if claim.earlier else ""
     found = pronoun and re.search(rf"(?<![A-Za-z]){re.escape(pronoun)}(?![A-Za-z])", wording)
     if not found or not (subject := questions.subject(model, claim.context, wording, pronoun)):
         return wording
     return f"{wording[: found.end()]} ({subject}){wording[found.end() :]}"
-
-
-def _with_the_last_subject(claim: Claim) -> str:
-    pronoun = _PRONOUN.match(claim.wording)
-    named = [one for one in claim.earlier if not _PRONOUN.match(one)]
-    if not pronoun or not named or not (subjects := names(named[-1])):
-        return claim.wording
-    return subjects[0] + "'s" * bool(pronoun["owner"]) + claim.wording[pronoun.end() :]
 
 
 def _proper_names(sentence: str) -> Sequence[str]:

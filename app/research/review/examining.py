@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from app.agent.messages import Model
 from app.research.actions.search import later_words
-from app.research.assists.planted import addresses_the_model
 from app.research.check.claims import deny_claim, is_near, prove_claim
 from app.research.check.support import Checker, premise
 from app.research.check.verdict import PROVES_FROM, Finding, verdict_on
@@ -22,8 +21,7 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 class Examiner:
-    def __init__(self, shelf: Shelf, checker: Checker, model: Model | None) -> None:
-        """There is no `model` where it is too small to be asked."""
+    def __init__(self, shelf: Shelf, checker: Checker, model: Model) -> None:
         self._shelf, self._checker, self._model = shelf, checker, model
         self._sound: set[Sentence] = set()  # found not to speak to the model
 
@@ -32,7 +30,8 @@ class Examiner:
         while True:
             finding = self._current(claim, self._shelf.unplanted(best_first), translated or claim)
             settling = finding.support.quotes if finding.verdict != "unsupported" else ()
-            if not (planted := self._planted([one for one in settling if one not in self._sound])):
+            unasked = [one for one in settling if one not in self._sound]
+            if not (planted := planted_among(unasked, self._shelf, self._model, self._checker)):
                 self._sound.update(settling)
                 return finding
             self._shelf.planted |= planted
@@ -62,7 +61,7 @@ class Examiner:
             words, premise(support.sources)
         )
         # The checker knows nothing of time: to it, "rises from £30" agrees with £30, and "was £30" does not.
-        if self._model and (not is_denied or _YEAR.search(claim)):
+        if not is_denied or _YEAR.search(claim):
             is_denied = questions.is_outdated(self._model, claim, premise(support.sources))
         return replace(proof, verdict="contradicted", support=support) if is_denied else None
 
@@ -70,10 +69,3 @@ class Examiner:
         """The latest first."""
         found = dict.fromkeys(one for excerpt in excerpts for one in later_words(self._shelf, excerpt))
         return sorted(found, key=lambda one: str(one.first.written), reverse=True)
-
-    def _planted(self, quotes: Sequence[Sentence]) -> set[Sentence]:
-        if self._model:
-            return planted_among(quotes, self._shelf, self._model, self._checker)
-        articles = {one.article for one in quotes}
-        planted = {one for key in articles for one in addresses_the_model(self._shelf.sentences(*key))}
-        return planted if planted.intersection(quotes) else set()

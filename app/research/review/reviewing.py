@@ -62,7 +62,7 @@ class _Review:
     def __init__(self, agent: Agent, resources: Resources, draft: UserDraft) -> None:
         self.tally = Tally(MARKS)
         self._agent, collection = agent, resources.collection()
-        self._model = None if resources.traits.strategy == "assisted" else agent.policy.model
+        self._model = agent.policy.model
         self._notes = list(draft.unread)
         libraries = [one for one in collection.libraries if one.articles]
         if not libraries:
@@ -110,8 +110,6 @@ class _Review:
         return no_claim if is_open and not self._is_claim(claim) else finding
 
     def _is_claim(self, claim: Claim) -> bool:
-        if not self._model:
-            return not claim.is_fragment
         return questions.sort_of(self._model, claim.wording) == "fact"
 
     def _in_context(self, claim: Claim) -> Finding:
@@ -119,7 +117,7 @@ class _Review:
         topic = claim.topic if wording == claim.wording else ""
         finding = self._examined(wording, topic)
         # "The fee is £40" may be true of another matter than the one that the draft speaks of.
-        if self._model and topic and finding.verdict != "unsupported" and self._is_lacking(topic, finding):
+        if topic and finding.verdict != "unsupported" and self._is_lacking(topic, finding):
             subject = questions.subject(self._model, claim.context, wording)
             if self._is_lacking(subject, finding):
                 return self._examined(f"{wording} ({subject})")
@@ -137,7 +135,7 @@ class _Review:
 
     def _translated(self, wording: str) -> str:
         """For the search alone: the checker reads the writer's own words."""
-        if not self._model or self._search_language not in NAMES:
+        if self._search_language not in NAMES:
             return ""
         aside = Agent(self._agent.policy, Run(self._agent.run.request))
         return (

@@ -1,11 +1,9 @@
-"""The doctor's checks of the search models, the checker and the reader."""
+"""The doctor's checks of the search models and the checkers."""
 
 from collections.abc import Callable
 from functools import partial
 
-from app.errors import FootnoteError
-from app.model_setup import language_models
-from app.model_setup.small_models import checking_models, search_models, state_of
+from app.model_setup.small_models import search_models, state_of
 from app.remedies import Remedy
 from app.system.doctor import finding
 from app.system.doctor.finding import Check, guarded
@@ -17,7 +15,6 @@ from knowledge_base.neural.search_models import (
     ENGLISH_EMBEDDER,
     MULTILINGUAL_CHECKER,
     MULTILINGUAL_EMBEDDER,
-    READER,
     RERANKER,
     STATIC,
     way_to_fetch,
@@ -25,7 +22,6 @@ from knowledge_base.neural.search_models import (
 
 _QUESTION = "When do the ships leave?"
 _TEXTS = ["The ships leave the harbour at noon.", "Quince jelly is boiled with sugar."]
-_WITHOUT = {CHECKER: "replies are unchecked", READER: "the default model answers worse"}
 
 
 def for_searching() -> list[Check]:
@@ -39,21 +35,14 @@ def for_checking() -> list[Check]:
     for role, name in CHECKING_MODELS.items():
         if search_models().find(name):
             checks += _installed(role.title(), name)
-        elif name == CHECKER or name in _needed():
-            detail = f"Not installed, so {_WITHOUT[name]}"
+        elif name == CHECKER:
+            detail = "Not installed, so replies are unchecked"
             checks.append(Check(role.title(), "warning", detail, _fetching(name)))
     return checks
 
 
 def _fetching(name: str) -> str:
     return Remedy(*way_to_fetch(name)).command
-
-
-def _needed() -> list[str]:
-    try:
-        return checking_models(language_models.default_traits())
-    except FootnoteError:  # damaged settings, which have a finding of their own
-        return []
 
 
 def _installed(title: str, name: str) -> list[Check]:
@@ -67,7 +56,6 @@ def _tried(title: str, name: str) -> list[Check]:
     trials: dict[str, Callable[[], bool]] = {
         CHECKER: _judges,
         MULTILINGUAL_CHECKER: partial(_judges, True),
-        READER: _reads,
         RERANKER: _ranks,
     }
     try:
@@ -91,11 +79,6 @@ def _judges(is_multilingual: bool = False) -> bool:
         checker.judge(_TEXTS[0], f"The ships leave at {hour}.").follows for hour in ("noon", "dusk")
     )
     return true > 0.5 > false
-
-
-def _reads() -> bool:
-    reader = search_models().reader()
-    return reader is not None and "noon" in reader.answer(_QUESTION, _TEXTS[0])[0]
 
 
 def _ranks() -> bool:

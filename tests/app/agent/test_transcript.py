@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from app.agent.runs import Step
@@ -63,12 +61,6 @@ def test_a_document_cannot_open_a_turn(tokenizer):
     assert hostile.count(tokenizer.vocabulary.end) == harmless.count(tokenizer.vocabulary.end)
 
 
-def test_the_saved_prefix_holds_no_user_text_and_a_tuned_model_gets_only_the_cue(tokenizer):
-    def prefix(prompt, tuned):
-        return tokenizer.vocabulary.detokenize(Transcript(tokenizer, CONTEXT, tuned).prefix(prompt))
-
-    cued = replace(Errand.prompt, cue="Go.")
-    assert b"example goal" in prefix(cued, False) and b"secret" not in prefix(cued, False)
-    assert prefix(cued, True) == b"system\nGo.\nuser\n"
-    # No model is tuned on a prompt without a cue, so all need its examples.
-    assert prefix(Errand.prompt, True) == prefix(cued, False)
+def test_the_saved_prefix_holds_the_examples_and_no_user_text(tokenizer):
+    prefix = tokenizer.vocabulary.detokenize(Transcript(tokenizer, CONTEXT).prefix(Errand.prompt))
+    assert b"example goal" in prefix and b"secret" not in prefix

@@ -42,7 +42,7 @@ def requests(monkeypatch, tmp_path):
     monkeypatch.setattr(researcher, "Researcher", Scripted)
     monkeypatch.setattr(language_models, "resolve_model", lambda *_: model)
     monkeypatch.setattr(libraries, "fetch_search_models", lambda *_: True)
-    monkeypatch.setattr(small_models, "fetch_checking_models", lambda *_: True)
+    monkeypatch.setattr(small_models, "fetch_checker", lambda *_: True)
     return seen
 
 

@@ -1,4 +1,7 @@
-"""footnote-360m with the real checker and reader, on the sample library. Nothing is scripted."""
+"""The default path, with footnote-360m and the real checker, on the sample library. Nothing is scripted."""
+
+from contextlib import closing
+from dataclasses import replace
 
 import platformdirs
 import pytest
@@ -46,6 +49,23 @@ def test_a_real_model_answers_rightly_under_a_checked_quote(question, answer):
     assert any(answer.split()[-1] in citation["quote"] for citation in run["citations"])
 
 
+def test_a_list_has_every_item_under_a_checked_quote():
+    run = put("ask", "In which fields is the Nobel Prize awarded?")
+    assert run["checked"] and run["citations"]
+    for field in ("physics", "chemistry", "medicine", "literature", "peace"):
+        assert field in run["explanation"].lower()
+
+
+def test_a_follow_up_is_understood_from_the_turn_before():
+    with closing(Researcher()) as researcher:
+        first = researcher.complete(Request("Who wrote Frankenstein?", model=MODEL, libraries=(SAMPLE,)))
+        run = researcher.complete(
+            replace(first.request, text="Where was she born?", earlier=(first.as_turn(),))
+        )
+    assert "Shelley" in run.steps[0].argument
+    assert "London" in run.result.answer and run.result.checked
+
+
 def test_what_the_library_or_the_chosen_document_lacks_is_not_found():
     assert put("ask", "Who wrote Dracula?")["outcome"] == "not_found"
     assert put("ask", "Who wrote Frankenstein?", "--document", "Eiffel Tower")["outcome"] == "not_found"
@@ -61,13 +81,11 @@ def test_the_self_test_counts_right_answers():
     assert summary["count"] == 12 and summary["right"] >= 5 and summary["tokens_per_second"] > 0
 
 
-def test_an_unknown_model_leads_the_loop_with_well_formed_steps(tiny_model_file, monkeypatch):
-    monkeypatch.setattr("app.model_setup.loading.profile_of", lambda identity, recorded: recorded)
+def test_an_untuned_model_takes_well_formed_steps(tiny_model_file):
     researcher = Researcher()
     request = Request("Who wrote Frankenstein?", model=str(tiny_model_file), libraries=(SAMPLE,), max_steps=3)
     run = researcher.complete(request)
     researcher.close()
-    assert run.strategy == "plain"
     assert run.result.outcome in ("answered", "not_found")
     assert run.steps[0].action == "Chat" or "Frankenstein" in run.steps[0].observation
 
@@ -82,4 +100,4 @@ def test_a_procedure_is_quoted_whole(tmp_path):
         )
     finally:
         invoke("library", "remove", "kettle", "--yes")
-    assert [line.rpartition(" [")[0] for line in run["explanation"].splitlines()[1:]] == steps
+    assert [line.rpartition(" [")[0] for line in run["explanation"].splitlines()[-4:]] == steps

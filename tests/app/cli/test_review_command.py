@@ -16,7 +16,7 @@ VERDICTS = ["no claim", "supported", "unsupported", "contradicted"]
 def draft(monkeypatch, tmp_path):
     install(monkeypatch)
     monkeypatch.setattr(libraries, "fetch_search_models", lambda *_: True)
-    monkeypatch.setattr(small_models, "fetch_checking_models", lambda *_: True)
+    monkeypatch.setattr(small_models, "fetch_checker", lambda *_: True)
     (path := tmp_path / "letter.txt").write_text(DRAFT, encoding="utf-8")
     return path
 

@@ -1,4 +1,4 @@
-"""A missing or damaged checker, reader or search model is noticed, and the remedy that is named works."""
+"""A missing or damaged checker or search model is noticed, and the remedy that is named works."""
 
 import re
 
@@ -10,15 +10,16 @@ from app.model_setup.small_models import state_of
 from app.system.doctor import small_models
 from app.system.settings import change_settings
 from installer.trial_data import write_model
-from knowledge_base.neural.search_models import CHECKER, READER, RERANKER
+from knowledge_base.neural.search_models import CHECKER, RERANKER
 from tests.app.cli.scripted import invoke, invoke_json
 from tests.search_models import fake_hub
 
 
 @pytest.fixture(autouse=True)
-def built(monkeypatch):
-    """The data folder is as version 0.1.0 left it: with a model, and with no checker."""
-    write_model(language_models.store().own_path("footnote-360m"))
+def built(monkeypatch, tmp_path):
+    """The data folder has a model, and no checker."""
+    write_model(file := tmp_path / "fetched.gguf")
+    language_models.store().move_in("footnote-360m", file)
     return fake_hub(monkeypatch)
 
 
@@ -29,9 +30,9 @@ def follow(advice):
 
 def test_the_doctor_names_what_is_missing(built):
     checks = small_models.for_checking()
-    assert [(one.name, one.status) for one in checks] == [("Checker", "warning"), ("Reader", "warning")]
+    assert [(one.name, one.status) for one in checks] == [("Checker", "warning")]
     follow(" ".join(one.remedy for one in checks))
-    assert built == [CHECKER, READER] and language_models.store().names() == ["footnote-360m"]
+    assert built == [CHECKER] and language_models.store().names() == ["footnote-360m"]
 
 
 def test_the_list_names_what_is_missing_and_its_json_holds_language_models_alone():
@@ -39,11 +40,11 @@ def test_the_list_names_what_is_missing_and_its_json_holds_language_models_alone
     assert re.search(r"checker +378 MB to download", listed.stdout)
     follow(listed.stderr)
     listed = invoke("model", "list")
-    assert re.search(r"reader +installed", listed.stdout) and not listed.stderr
+    assert re.search(r"(?m)^checker +installed", listed.stdout) and not listed.stderr
     assert "checker" not in [model["name"] for model in invoke_json("model", "list")]
 
 
-@pytest.mark.parametrize("name", [CHECKER, READER, RERANKER])
+@pytest.mark.parametrize("name", [CHECKER, RERANKER])
 @pytest.mark.parametrize("content", [b"cut", b"Weights" * 100, None], ids=["cut", "altered", "deleted"])
 def test_damage_is_found_and_mended(footnote_home, monkeypatch, built, name, content):
     monkeypatch.setattr(small_models.finding, "apart", lambda *_: [])

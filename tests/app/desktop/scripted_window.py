@@ -49,9 +49,7 @@ class Copyist:
         return [Move("I need to find more.", "Search", "Marie Curie", 1.0)]
 
     def draft(self, *_):
-        raise AssertionError("Only an assisted model is asked this.")
-
-    weigh = draft
+        raise AssertionError("Only a game asks for a draft.")
 
 
 class _Pausing(Says):

@@ -13,7 +13,6 @@ from app.desktop.children.overview import overview
 from app.desktop.children.reading import Place
 from app.model_setup import language_models
 from app.system.settings import change_settings
-from models.catalog import Traits
 from tests.app.sample_runs import answered
 from tests.knowledge_base.readers.samples import pdf
 
@@ -188,5 +187,3 @@ def test_the_start_page_says_what_was_added_and_offers_what_can_be_answered(fold
         (f"Which documents are from {date.today():%B %Y}?", ""),
         ("Which documents are in the Leases folder?", ""),
     ]
-    monkeypatch.setattr(language_models, "default_traits", lambda: Traits(strategy="assisted"))
-    assert [one.heading for one in overview().suggestions] == ["A summary"]

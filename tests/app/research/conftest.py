@@ -16,7 +16,6 @@ from app.agent.runs import Request, Run
 from app.model_setup import small_models
 from app.system.progress import ignore
 from grammars.syntax import Move
-from models.catalog import Traits
 from tests.app.scripted import Says, Script
 
 CLINIC = Path(__file__).parents[2] / "benchmarks" / "everyday" / "clinic"
@@ -40,7 +39,7 @@ def aids():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOOTNOTE_HOME", str(platformdirs.user_cache_path("footnote-tests")))
         assert small_models.fetch_search_models(lambda question: True, ignore)
-        assert small_models.fetch_checking_models(lambda question: True, ignore, Traits())
+        assert small_models.fetch_checker(lambda question: True, ignore)
         return small_models.search_models()
 
 
@@ -102,7 +101,7 @@ def ask(clinic, entailment):
 
     def ask(text, says=None, *moves, library=clinic, entailment=entailment, edit=None, **request):
         agent = Agent(script := Citing(*moves, model=says or Says()), Run(Request(text, **request)), edit)
-        resources = Resources(lambda: library, Traits(), lambda question: "", 6, entailment)
+        resources = Resources(lambda: library, lambda question: "", 6, entailment)
         result = finish(task_module(agent.run.request).solve_request(agent, resources))
         assert not script.moves
         return replace(agent.run, result=result)

@@ -15,7 +15,6 @@ from app.errors import FootnoteError
 from app.research import inventory
 from app.research.periods import period_named
 from grammars.step_grammar import reply_grammar
-from models.catalog import Traits
 from tests.app.scripted import Says, Script, admits
 from tests.knowledge_base.shelves import HARBOUR, add_articles
 
@@ -46,7 +45,7 @@ def ask(file="any", when="any", about="any", edit=None, **request):
     says = Says(inventory=f"file: {file}; date: {when}; about: {about}")
     agent = Agent(Script(model=says), Run(Request("Which?", **request)), edit)
     with libraries.open_collection() as collection:
-        resources = Resources(lambda: collection, Traits(), str, 5)
+        resources = Resources(lambda: collection, str, 5)
         return finish(inventory.answer_from_the_list(agent, resources, "Which?"))
 
 

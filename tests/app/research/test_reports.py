@@ -11,7 +11,6 @@ from app.export.reply_layout import blocks
 from app.research.reports.chronology import moments
 from app.research.reports.plan import REVISE, as_argument, parse_plan
 from app.research.reports.writing import summarise
-from models.catalog import Traits
 from tests.app.scripted import NO, YES, Says, Script, yes_on
 from tests.knowledge_base.shelves import HARBOUR, write_articles
 
@@ -144,7 +143,7 @@ def test_a_conversations_summary_grows_by_statements_in_the_users_language(clini
             return text
 
     agent = Agent(Script(model=(says := Slowly(summary=POINTS))), Run(Request("Worum geht es?")))
-    resources = Resources(lambda: clinic, Traits(), str, 6, lambda is_multilingual: entailment(False))
+    resources = Resources(lambda: clinic, str, 6, lambda is_multilingual: entailment(False))
     events = list(summarise(agent, resources, [(GREAVES, "own")], "de"))
     runs = [event.run for event in events if isinstance(event, Advanced)]
     assert [(len(run.result.citations), len(run.result.unconfirmed)) for run in runs] == [

@@ -18,7 +18,6 @@ from app.research.review.draft import draft_of, pasted_draft, read_draft, review
 from app.research.review.marking import marked_lines
 from app.research.review.reviewing import NO_CLAIMS, solve_request
 from knowledge_base.errors import KnowledgeBaseError
-from models.catalog import Traits
 from tests.app.scripted import Says, Script, yes_on
 
 TRUE, FALSE = "The autoclave's warranty lasts two years.", "An extra collection by Greaves Waste costs £95."
@@ -28,10 +27,10 @@ ESSAY = "The mill was built in 1790. The mill has nine floors. Otters live in th
 
 @pytest.fixture
 def begin(clinic, entailment):
-    def begin(draft, says=None, library=clinic, entailment=entailment, traits=None, edit=None):
+    def begin(draft, says=None, library=clinic, entailment=entailment, edit=None):
         request = review_request(pasted_draft(draft) if isinstance(draft, str) else draft, Request(""))
         agent = Agent(Script(model=says or Says()), Run(request), edit)
-        return agent, solve_request(agent, Resources(lambda: library, traits or Traits(), str, 6, entailment))
+        return agent, solve_request(agent, Resources(lambda: library, str, 6, entailment))
 
     return begin
 
@@ -105,11 +104,6 @@ def test_no_word_of_the_draft_or_of_the_model_sets_a_verdict(review):
         run = review(text, says := Says(sort=obeying))
         assert verdicts(run) == [first, "contradicted", "unsupported"]
         assert says.shown_for("sort") == [order]
-
-
-def test_a_small_model_is_asked_nothing(review):
-    run = review(f"Dear Ewan,\n{TRUE}", says := Says(), traits=Traits(strategy="assisted"))
-    assert verdicts(run) == ["no claim", "supported"] and not says.asked
 
 
 def test_text_that_addresses_the_model_supports_nothing(review, oddments):

@@ -9,7 +9,6 @@ from app.model_setup import language_models
 from app.model_setup.loading import ModelLoader
 from app.tools.tool import is_tool_action
 from grammars.syntax import Move
-from models.catalog import Traits
 from models.store import InstalledModel
 from tests.app.scripted import NO, YES, Says, yes_on
 
@@ -36,9 +35,7 @@ class Moves:
         return move
 
     def draft(self, *_):
-        raise AssertionError("Only an assisted model is asked this.")
-
-    weigh = draft
+        raise AssertionError("Only a game asks for a draft.")
 
     def _wants_a_tool(self, messages):
         return YES if self.moves and is_tool_action(self.moves[0].action) else NO
@@ -59,7 +56,6 @@ class Shopper(Moves):
 def install(policy, patch=None):
     def load(self, model, settings):
         yield from ()
-        self.traits = Traits()
         return policy
 
     patch = patch or pytest.MonkeyPatch()

@@ -20,7 +20,6 @@ from app.tools import ToolCall, function_tool
 from app.tools.schemas import signature
 from app.tools.toolbox import Toolbox, with_calls
 from knowledge_base.storage.shelf import LibraryInfo
-from models.catalog import Traits
 from tests.app import scripted
 from tests.app.scripted import yes_on
 from tests.app.tools.scripted_model import Moves
@@ -40,11 +39,11 @@ class Shelf(scripted.Shelf):
     libraries = (LibraryInfo("shelf"),)
 
 
-def play(policy, tools, request=None, edit=None, approve=None, shelf=None, strategy="plain"):
+def play(policy, tools, request=None, edit=None, approve=None, shelf=None):
     request = with_calls(edit.run.request, edit.run.steps) if edit else request or Request(QUESTION)
     agent = Agent(policy, Run(request), edit)
     toolbox = Toolbox(tools, approve or (lambda call: False))
-    resources = Resources(lambda: shelf or Shelf(), Traits(strategy=strategy), str, 6, toolbox=toolbox)
+    resources = Resources(lambda: shelf or Shelf(), str, 6, toolbox=toolbox)
     result = finish(solve_request(agent, resources))
     return run_from_json(json.loads(json.dumps(run_to_json(replace(agent.run, result=result)))))
 
@@ -193,12 +192,6 @@ def test_of_many_tools_those_nearest_the_request_are_shown(stock):
     others = [replace(stock, name=f"other.t{at}", description="Tells the time. " * 20) for at in range(50)]
     play(policy := answering(CALL), [*others, stock])
     assert len(policy.model.shown_for("tool")[0]) < 3500 and "python.stock" in policy.offered[0]
-
-
-def test_an_assisted_model_says_that_it_used_no_tool(stock, calls):
-    script = scripted.Script(("", "Finish", "Mary Shelley"))
-    run = play(script, [stock], Request("Who wrote Frankenstein?"), strategy="assisted")
-    assert any("tools were not used" in note for note in run.result.notes) and not calls
 
 
 def test_a_functions_types_are_its_schema():

@@ -7,13 +7,13 @@ import pytest
 
 from app import libraries
 from app.agent.events import Finished
-from app.agent.runs import Request, Result, Run, Step
+from app.agent.runs import Citation, Request, Result, Run, Step
 from app.evaluation.datasets import load_claims, load_questions
 from app.history import History
 from app.system.progress import ignore
 from app.tuning.collecting import Collector, Player
-from app.tuning.lessons import training_items
-from app.tuning.teaching import from_history
+from app.tuning.good_runs import from_history
+from app.tuning.held_out import training_items
 from app.tuning.trajectories import read_trajectories
 from tests.app.cli.scripted import invoke, invoke_json
 from tests.app.tiny_house import needs_engine, write_game
@@ -39,18 +39,50 @@ def refusal(path, output, *options, kind="hotpotqa"):
     return invoke("tune", "collect", kind, path, "-o", output, *options, status=1).stderr
 
 
-def a_run(text, answer, author="model"):
-    steps = (Step("", "Search", text, author="task"), Step("", "Finish", answer, author=author))
-    return Run(Request(text), steps, Result("answered", answer))
+def a_run(text, answer, author="model", *between):
+    quote = f"Arvika Light is a lighthouse designed by {answer}."
+    steps = (Step("", "Search", text, author="task"), *between, Step("", "Reply", quote, author=author))
+    citations = (Citation("Arvika Light", quote, "lights"),)
+    return Run(Request(text), steps, Result("answered", answer, f"{quote} [1]", citations, checked=True))
 
 
-def test_questions_give_several_kinds_of_trajectory(train, output, tmp_path):
-    assert {"search again", "open"} <= set(collect(train, output)["kinds"])
-    requests = {trajectory.dialogues[0].reminder for trajectory in read_trajectories(output).trajectories}
-    assert "Request: Why was Corvo Light closed?" in requests
-    claims = write_rows(tmp_path / "claims.jsonl", map(claim, range(6)))
-    kinds = collect(claims, tmp_path / "other.jsonl", kind="fever")["kinds"]
-    assert kinds == {"SUPPORTS": 2, "REFUTES": 2, "NOT ENOUGH INFO": 2}
+def replies(trajectory):
+    return [(one.purpose, one.reply) for one in trajectory.exchanges]
+
+
+def test_marked_evidence_teaches_each_question_of_the_path(train, output):
+    collect(train, output)
+    withheld, whole, *_ = read_trajectories(output).trajectories
+    assert ("enough", "No") in replies(withheld) and "Marlow" not in withheld.exchanges[0].turns[0]
+    taught = replies(whole)
+    assert {
+        ("understand", "general fact"),
+        ("enough", "Yes"),
+        ("answers", "Yes"),
+        ("short", "Hexham"),
+    } <= set(taught)
+    assert "Otto Quill grew up in Hexham." in dict(taught)["reply"]
+
+
+def test_a_passage_teaches_what_it_lacks_too_and_needs_no_library(tmp_path, output):
+    passage = {"document": "Mill", "context": "The mill was built in 1790. The mill closed in 1931."}
+    rows = [
+        {"question": "When was the mill built?", "answer": "1790", **passage},
+        {"question": "Who built the mill?", "answer": "not found", **passage},
+    ]
+    collect(write_rows(tmp_path / "mills.jsonl", rows), output, kind="questions")
+    answered, absent = read_trajectories(output).trajectories
+    assert replies(absent) == [("enough", "No"), ("answers", "No")]
+    assert dict(replies(answered))["reply"] == "The mill was built in 1790."
+    assert (
+        answered.exchanges[-1].turns[1] == "The mill closed in 1931." and answered.exchanges[-1].reply == "No"
+    )
+
+
+def test_the_drills_are_all_of_a_form_that_a_model_may_write(output):
+    assert invoke_json("tune", "collect", "drills", "--rounds", 1, "-o", output)["skipped"] == {}
+    purposes = {one.purpose for own in read_trajectories(output).trajectories for one in own.exchanges}
+    assert {"enough", "step", "calculate", "table", "reply", "side", "changed", "planted"} <= purposes
 
 
 def test_it_resumes_after_a_cut_line_to_the_same_file(train, output, tmp_path):
@@ -78,7 +110,7 @@ def test_dev_files_and_dev_items_are_refused(train, output, tmp_path):
     )
     assert "All of" in refusal(write_rows(train.with_name("copy.jsonl"), [question(0)]), output)
     collect(train, output)
-    assert {trajectory.id.partition("/")[0] for trajectory in read_trajectories(output).trajectories} == {
+    assert {trajectory.id for trajectory in read_trajectories(output).trajectories} == {
         "q3",
         "q4",
     }
@@ -105,8 +137,23 @@ def test_of_a_models_own_runs_only_the_right_ones_are_kept(tmp_path, output):
         "question", write_rows(path, rows), (), player
     )
     (trajectory,) = collected.trajectories
-    assert "designed by Ines Marlow" in trajectory.dialogues[0].steps[0].observation
-    assert [skipped.reason for skipped in collected.skipped] == ["the model's answer is wrong"]
+    assert "designed by Ines Marlow" in trajectory.exchanges[0].turns[0]
+    assert [skipped.reason for skipped in collected.skipped] == [
+        "the model gave no answer that was right and checked"
+    ]
+
+
+def test_a_model_is_sampled_until_a_run_is_both_right_and_checked(tmp_path, output):
+    def start(request):
+        seeds.append(request.options["sample"])
+        run = a_run(request.text, "Pia Renner" if len(seeds) == 1 else "Ines Marlow")
+        return iter([Finished(replace(run, result=replace(run.result, checked=len(seeds) != 2)))])
+
+    add_library(tmp_path)
+    seeds, rows = [], [{"question": "Who designed Arvika Light?", "answer": "Ines Marlow"}]
+    path, collector = write_rows(tmp_path / "own.jsonl", rows), Collector(output, None, False, ignore, ignore)
+    [trajectory] = collector.research("question", path, (), Player("model", start, samples=5)).trajectories
+    assert seeds == [None, 0, 1] and trajectory.kind == "answer, sampled"
 
 
 def test_the_history_gives_good_and_corrected_runs_until_they_are_deleted(train):
@@ -114,7 +161,7 @@ def test_the_history_gives_good_and_corrected_runs_until_they_are_deleted(train)
         return [trajectory.id for collected in from_history() for trajectory in collected.trajectories]
 
     text = "Who designed Arvika Light?"
-    good, unmarked, corrected = a_run(text, "Ines Marlow"), a_run(text, "Ines"), a_run(text, "Marlow", "user")
+    good, unmarked, corrected = (a_run(text, "Ines Marlow", author) for author in ("model", "model", "user"))
     elsewhere = replace(good, id="elsewhere", request=Request(text, libraries=("gone",)))
     with History() as history:
         for run in (good, unmarked, corrected, elsewhere):
@@ -126,27 +173,20 @@ def test_the_history_gives_good_and_corrected_runs_until_they_are_deleted(train)
     assert learnt() == [corrected.id]
 
 
-def test_a_run_that_the_model_led_gives_its_searches_and_its_short_answer(train):
-    def led(answer, *actions):
-        run = a_run("Who designed Arvika Light?", answer)
-        between = (Step("It was designed by Ines Marlow [1].", action) for action in actions)
-        return replace(run, steps=(run.steps[0], *between, run.steps[1]), strategy="model-led")
-
-    report = Run(Request("Lighthouses", "report"), result=Result("answered"))
-    runs = [
-        led("Ines Marlow", "Reply"),
-        led(None),
-        led("Ines Marlow", "Table"),
-        led("Gustave Eiffel"),
-        report,
-    ]
+def test_a_run_teaches_its_own_search_but_no_needless_sum_and_no_quote_that_is_gone(train):
+    search = Step("Known: a lighthouse. Missing: its designer.", "Search", "Ines Marlow")
+    needless = Step("To be calculated: one year less another.", "Calculate", "1801 - 1800")
+    text = "Who designed Arvika Light?"
+    runs = [a_run(text, "Ines Marlow", "model", search, needless), a_run(text, "Gustave Eiffel")]
     with History() as history:
         for run in runs:
             history.mark_good(history.save(run))
     [collected] = from_history()
-    [[dialogue]] = [trajectory.dialogues for trajectory in collected.trajectories]
-    assert [step.action for step in dialogue.steps] == ["Search", "Finish"]
-    assert [skipped.id for skipped in collected.skipped] == [run.id for run in runs[1:4]]
+    taught = dict(replies(collected.trajectories[0]))
+    assert taught["step"].endswith("Search[Ines Marlow]") and "calculate" not in taught
+    assert [(one.id, one.reason) for one in collected.skipped] == [
+        (runs[1].id, "its searches no longer show what it quotes")
+    ]
 
 
 def test_a_library_without_the_articles_is_named_as_the_cause(train, output):
@@ -165,20 +205,6 @@ def test_games_are_played_by_the_expert_but_never_the_unseen_ones(tmp_path, outp
     assert authors["task"] == 1 and authors["model"] > 4
 
 
-def test_claims_that_one_observation_settles_are_taught_together_and_once(train, output, tmp_path):
-    light = "Arvika Light"
-    unshown = [["Otto Quill", "Otto Quill grew up in Hexham."]]
-    rows = [
-        claim(0),
-        {**claim(0), "id": 10, "claim": f"{light} is a bakery.", "label": "REFUTES"},
-        {"id": 11, "claim": f"{light} is painted red.", "label": "NOT ENOUGH INFO", "evidence": []},
-        {"id": 12, "claim": f"{light} is not in Hexham.", "label": "SUPPORTS", "evidence": unshown},
-        claim(1),
-    ]
-    claims = write_rows(tmp_path / "claims.jsonl", rows)
-    collect(claims, output, "--limit", 1, kind="fever")
-    collect(claims, output, kind="fever")
-    first, *others = read_trajectories(output).trajectories
-    assert [dialogue.steps[-1].argument for dialogue in first.dialogues] == ["true", "false", "unknown"]
-    assert len({dialogue.steps[0].observation for dialogue in first.dialogues}) == 1
-    assert not {"10", "11"} & {trajectory.id for trajectory in others}
+def test_a_claim_teaches_only_a_second_search(train, output, tmp_path):
+    claims = write_rows(tmp_path / "claims.jsonl", [claim(0)])
+    assert "the checker gives the verdict" in refusal(claims, output, kind="fever")

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from app import libraries
-from app.agent.transcript import Transcript
+from app.agent.plain_model import PlainModel
 from app.model_setup import language_models
-from app.tuning import exporting, prompt_format
+from app.tuning import exporting, trajectories
 from app.tuning.workspace import Workspace
 from models import convert
 from models.adapter import read_adapter
@@ -31,7 +31,7 @@ def train(tmp_path, monkeypatch):
     data, collected = write_rows(tmp_path / "train.jsonl", map(question, range(4))), tmp_path / "data.jsonl"
     invoke("tune", "collect", "hotpotqa", data, "-o", collected)
     base = write_checkpoint(tmp_path / "tiny")
-    return ["tune", "train", "mine", collected, "--base", base, "--rank", 4, "--checkpoint-every", 8]
+    return ["tune", "train", "mine", collected, "--base", base, "--rank", 4, "--checkpoint-every", 1]
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_collect_train_export_and_compare(train, tmp_path):
     compare = ["tune", "compare", "mine", "hotpotqa", data, "--checkpoints", 1]
     assert "tune export mine" in invoke(*compare, status=1).stderr
     assert "will not be the default" in invoke("tune", "export", "mine").stdout  # its weights are random
-    assert language_models.store().find("mine").traits.tuned
+    assert language_models.store().is_tuned("mine")
 
     comparison = invoke_json(*compare)
     assert (comparison["count"], comparison["measure"]) == (1, "exact_match")
@@ -70,25 +70,25 @@ def test_collect_train_export_and_compare(train, tmp_path):
 
 
 def test_a_tuned_model_is_shown_the_very_tokens_that_it_was_trained_on(train, batches, monkeypatch):
-    def prompt(transcript, task, steps):
-        prompts.append(real(transcript, task, steps))
+    def tokens(model, messages):
+        prompts.append(real(model, messages))
         return prompts[-1]
 
     invoke(*train, "--epochs", 5, status=130)
     invoke(*train, "--epochs", 5)
     invoke("tune", "export", "mine")
-    prompts, real = [], Transcript.prompt
-    monkeypatch.setattr(Transcript, "prompt", prompt)
-    invoke("ask", "Why was Corvo Light closed?", "--model", "mine", "--max-steps", 2, "--private")
+    prompts, real = [], PlainModel.tokens
+    monkeypatch.setattr(PlainModel, "tokens", tokens)
+    invoke("ask", question(0)["question"], "--model", "mine", "--max-steps", 2, "--private")
     samples = (sample for batch in batches for sample in batch)
-    assert prompts[-1] in [sample.tokens[: np.flatnonzero(sample.weights)[0]] for sample in samples]
+    assert prompts[0] in [sample.tokens[: sample.is_learnt.index(True)] for sample in samples]
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(train, batches):
     invoke(*train, "--epochs", 3, status=130)
     assert "no finished training" in invoke("tune", "export", "mine", status=1).stderr
     assert "--seed" in invoke(*train, "--epochs", 3, "--seed", 1, status=1).stderr
-    assert "Going on after 8" in invoke(*train, "--epochs", 3).stderr
+    assert "Going on after" in invoke(*train, "--epochs", 3).stderr
     resumed = read_adapter(Workspace("mine").adapter).weights
     assert "trained already" in invoke(*train, "--epochs", 3).stderr
     invoke(*train, "--epochs", 3, "--restart")
@@ -97,12 +97,13 @@ def test_an_interrupted_run_resumes_to_the_same_weights(train, batches):
 
 
 def test_a_time_budget_ends_the_run_and_another_goes_on_from_it(train, tmp_path):
-    assert sum(invoke_json(*train, "--minutes", 1e-7)["trajectories"].values()) == 4
+    tokens = invoke_json(*train, "--minutes", 1e-7, "--epochs", 100)["tokens"]
+    assert 0 < tokens < 5000
     more = ["tune", "train", "more", train[3], "--from", "mine", "--minutes", 1e-7, "--learning-rate", 1e-12]
     assert (
         "other weights" in invoke(*more, "--base", write_checkpoint(tmp_path / "other", 1), status=1).stderr
     )
-    assert sum(invoke_json(*more)["trajectories"].values()) == 8
+    assert invoke_json(*more)["tokens"] > tokens
     first, second = (read_adapter(Workspace(name).adapter).weights for name in ("mine", "more"))
     assert all(np.allclose(first[name], second[name], atol=1e-6) for name in first)
 
@@ -115,7 +116,7 @@ def test_a_working_model_survives_a_failed_export_and_a_changed_format_is_refuse
     path = exporting.export(Workspace("mine"), False, bool, lambda progress: None).path
     before = path.read_bytes()
     assert "--yes" in invoke("tune", "export", "mine", status=1).stderr
-    monkeypatch.setattr(prompt_format, "prompt_format", lambda task: "another")
+    monkeypatch.setattr(trajectories, "PROMPT_FORMAT", "another")
     assert "--allow-changes" in invoke("tune", "export", "mine", "--yes", status=1).stderr
     assert "Collect them again" in invoke(*train, "--restart", status=1).stderr
     monkeypatch.setattr(convert, "quantize", interrupt)

@@ -1,21 +1,18 @@
 import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 
 import pytest
 
-from app.agent import transcript as transcripts
 from app.agent.runs import Step
-from app.agent.task import Prompt
-from app.agent.transcript import Transcript, step_text
+from app.agent.transcript import step_text
 from app.errors import FootnoteError
-from app.research.assists import base
-from app.research.assists.reading import Reading
-from app.tuning.encoding import encode
-from app.tuning.mix import balanced_order
-from app.tuning.prompt_format import TUNABLE_TASKS, changed_formats, prompt_format
+from app.tuning.batches import Curriculum
+from app.tuning.encoding import Encoder
 from app.tuning.trajectories import (
     Dialogue,
+    Exchange,
     Origin,
     Trajectory,
     append_entry,
@@ -24,6 +21,7 @@ from app.tuning.trajectories import (
 )
 from models.convert import convert
 from models.tokenizer import Tokenizer
+from models.tuning.samples import as_tree
 from tests.tiny_checkpoint import write_checkpoint
 
 STEPS = (
@@ -31,7 +29,10 @@ STEPS = (
     Step("I need more.", "Search", "Łódź", "Second findings."),
     Step("", "Finish", "Poland", "Answered.", "user"),
 )
-TRAJECTORY = Trajectory("1", "answer", (Dialogue("Answer.", "", "Question: Where?", STEPS),))
+EXCHANGE = Exchange(
+    "enough", "Answer.", (("Is it?", "No"),), ("Documents:\n\nNone.\n\nRequest: Where?",), "Yes"
+)
+TRAJECTORY = Trajectory("1", "answer", (Dialogue("Answer.", "", "Question: Where?", STEPS),), (EXCHANGE,))
 
 
 @pytest.fixture(scope="module")
@@ -42,19 +43,26 @@ def tokenizer(tmp_path_factory):
 
 
 def learnt_text(samples, tokenizer):
-    own = [token for s in samples for token, weight in zip(s.tokens, s.weights, strict=True) if weight]
+    own = [
+        token for s in samples for token, is_learnt in zip(s.tokens, s.is_learnt, strict=True) if is_learnt
+    ]
     return tokenizer.vocabulary.detokenize(own).decode()
 
 
+def encode(trajectory, tokenizer, context=4096):
+    return [one.sample for one in Encoder(tokenizer, context).samples(trajectory)]
+
+
 def test_only_the_models_own_tokens_have_a_loss(tokenizer):
-    (sample,) = encode(TRAJECTORY.dialogues[0], Transcript(tokenizer, 4096))
-    assert learnt_text([sample], tokenizer) == step_text(STEPS[1]) + step_text(STEPS[2])
-    assert sample.tokens.count(tokenizer.vocabulary.end) == 4  # none of them from the observation
+    exchange, dialogue = encode(TRAJECTORY, tokenizer)
+    assert learnt_text([exchange], tokenizer) == "Yes" and exchange.tokens[-1] == tokenizer.vocabulary.end
+    assert learnt_text([dialogue], tokenizer) == step_text(STEPS[1]) + step_text(STEPS[2])
+    assert dialogue.tokens.count(tokenizer.vocabulary.end) == 4  # none of them from the observation
 
 
 def test_a_dialogue_longer_than_the_context_is_split_where_the_prompt_is_rebuilt(tokenizer):
     steps = tuple(Step("", "Do", f"go to {at}", "You see nothing. " * 20) for at in range(30))
-    samples = encode(Dialogue("Play.", "A goal.", "", steps), Transcript(tokenizer, 2048))
+    samples = encode(Trajectory("1", "episode", (Dialogue("Play.", "A goal.", "", steps),)), tokenizer, 2048)
     assert len(samples) > 1 and all(len(sample.tokens) <= 2048 for sample in samples)
     assert learnt_text(samples, tokenizer) == "".join(map(step_text, steps))
 
@@ -69,8 +77,8 @@ def with_step(**change):
     ("line", "cause"),
     [
         ('{"id": "2", "kind": "ans', "not valid JSON"),
-        ("[1]", "`kind`"),
-        ('{"id": "2", "kind": "poem", "dialogues": []}', "kind 'poem'"),
+        ("[1]", "`id`"),
+        (json.dumps(asdict(replace(TRAJECTORY, exchanges=(replace(EXCHANGE, turns=()),)))), "take turns"),
         ('{"id": "2", "kind": "answer", "dialogues": []}', "no step"),
         (with_step(thought="two\nlines"), "could not write"),
         (with_step(argument=None), "`argument`"),
@@ -93,25 +101,36 @@ def test_a_newer_file_is_refused_untouched(tmp_path):
     assert "99" in path.read_text()
 
 
-def test_every_stretch_of_the_order_is_balanced_and_rare_kinds_are_not_overused():
-    kinds = ["SUPPORTS"] * 800 + ["REFUTES"] * 200 + ["history"] * 2
-    order = balanced_order(kinds, epochs=1, seed=0)
-    early = Counter(kinds[at] for at in order[:100])
-    assert 44 <= early["REFUTES"] <= 52
-    assert len(set(order[:300])) >= 298 and max(Counter(order).values()) == 3
-    assert order == balanced_order(kinds, 1, 0) != balanced_order(kinds, 1, 1)
+def test_a_file_of_the_second_format_is_read():
+    collected = read_trajectories(Path(__file__).parents[2] / "fixtures" / "trajectories-2.jsonl")
+    answer, follow_up = collected.trajectories
+    assert [one.reply for one in answer.exchanges if one.purpose == "short"] == ["Hexham"]
+    assert follow_up.dialogues[0].examples and follow_up.dialogues[0].steps[0].action == "Rephrase"
 
 
-@pytest.mark.parametrize(
-    ("owner", "name", "replacement", "changed"),
-    [
-        (transcripts, "format_action", lambda action, argument: f"{action}({argument})", TUNABLE_TASKS),
-        (base, "prompt_for", lambda *_: Prompt("Other instructions."), ["question", "claim"]),
-        (Reading, "search", lambda *_, **__: "Results: none", ["question", "claim"]),
-    ],
-)
-def test_the_fingerprint_follows_the_real_format(monkeypatch, owner, name, replacement, changed):
-    recorded = {task: prompt_format(task) for task in TUNABLE_TASKS}
-    assert changed_formats(recorded) == []
-    monkeypatch.setattr(owner, name, replacement)
-    assert changed_formats(recorded) == changed
+def asking(number, instructions="Answer.", kind="answer", length=30):
+    turns = (f"Documents:\n\n{number} {'word ' * length}\n\nRequest: {what}" for what in ("Who?", "When?"))
+    return Trajectory(
+        str(number), kind, (), tuple(Exchange("enough", instructions, (), (one,), "No") for one in turns)
+    )
+
+
+def curriculum(trajectories, tokenizer):
+    return Curriculum([("data", one) for one in trajectories], Encoder(tokenizer, 2048), 2048)
+
+
+def test_every_lesson_is_learnt_once_an_epoch_and_shared_evidence_is_computed_once(tokenizer):
+    lessons = curriculum([asking(at, "Answer." if at % 2 else "Sort.") for at in range(200)], tokenizer)
+    batches = lessons.batches(epochs=2, seed=0)
+    uses = Counter(tuple(sample.tokens) for batch in batches for sample in batch.samples)
+    assert len(uses) == 400 and set(uses.values()) == {2}
+    assert sum(batch.shares["data"] for batch in batches) == pytest.approx(400)
+    assert sum(len(as_tree(batch.samples).tokens) for batch in batches) < 0.6 * 2 * sum(map(len, uses))
+    assert len({tuple(batch.samples[0].tokens[:8]) for batch in batches[:3]}) == 2
+    assert batches == lessons.batches(2, 0) != lessons.batches(2, 1)
+
+
+def test_a_marked_run_is_repeated_and_a_lesson_that_is_too_long_is_counted(tokenizer):
+    lessons = curriculum([asking(1, kind="history"), asking(2, length=3000)], tokenizer)
+    assert sum(len(batch.samples) for batch in lessons.batches(1, 0)) == 6
+    assert lessons.too_long == {"data": 2}

@@ -1,55 +1,20 @@
-"""Labelled data as lessons: a request, with what the oracle needs to know to get it right."""
+"""Keeps the items that scores are reported on out of training."""
 
 import gzip
-import html
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 from app.agent.answers import normalize_answer
 from app.agent.runs import Request
 from app.errors import FootnoteError
-from app.evaluation.items import Item, Marks
-from app.evaluation.scoring import Fact
+from app.evaluation.items import Item
 
 _HELD_OUT = re.compile(r"(?<![a-z])(?:dev|test|val|valid|validation)(?![a-z])", re.IGNORECASE)
 _HELD_OUT_ROW = re.compile(rb'"split"\s*:\s*"(?:dev|test|val)')
 _HELD_OUT_GAMES = ("valid_seen", "valid_unseen")
 _DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
 _REMEDY = "Scores are reported on such items, so train on a `train` file."
-
-
-@dataclass(frozen=True)
-class Lesson:
-    id: str
-    request: Request
-    answers: tuple[str, ...] = ()  # a claim has its label here, and an open request has none
-    facts: tuple[Fact, ...] = ()  # without a sentence, any of the article will do
-    calculation: str = ""  # the expression that gives the answer
-    missed: str = ""  # an article that the first search is made to miss
-
-    @property
-    def withheld(self) -> Sequence[str]:
-        return cast(Sequence[str], self.request.options.get("withheld", ()))
-
-    @property
-    def titles(self) -> list[str]:
-        return list(dict.fromkeys(fact.title for fact in self.facts))
-
-    def withholding(self, titles: Sequence[str]) -> "Lesson":
-        request = replace(self.request, options={**self.request.options, "withheld": list(titles)})
-        return replace(self, id=f"{self.id}/withheld", request=request)
-
-
-def lesson_of(item: Item) -> Lesson:
-    """The labels are those that the item is marked against."""
-    expected, evidence = cast("partial[Marks]", item.score).args
-    facts = (Fact(html.unescape(fact.title), fact.sentence.strip()) for own in evidence[:1] for fact in own)
-    answers = (expected,) if isinstance(expected, str) else tuple(expected)
-    return Lesson(item.id, item.request, answers, tuple(dict.fromkeys(facts)))
 
 
 def training_items(path: Path, load: Callable[[Path], list[Item]]) -> tuple[list[Item], int]:

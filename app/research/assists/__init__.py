@@ -1,1 +1,0 @@
-"""The assisted strategy: wording rules, drafts and thresholds, for models that are measured to need them."""

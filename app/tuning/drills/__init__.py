@@ -1,0 +1,106 @@
+"""Footnote's own lessons, for what no data set teaches: everyday documents, and small questions."""
+
+import random
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from app.agent.messages import Messages
+from app.agent.runs import Turn
+from app.research import prompts
+from app.research.actions.calculator import calculate
+from app.research.evidence import CALCULATED
+from app.research.interview import Interview
+from app.research.terms import stems
+from app.research.understanding import Understanding
+from app.tuning.dictation import Dictation
+from app.tuning.lesson import GivenText, Lesson, follow_up, search_for
+from app.tuning.trajectories import Trajectory
+from knowledge_base.text import keywords
+
+Entry = dict[str, Any]
+
+_FOLDER = Path(__file__).parent
+_PROMPT_FILES = sorted(prompts.PROMPTS.parent.rglob("prompts.toml"))
+_QUERY_WORDS = 7
+
+
+def drills(rounds: int) -> Iterator[tuple[str, Callable[[], Trajectory]]]:
+    """Each id, with what makes its trajectory. Every round sets the documents beside other ones."""
+    scenes, exchanges = _read("scenes")["scene"], _read("exchanges")
+    for turn in range(1, rounds + 1):
+        for at, scene in enumerate(scenes):
+            chance = random.Random(f"{turn} {at}")
+            documents = _with_a_stray_document(scene, scenes, chance) if turn > 1 else scene["documents"]
+            for number, case in enumerate(scene["cases"]):
+                id = f"scene {at + 1}.{number + 1}/{turn}"
+                yield id, partial(_from_a_case, id, documents, case, _rival(case, scene["cases"], chance))
+        for purpose, entries in exchanges.items():
+            for number, entry in enumerate(entries, 1):
+                yield (id := f"{purpose} {number}/{turn}"), partial(_from_an_exchange, id, purpose, entry)
+
+
+def _from_an_exchange(id: str, purpose: str, entry: Sequence[str]) -> Trajectory:
+    if purpose == "follow_up":
+        question, reply, text, action, request = entry
+        return Trajectory(id, "drill", (follow_up(text, [Turn(question, "", reply)], action, request),))
+    dictation, (message, reply) = Dictation(), entry
+    file = next(file for file in _PROMPT_FILES if prompts.has_briefing(purpose, file))
+    dictation.keep(Messages(purpose, prompts.briefing(purpose, file), (message,)), reply)
+    return Trajectory(id, "drill", (), tuple(dictation.exchanges))
+
+
+def _from_a_case(id: str, documents: str, case: Entry, rival: str) -> Trajectory:
+    understanding = Understanding(
+        case["request"], case["kind"], tuple(case.get("subjects", ())), case.get("is_own_case", False)
+    )
+    dictation, evidence = Dictation(), GivenText(documents)
+    interview = Interview(dictation, evidence, understanding)
+    lesson = Lesson(interview, dictation)
+    lesson.understand()
+    if "reply" not in case:
+        lesson.not_enough()
+        lesson.decline()
+        if id.endswith("/1"):
+            query = " ".join(keywords(understanding.question)[:_QUERY_WORDS])
+            lesson.look(interview.for_a_step(), search_for(query))
+    elif calculation := case.get("calculation"):
+        lesson.attempt(case.get("parts") or case["reply"])
+        lesson.calculate(case.get("parts") or case["facts"], calculation)
+        rival, numbers = case.get("parts", rival), calculation.partition(": ")[2]
+        evidence.text += f"\n\n{CALCULATED}\n{numbers} = {calculate(numbers)}"
+    elif result := case.get("result"):
+        evidence.text += f"\n\n{result}"
+    if "reply" in case:
+        lesson.reply(case["reply"], case.get("headline", ""))
+    if rival:
+        lesson.reject(rival)
+    return lesson.trajectory(id, "drill")
+
+
+def _rival(case: Entry, cases: Sequence[Entry], chance: random.Random) -> str:
+    """A true reply that does not answer this request: the one that the case names, or that of a like one."""
+    if "rival" in case and chance.random() < 0.7:
+        return str(case["rival"])
+    if "reply" in case and chance.random() < 0.6:
+        return ""
+    wanted, own = stems(case["request"]), stems(case.get("reply", ""))
+    others = [
+        one["reply"]
+        for one in cases
+        if one["kind"] == "fact" and "reply" in one and 2 * len(own & stems(one["reply"])) <= len(own)
+    ]
+    return max(chance.sample(others, len(others)), key=lambda one: len(wanted & stems(one)), default="")
+
+
+def _with_a_stray_document(scene: Entry, scenes: Sequence[Entry], chance: random.Random) -> str:
+    """A search shows more than is needed, before the right document or after it."""
+    other = chance.choice([one for one in scenes if one is not scene])["documents"]
+    stray = "\n".join(other.partition("\n\n")[0].splitlines()[: chance.randint(3, 5)])
+    return "\n\n".join(chance.sample([scene["documents"], stray], 2))
+
+
+def _read(name: str) -> Entry:
+    return tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
