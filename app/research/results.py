@@ -13,7 +13,6 @@ from app.research.statements import laid_out
 from knowledge_base.text.language import is_foreign
 
 _CLOSEST = 3
-_OWN_MARKER = re.compile(r"^(?:[-•*–] |\d\d?\. )")
 _NO_SOURCE = "Calculated, with no source."
 
 
@@ -69,11 +68,6 @@ def not_found(shelf: Shelf, closest: Sequence[Sentence], searches: Sequence[str]
 
 def closest_of(shelf: Shelf, sentences: Sequence[Sentence]) -> tuple[Citation, ...]:
     return tuple(filter(None, map(shelf.citation, list(dict.fromkeys(sentences))[:_CLOSEST])))
-
-
-def quoted(sentence: Sentence) -> str:
-    """In quotation marks, without its own bullet or number."""
-    return f"“{_OWN_MARKER.sub('', without_marks(sentence.shown))}”"
 
 
 def without_marks(text: str) -> str:
