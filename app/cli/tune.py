@@ -66,6 +66,7 @@ def tune_command() -> None:
     metavar="N",
     help="With --model, sample up to N more runs of an item that fails.",
 )
+@click.option("--type", "types", multiple=True, metavar="TYPE", help="Take only questions of this type.")
 @click.option("--rounds", type=click.IntRange(1, 100), default=3, metavar="N", help="Of drills. Default: 3.")
 @click.option("--restart", is_flag=True, help="Discard the trajectories so far.")
 @yes_option
@@ -78,6 +79,7 @@ def collect(
     limit: int | None,
     model: str,
     samples: int,
+    types: tuple[str, ...],
     rounds: int,
     restart: bool,
     yes: bool,
@@ -96,7 +98,7 @@ def collect(
     if samples and not model:
         raise FootnoteError("--samples needs a model to sample from. Add --model NAME.")
     with Session(as_json=as_json, yes=yes, private=True) as session:
-        collector, player = Collector(output, limit, restart, session.report, note), None
+        collector, player = Collector(output, limit, restart, session.report, note, types), None
         if model:
             model = session.prepare(Request("any", model=model, libraries=libraries)).model
             player = Player(

@@ -17,7 +17,7 @@ from app.tuning.drills import drills
 from app.tuning.games import from_game
 from app.tuning.good_runs import from_run, resources_for
 from app.tuning.held_out import game_id, is_held_out_game, training_items
-from app.tuning.labelled import Labelled, from_labels
+from app.tuning.labelled import Labelled, from_labels, in_teaching_order
 from app.tuning.trajectories import (
     Collected,
     Origin,
@@ -48,15 +48,18 @@ class Collector:
     restart: bool
     report: Report
     notify: Callable[[str], None]
+    types: tuple[str, ...] = ()  # of the questions or claims to take; none: all
 
     def research(self, task: str, path: Path, names: tuple[str, ...], player: Player | None) -> Collected:
         load, text = (load_claims, "claim") if task == "claim" else (load_questions, "question")
         items, left_out = training_items(path, load)
         if left_out:
             self.notify(f"Left out {left_out} items that are also in a dev or test file beside {path.name}.")
+        if self.types and not (items := [item for item in items if item.group in self.types]):
+            raise FootnoteError(f"No entry of {path.name} has the type {self.types[0]}. Leave --type out.")
         all_rows = (row for _, row in read_rows(path, (text, "label" if task == "claim" else "answer")))
         rows = {item.id: row for item, row in zip(load(path), all_rows, strict=True)}
-        labelled = _by_passage([Labelled.of(item, rows[item.id]) for item in items])
+        labelled = in_teaching_order([Labelled.of(item, rows[item.id]) for item in items])
         if not player and not any(one.is_marked for one in labelled):
             raise FootnoteError(
                 f"{path.name} names no supporting facts or sources. Add them, or give --model."
@@ -113,12 +116,6 @@ def _outcome(id: str, make: Callable[[], Trajectory]) -> Trajectory | Skipped:
         return make()
     except Unteachable as reason:
         return Skipped(id, str(reason))
-
-
-def _by_passage(labelled: Sequence[Labelled]) -> list[Labelled]:
-    """Questions on one passage stay together under a limit, since training then reads it once for all."""
-    first = {one.passage or one.id: at for at, one in reversed(list(enumerate(labelled)))}
-    return sorted(labelled, key=lambda one: first[one.passage or one.id])
 
 
 def _tries(item: Item, names: tuple[str, ...], player: Player, resources: Resources) -> Trajectory:

@@ -62,7 +62,7 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
         raise Unteachable(f"its action {min(others)} is not taught")
     dictation, understanding = Dictation(), Understanding(run.as_turn().question, _kind(run.result))
     task = Inquiry(understanding, run.request, Attempt(), resources, dictation)
-    lesson = Lesson(task.interview, dictation)
+    lesson = Lesson(understanding, task.evidence, dictation)
     for before, step in zip([None, *steps], steps, strict=False):
         if _was_of_use(step, run.result):
             _teach_step(step, before, task, lesson, dictation)
@@ -96,9 +96,8 @@ def _teach_step(step: Step, before: Step | None, task: Inquiry, lesson: Lesson, 
         lesson.calculate(before.argument, f"{words}: {step.argument}")
     elif step.action != "Calculate" and step.author != "task" and task.taken:
         is_reasoned = step.thought.startswith("Known: ")
-        lesson.look(
-            task.messages(), step if is_reasoned else replace(search_for(step.argument), action=step.action)
-        )
+        plain = replace(search_for(step.argument), action=step.action)
+        lesson.look(step if is_reasoned else plain, task.messages())
 
 
 def _teach_ending(result: Result, task: Inquiry, lesson: Lesson) -> None:

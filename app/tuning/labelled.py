@@ -17,7 +17,6 @@ from app.evaluation.items import Item, Marks
 from app.evaluation.scoring import NOT_FOUND, Fact, holds_any
 from app.research.evidence import inert
 from app.research.inquiry import Inquiry
-from app.research.interview import Interview
 from app.research.sentences import Sentence
 from app.research.terms import stems
 from app.research.understanding import Kind, Understanding
@@ -40,6 +39,7 @@ class Labelled:
     answers: tuple[str, ...]  # a claim has its label here
     facts: tuple[Fact, ...]
     row: Row
+    other_request: str = ""  # on another subject
 
     @classmethod
     def of(cls, item: Item, row: Row) -> "Labelled":
@@ -67,11 +67,26 @@ class Labelled:
     def is_marked(self) -> bool:
         return bool(self.facts or self.passage)
 
+    def is_like(self, other: "Labelled") -> bool:
+        return (
+            self.passage == other.passage if self.passage else not set(self.titles).isdisjoint(other.titles)
+        )
+
     @property
     def kind(self) -> Kind:
         if normalize_answer(self.answers[0]) in ("yes", "no"):
             return "yesno"
         return "explanation" if len(self.answers[0].split()) > _LONGEST_SHORT else "fact"
+
+
+def in_teaching_order(items: Sequence[Labelled]) -> list[Labelled]:
+    """Questions on one passage stay together, which saves training time. Every other gets a contrast."""
+    first = {one.passage or one.id: at for at, one in reversed(list(enumerate(items)))}
+    paired = [
+        replace(one, other_request=before.request.text) if at % 2 and not one.is_like(before) else one
+        for at, (before, one) in enumerate(zip([*items[:1], *items], items, strict=False))
+    ]
+    return sorted(paired, key=lambda one: first[one.passage or one.id])
 
 
 def from_labels(labelled: Labelled, resources: Resources) -> Trajectory:
@@ -92,7 +107,7 @@ def _from_a_claim(labelled: Labelled, resources: Resources) -> Trajectory:
     task, lesson = _after_the_first_search(labelled, resources)
     if not (title := _title_to_seek(labelled, task)):
         raise Unteachable("it needs no second search, and the checker gives the verdict")
-    lesson.look(task.messages(), search_for(title))
+    lesson.look(search_for(title), task.messages())
     return lesson.trajectory(labelled.id, "search again")
 
 
@@ -109,11 +124,9 @@ def _from_a_comparison(labelled: Labelled) -> Trajectory:
 
 
 def _from_a_passage(labelled: Labelled) -> Trajectory:
-    dictation, passage = Dictation(), inert(labelled.passage)
+    passage = inert(labelled.passage)
     evidence = GivenText(f"# {inert(labelled.request.documents[0])}\n{passage}")
-    lesson = Lesson(
-        Interview(dictation, evidence, Understanding(labelled.request.text, labelled.kind)), dictation
-    )
+    lesson = Lesson(Understanding(labelled.request.text, labelled.kind), evidence, Dictation())
     sentences = split_sentences(passage)
     if labelled.has_no_answer:
         return _without_an_answer(labelled, lesson, sentences)
@@ -127,7 +140,7 @@ def _from_a_search(labelled: Labelled, resources: Resources) -> Trajectory:
         kind, read = "search again", _marked(labelled, task)
         step = search_for(title, " ".join(read[0].split()[:_KNOWN_WORDS]) if read else "")
         lesson.not_enough()
-        lesson.look(task.messages(), step)
+        lesson.look(step, task.messages())
         task.perform(Move(step.thought, step.action, step.argument))
     shown = _texts(task.evidence.sentences)
     if _holders(labelled, marked := _marked(labelled, task)):
@@ -140,7 +153,7 @@ def _from_a_search(labelled: Labelled, resources: Resources) -> Trajectory:
             raise Unteachable("the libraries lack its sources")
         query = " ".join(keywords(labelled.request.text)[:_QUERY_WORDS])
         if kind == "answer" and query and not labelled.request.options.get("withheld"):
-            lesson.look(task.messages(), search_for(query))
+            lesson.look(search_for(query), task.messages())
         return _without_an_answer(labelled, lesson, shown)
     raise Unteachable("its answer is shown, but not in a marked sentence")
 
@@ -149,7 +162,7 @@ def _after_the_first_search(labelled: Labelled, resources: Resources) -> tuple[I
     dictation, understanding = Dictation(), Understanding(labelled.request.text, labelled.kind)
     task = Inquiry(understanding, labelled.request, Attempt(), resources, dictation)
     task.perform(Move("", "Search", understanding.searches[0]))
-    return task, Lesson(task.interview, dictation)
+    return task, Lesson(understanding, task.evidence, dictation)
 
 
 def _with_its_answer(
@@ -167,10 +180,11 @@ def _with_its_answer(
     )
     span = next(filter(None, spans), None) if labelled.kind == "fact" else None
     lesson.reply(reply, span[0] if span else "")
-    # Only a near miss is worth its time.
+    if labelled.other_request:
+        lesson.contrast(labelled.other_request, reply)
     others = [one for one in shown if one not in used and not holds_any(labelled.answers, one)]
-    if others and _overlap(labelled, rival := _nearest(labelled, others)) >= _overlap(labelled, reply) / 2:
-        lesson.reject(rival)
+    if others and not labelled.other_request:
+        lesson.reject(_nearest(labelled, others))
     return lesson.trajectory(labelled.id, kind)
 
 

@@ -9,7 +9,7 @@ from app.agent.runs import Step, Turn
 from app.agent.transcript import step_text
 from app.research.actions.calculator import calculation_grammar
 from app.research.follow_up import FollowUp
-from app.research.interview import NOT_FOUND, Interview
+from app.research.interview import NOT_FOUND, Interview, Shown
 from app.research.prompts import briefing
 from app.research.statements import statements_of
 from app.research.understanding import Understanding
@@ -25,9 +25,9 @@ class GivenText:
 
 
 class Lesson:
-    def __init__(self, interview: Interview, dictation: Dictation) -> None:
-        """The interview's model is the dictation."""
-        self._interview, self._dictation = interview, dictation
+    def __init__(self, understanding: Understanding, evidence: Shown, dictation: Dictation) -> None:
+        self._interview = Interview(dictation, evidence, understanding)
+        self._evidence, self._dictation = evidence, dictation
 
     def reply(self, reply: str, headline: str = "") -> None:
         """The evidence is enough for this reply. The `headline` is its short answer, or yes or no."""
@@ -61,12 +61,21 @@ class Lesson:
         self._dictation.reply = "No"
         self._interview.enough()
 
+    def contrast(self, request: str, reply: str) -> None:
+        """Neither the evidence nor the reply serves this other request.
+
+        From near misses alone a small model learns nothing: it needs such plain cases to begin with.
+        """
+        other = Lesson(Understanding(request, "fact"), self._evidence, self._dictation)
+        other.not_enough()
+        other.reject(reply)
+
     def decline(self) -> None:
         self._dictation.reply = NOT_FOUND
         finish(self._interview.reply())
 
-    def look(self, messages: Messages, step: Step) -> None:
-        self._dictation.keep(messages, step_text(step))
+    def look(self, step: Step, messages: Messages | None = None) -> None:
+        self._dictation.keep(messages or self._interview.for_a_step(), step_text(step))
 
     def calculate(self, facts: str, words_and_numbers: str) -> None:
         if not (form := calculation_grammar(f"{facts} {self._interview.understanding.request}")):
@@ -100,4 +109,4 @@ def follow_up(text: str, earlier: Sequence[Turn], action: str, request: str) -> 
 def search_for(missing: str, known: str = "") -> Step:
     """A thought has no colon but its own two."""
     known, missing = (text.replace(":", ",").rstrip(". ") for text in (known, missing))
-    return Step(f"Known: {known or 'nothing that answers it'}. Missing: {missing}.", "Search", missing)
+    return Step(f"Known: {known or 'too little'}. Missing: {missing}.", "Search", missing)

@@ -22,6 +22,7 @@ class Tree:
     positions: list[int] = field(default_factory=list)  # of each token in its own samples
     ends: list[int] = field(default_factory=list)  # each token is seen by those from itself up to here
     lessons: list[tuple[int, int]] = field(default_factory=list)  # a place, and the token that should follow
+    weights: list[float] = field(default_factory=list)  # of each lesson
 
 
 def as_tree(samples: Sequence[Sample]) -> Tree:
@@ -33,10 +34,12 @@ def as_tree(samples: Sequence[Sample]) -> Tree:
         tree.tokens += read[shared:]
         tree.positions += range(shared, len(read))
         tree.ends += [0] * (len(read) - shared)
+        weight = sum(sample.is_learnt) ** -0.5  # or a Yes would count for nothing beside a long reply
         for place, following, is_learnt in zip(path, sample.tokens[1:], sample.is_learnt[1:], strict=True):
             tree.ends[place] = len(tree.tokens)
             if is_learnt:
                 tree.lessons.append((place, following))
+                tree.weights.append(weight)
     return tree
 
 

@@ -100,9 +100,9 @@ class Trainer:
             raise ModelError(f"{path} is damaged. Delete it, and the training starts again.") from error
 
     def _loss(self, tree: Tree) -> torch.Tensor:
-        tokens, positions, ends, lessons = (
+        tokens, positions, ends, lessons, weights = (
             torch.tensor(values, device=self.device)
-            for values in (tree.tokens, tree.positions, tree.ends, tree.lessons)
+            for values in (tree.tokens, tree.positions, tree.ends, tree.lessons, tree.weights)
         )
         with (
             torch.autocast(self.device, torch.bfloat16, enabled=self._precision == torch.bfloat16),
@@ -116,7 +116,8 @@ class Trainer:
             ).last_hidden_state[0]
             # Most tokens are only read, and need no logits.
             logits = self._model.lm_head(hidden[lessons[:, 0]])
-        return torch.nn.functional.cross_entropy(logits.float(), lessons[:, 1])
+        losses = torch.nn.functional.cross_entropy(logits.float(), lessons[:, 1], reduction="none")
+        return losses @ weights / weights.sum()
 
 
 def _is_fast_at_bfloat16(device: str) -> bool:

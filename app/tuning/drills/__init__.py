@@ -12,7 +12,6 @@ from app.agent.runs import Turn
 from app.research import prompts
 from app.research.actions.calculator import calculate
 from app.research.evidence import CALCULATED
-from app.research.interview import Interview
 from app.research.terms import stems
 from app.research.understanding import Understanding
 from app.tuning.dictation import Dictation
@@ -24,6 +23,7 @@ Entry = dict[str, Any]
 
 _FOLDER = Path(__file__).parent
 _PROMPT_FILES = sorted(prompts.PROMPTS.parent.rglob("prompts.toml"))
+_USES = 2  # of an exchange in a round. The scenes add to those for understanding
 _QUERY_WORDS = 7
 
 
@@ -35,10 +35,11 @@ def drills(rounds: int) -> Iterator[tuple[str, Callable[[], Trajectory]]]:
             chance = random.Random(f"{turn} {at}")
             documents = _with_a_stray_document(scene, scenes, chance) if turn > 1 else scene["documents"]
             for number, case in enumerate(scene["cases"]):
-                id = f"scene {at + 1}.{number + 1}/{turn}"
-                yield id, partial(_from_a_case, id, documents, case, _rival(case, scene["cases"], chance))
+                id, rival = f"scene {at + 1}.{number + 1}/{turn}", _rival(case, scene["cases"], chance)
+                other = _other_request(documents, scenes, chance)
+                yield id, partial(_from_a_case, id, documents, case, rival, other)
         for purpose, entries in exchanges.items():
-            for number, entry in enumerate(entries, 1):
+            for number, entry in enumerate(entries * (1 if purpose == "understand" else _USES), 1):
                 yield (id := f"{purpose} {number}/{turn}"), partial(_from_an_exchange, id, purpose, entry)
 
 
@@ -52,20 +53,19 @@ def _from_an_exchange(id: str, purpose: str, entry: Sequence[str]) -> Trajectory
     return Trajectory(id, "drill", (), tuple(dictation.exchanges))
 
 
-def _from_a_case(id: str, documents: str, case: Entry, rival: str) -> Trajectory:
+def _from_a_case(id: str, documents: str, case: Entry, rival: str, other_request: str) -> Trajectory:
     understanding = Understanding(
         case["request"], case["kind"], tuple(case.get("subjects", ())), case.get("is_own_case", False)
     )
-    dictation, evidence = Dictation(), GivenText(documents)
-    interview = Interview(dictation, evidence, understanding)
-    lesson = Lesson(interview, dictation)
-    lesson.understand()
+    lesson = Lesson(understanding, evidence := GivenText(documents), Dictation())
+    if is_first := id.endswith("/1"):
+        lesson.understand()
     if "reply" not in case:
         lesson.not_enough()
         lesson.decline()
-        if id.endswith("/1"):
+        if is_first:
             query = " ".join(keywords(understanding.question)[:_QUERY_WORDS])
-            lesson.look(interview.for_a_step(), search_for(query))
+            lesson.look(search_for(query))
     elif calculation := case.get("calculation"):
         lesson.attempt(case.get("parts") or case["reply"])
         lesson.calculate(case.get("parts") or case["facts"], calculation)
@@ -75,24 +75,33 @@ def _from_a_case(id: str, documents: str, case: Entry, rival: str) -> Trajectory
         evidence.text += f"\n\n{result}"
     if "reply" in case:
         lesson.reply(case["reply"], case.get("headline", ""))
+        if other_request:
+            lesson.contrast(other_request, case["reply"])
     if rival:
         lesson.reject(rival)
     return lesson.trajectory(id, "drill")
 
 
 def _rival(case: Entry, cases: Sequence[Entry], chance: random.Random) -> str:
-    """A true reply that does not answer this request: the one that the case names, or that of a like one."""
+    """A true reply that does not answer this request: the one that the case names, or that of another."""
     if "rival" in case and chance.random() < 0.7:
         return str(case["rival"])
-    if "reply" in case and chance.random() < 0.6:
+    if "reply" in case and chance.random() < 0.4:
         return ""
-    wanted, own = stems(case["request"]), stems(case.get("reply", ""))
+    own = stems(case.get("reply", ""))
     others = [
         one["reply"]
         for one in cases
         if one["kind"] == "fact" and "reply" in one and 2 * len(own & stems(one["reply"])) <= len(own)
     ]
-    return max(chance.sample(others, len(others)), key=lambda one: len(wanted & stems(one)), default="")
+    return str(chance.choice(others)) if others else ""
+
+
+def _other_request(documents: str, scenes: Sequence[Entry], chance: random.Random) -> str:
+    """Now and then, one of another scene, of whose words these documents lack most."""
+    request = str(chance.choice(chance.choice(scenes)["cases"])["request"])
+    is_foreign = 2 * len(stems(request) & stems(documents)) < len(stems(request))
+    return request if is_foreign and chance.random() < 0.3 else ""
 
 
 def _with_a_stray_document(scene: Entry, scenes: Sequence[Entry], chance: random.Random) -> str:
