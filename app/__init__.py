@@ -1,3 +1,3 @@
 """Footnote: an offline research agent."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
