@@ -35,7 +35,7 @@ from grammars.syntax import Move
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
 SURE_FROM = 1.5  # the same, for whether a reply answers
-ANSWERS_FROM = 1.0  # the reranker's logit, which decides that where the model is not sure
+ANSWERS_FROM = 3.0  # the reranker's logit, which decides that where the model is not sure
 
 _MOST_OPERANDS = 5  # sentences
 _MOST_QUOTED = 3  # excerpts

@@ -22,7 +22,7 @@ from app.system.home import kept_calls_path
 BOUNDS = [
     (inquiry, "HOPELESS_BELOW", (-4.0, -2.0, 0.0)),
     (deciding, "SURE_FROM", (0.0, 1.5, 3.0)),
-    (deciding, "ANSWERS_FROM", (-2.0, 1.0, 3.0)),
+    (deciding, "ANSWERS_FROM", (1.0, 3.0, 5.0)),
     (deciding, "SIDE_FROM", (0.0, 1.0, 2.0)),
     (deciding, "SETTLED_FROM", (1.0, 3.0, 5.0)),
 ]
