@@ -109,7 +109,7 @@ class Researcher:
             raise FootnoteError("That run is no report. `footnote history edit` carries on any other.")
         if run.result.outcome != "stopped" and not plan:
             raise FootnoteError("That report is finished. Change its plan to have more written.")
-        if _is_retired(run):
+        if run.steps and _is_retired(run):
             raise FootnoteError(
                 "An earlier Footnote wrote this report in another way, so it cannot go on. "
                 "What it wrote is kept. Have it written afresh.",
@@ -160,7 +160,7 @@ class Researcher:
         if request.libraries:
             self._collection(request.libraries)  # a wrong name should not wait for a model to load
         model = language_models.resolve_model(request.model, self._confirm, self._report, self._notify)
-        run = replace(run, request=replace(request, model=model.name))
+        run = replace(run, request=replace(request, model=model.name), strategy=STRATEGY)
         yield Started(run)
         settings = load_settings()
         try:
@@ -172,7 +172,6 @@ class Researcher:
             if language_models.store().is_fetched(model.name):
                 language_models.verify_model(model)  # whose error offers to fetch it again
             raise
-        run = replace(run, strategy=STRATEGY)
         policy.model.seed = request.options.get("sample")
         resources = Resources(
             lambda: self._collection(request.libraries),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.agent.runs import Citation, Outline, Request, Result, Run, Statement, Step, Usage
+from app.agent.runs import STRATEGY, Citation, Outline, Request, Result, Run, Statement, Step, Usage
 
 CITATION = Citation(
     "Ada Lovelace",
@@ -22,7 +22,10 @@ STEPS = (
 
 def answered(text="Where was Ada Lovelace born?", answer="London", **changes):
     result = Result("answered", answer, f"She was born in {answer}. [1]", (CITATION,))
-    return replace(Run(Request(text, model="tiny"), STEPS, result, Usage(2.0, 100, 20, 1.5)), **changes)
+    return replace(
+        Run(Request(text, model="tiny"), STEPS, result, Usage(2.0, 100, 20, 1.5)),
+        **{"strategy": STRATEGY, **changes},
+    )
 
 
 REPORT = """## Roof survey
@@ -52,7 +55,7 @@ def reported(**changes):
     result = Result("answered", None, REPORT, citations, checked=True, unconfirmed=("The hall is listed.",))
     outline = Outline(("Summarise: Roof survey", "Compare: Slate; Felt | price; life"), 2, 1.0, 0, 2)
     request = Request("Brief me on the roof", "report", model="tiny")
-    return replace(Run(request, STEPS, result, Usage(90.0), outline=outline), **changes)
+    return replace(Run(request, STEPS, result, Usage(90.0), outline=outline, strategy=STRATEGY), **changes)
 
 
 DRAFT = """Dear Bo,

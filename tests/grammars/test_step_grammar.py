@@ -68,9 +68,9 @@ def test_random_logits_always_give_an_offered_step(speller, budget):
     random = np.random.default_rng(budget)
     for _ in range(25):
         offered = [ACTIONS[at] for at in random.permutation(len(ACTIONS))[: random.integers(1, 4)]]
-        length, optional = int(random.choice([0, 30])), bool(random.integers(2))
+        length = int(random.choice([0, 30]))
         generation = Generation(
-            constrainer.constrain(step_grammar(offered, length, optional)),
+            constrainer.constrain(step_grammar(offered, length)),
             vocabulary,
             budget,
             ("Action: Finish[",),
@@ -79,7 +79,7 @@ def test_random_logits_always_give_an_offered_step(speller, budget):
             generation.choose(random.standard_normal(vocabulary.size, np.float32))
         assert all(vocabulary.pieces[token] for token in generation.tokens)
         move = parse_move(vocabulary.detokenize(generation.tokens).decode())
-        assert len(move.thought) <= length and (move.thought or optional or not length)
+        assert len(move.thought) <= length and (move.thought or not length)
         match next(action.argument for action in offered if action.name == move.action):
             case Text():
                 assert 0 < len(move.argument) <= 20 and move.argument.casefold() not in ("a", "é")

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from app import libraries, researcher
 from app.agent.events import Finished, Observed, Proposed, Started
-from app.agent.runs import Result, Run, Step
+from app.agent.runs import STRATEGY, Result, Run, Step
 from app.cli import footnote
 from app.model_setup import language_models, small_models
 from grammars.syntax import Move
@@ -35,7 +35,7 @@ def requests(monkeypatch, tmp_path):
     class Scripted(researcher.Researcher):
         def _run(self, run, edit):
             seen.append(run.request)
-            return script(run, self._cancelled, self._ask_user)
+            return script(replace(run, strategy=STRATEGY), self._cancelled, self._ask_user)
 
     model = InstalledModel("tiny", tmp_path / "tiny.gguf")
     model.path.write_bytes(b"weights")

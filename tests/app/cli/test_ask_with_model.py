@@ -9,6 +9,7 @@ import pytest
 
 FOOTNOTE = [sys.executable, "-m", "app"]
 QUESTION = "Who designed the Analytical Engine?"
+REPLY = "The Analytical Engine was designed by Charles Babbage."
 
 
 def footnote(*arguments, status=0):
@@ -37,8 +38,8 @@ def test_a_question_is_researched_saved_and_edited(tiny_model):
     assert run["outcome"] in ("answered", "not_found") and run["usage"]["prompt_tokens"] > 0
     assert as_json("history", "show", run["id"])["steps"] == run["steps"]
 
-    branch = as_json("history", "edit", run["id"], "--step", 2, "--action", "Finish[Charles Babbage]")
-    assert (branch["parent"], branch["answer"]) == (run["id"], "Charles Babbage")
+    branch = as_json("history", "edit", run["id"], "--step", 2, "--action", f"Reply[{REPLY}]")
+    assert branch["parent"] == run["id"] and branch["explanation"].startswith(REPLY)
     assert [step["author"] for step in branch["steps"]][1:] == ["user"]
     citation = branch["citations"][0]
     assert citation["quote"] in as_json("read", citation["title"])["text"]

@@ -97,8 +97,8 @@ def test_stale_results_are_not_reused_unasked(questions, requests, tmp_path, mon
     assert len(requests) == 12
 
 
-@pytest.mark.parametrize("file", ["app/researcher.py", "app/evaluation/requests.py", "models/profiles.py"])
-def test_the_code_that_picks_a_strategy_or_grades_counts_as_a_condition(file):
+@pytest.mark.parametrize("file", ["app/researcher.py", "app/evaluation/requests.py", "models/engine.py"])
+def test_the_code_that_answers_or_grades_counts_as_a_condition(file):
     assert any(setup._ROOT / file in setup._ROOT.glob(pattern) for pattern in setup._AGENT_FILES)
 
 

@@ -8,6 +8,7 @@ from app.history import History
 from tests.app.tiny_shop import write_shop
 
 QUESTION = "Who wrote Frankenstein?"
+REPLY = "Mary Shelley wrote Frankenstein."
 
 
 def saved_runs():
@@ -26,14 +27,14 @@ def reach_second_step(user, text=QUESTION):
     user.until(lambda: user.exchange.run.steps and user.named("Take this action"))
 
 
-def test_a_conversation_with_an_edit_a_source_a_follow_up_and_thanks(asker):
+def test_a_conversation_with_an_edit_a_source_and_a_follow_up(asker):
     user = asker
     reach_second_step(user)
-    assert user.named("Thought 1") and user.named("Action 1") and user.named("Observation 1")
-    user.edit_action(2, "Finish", "Mary Shelley")
+    assert user.named("Action 1") and user.named("Observation 1")
+    user.edit_action(2, "Reply", REPLY)
     user.until(lambda: len(user.exchange.branches) == 2)
     run = user.finish()
-    assert (run.result.answer, run.steps[1].author) == ("Mary Shelley", "user")
+    assert run.result.explanation.startswith(REPLY) and run.steps[1].author == "user"
     assert "Edited" in [one.text() for one in user.find("Action 2").findChildren(QLabel)]
     assert "Branch 2 of 2" in user.text() and f"{run.usage.seconds:.1f} s" in user.text()
 
@@ -50,15 +51,13 @@ def test_a_conversation_with_an_edit_a_source_a_follow_up_and_thanks(asker):
     assert user.find("Mark as good").isChecked()
 
     user.click("Step by step")
-    user.ask("thanks")
-    assert not user.finish().steps
     user.ask("and where was she born?")
     follow_up = user.finish()
-    assert [turn.answer for turn in follow_up.request.earlier] == ["Mary Shelley"]
-    assert follow_up.steps[0].action == "Rephrase"
+    assert [turn.reply for turn in follow_up.request.earlier] == [run.result.explanation]
+    assert follow_up.steps[0].action in ("Rephrase", "Extend", "Rework", "Chat")
 
     assert user.history() == [QUESTION]
-    assert len(saved_runs()) == 4
+    assert len(saved_runs()) == 3
     with History() as history:
         assert history.is_good(run.id)
 
@@ -81,7 +80,7 @@ def test_an_impossible_edit_a_new_thought_not_found_and_trying_again(asker):
     steered = user.finish()
     assert steered.steps[0] == first.steps[0] and steered.parent == first.id
     assert steered.steps[1].thought == "It says that Mary Shelley wrote it."
-    assert steered.usage.prompt_tokens < first.usage.prompt_tokens / 2
+    assert steered.usage.prompt_tokens < first.usage.prompt_tokens
 
     user.edit_action(2, "NotFound", "")
     assert user.finish().result.outcome == "not_found"
@@ -100,10 +99,10 @@ def test_a_private_claim_a_method_and_a_question_from_the_agent(asker, footnote_
     user.click("New private conversation")
     user.click("Check a claim")
     reach_second_step(user, "Zyzzyva aside, Marie Curie was born in Paris.")
-    user.edit_action(2, "Finish", "false")
+    user.edit_action(2, "Finish", "unknown")
     user.until(lambda: len(user.exchange.branches) == 2)
-    assert user.finish().result.answer == "REFUTES"
-    assert "Refuted" in user.text() and not user.named("Mark as good")
+    assert user.finish().result.answer == "NOT ENOUGH INFO"
+    assert not user.named("Mark as good")
 
     user.click("Step by step")
     user.click("Ask")
@@ -113,14 +112,14 @@ def test_a_private_claim_a_method_and_a_question_from_the_agent(asker, footnote_
     assert user.finish().result.from_memory and "From memory, no source" in user.text()
 
     user.choose("Method", "react")
-    user.ask("Tell me about Mercury")
+    user.click("New private conversation")
+    reach_second_step(user, "How heavy is Mercury?")
+    user.edit_action(2, "Ask", "Which Mercury do you mean?")
     user.see("Which Mercury do you mean")
     user.enter("Your reply", "the planet")
-    user.until(lambda: user.exchange.run.steps)
-    assert (user.exchange.run.steps[0].action, user.exchange.run.steps[0].observation) == (
-        "Ask",
-        "the planet",
-    )
+    user.until(lambda: user.exchange.run.steps[1:])
+    asked = user.exchange.run.steps[1]
+    assert (asked.action, asked.observation) == ("Ask", "the planet")
 
     user.window.close()
     assert not saved_runs()

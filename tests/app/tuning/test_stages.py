@@ -79,7 +79,7 @@ def test_a_tuned_model_is_shown_the_very_tokens_that_it_was_trained_on(train, ba
     invoke("tune", "export", "mine")
     prompts, real = [], PlainModel.tokens
     monkeypatch.setattr(PlainModel, "tokens", tokens)
-    invoke("ask", question(0)["question"], "--model", "mine", "--max-steps", 2, "--private")
+    invoke("ask", question(1)["question"], "--model", "mine", "--max-steps", 2, "--private")
     samples = (sample for batch in batches for sample in batch)
     assert prompts[0] in [sample.tokens[: sample.is_learnt.index(True)] for sample in samples]
 

@@ -55,7 +55,7 @@ def offered(task):
         drafts.append(actions)
         return Move("", "Do", "go to desk 1", 1.0)
 
-    offer = task.offer(Situation(False, draft, None))
+    offer = task.offer(Situation(False, draft))
     return (offer.actions if isinstance(offer, Offer) else drafts[0])[0].argument.options
 
 
@@ -122,12 +122,12 @@ def test_a_take_stands_only_if_the_model_names_that_thing_freely_too(game, means
             return Move("", "Do", max(form.options), 1.0)
         return Move("", "Do", forced.partition(" from")[0] if means_it else "take piano 1", 1.0)
 
-    assert task.offer(Situation(False, draft, None)).argument.startswith(verb)
+    assert task.offer(Situation(False, draft)).argument.startswith(verb)
 
 
 def test_a_thing_that_the_thought_names_can_be_taken_whatever_a_draft_would_say(game):
     task = started(game, *TO_THE_MUG[:2])
-    offer = task.offer(Situation(False, lambda actions: Move("", "Do", "take piano 1", 1.0), None))
+    offer = task.offer(Situation(False, lambda actions: Move("", "Do", "take piano 1", 1.0)))
     assert "mug 1" in offer.thought_opening
     assert offer.actions[0].accepts(TO_THE_MUG[2])
 

@@ -39,7 +39,7 @@ def shopping(shop, goal, query, *buttons, max_steps=0):
 
 
 def offered(task):
-    return task.offer(Situation(False, None, None)).actions[0].argument.options
+    return task.offer(Situation(False, None)).actions[0].argument.options
 
 
 def test_raw_records_are_read_as_the_original_reads_them(shop):
