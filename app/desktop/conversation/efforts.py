@@ -6,7 +6,6 @@ from app.agent.registry import KINDS
 _PLAIN = {
     "retrieve": ("Quick", "one search, one answer"),
     "react": ("Standard", "searches and reads until it can answer"),
-    "tot": ("Thorough", "tries several ways and keeps the best, which takes longer"),
 }
 
 

@@ -34,7 +34,8 @@ def test_the_passages_and_the_draft_show_before_the_reply_is_finished(scripted, 
 
 def test_the_ways_of_a_tree_search_are_shown_and_one_is_taken_up(scripted):
     user = scripted
-    user.choose("Method", "Thorough")
+    user.window.services.prefer(advanced=True)
+    user.choose("Method", "tot")
     user.ask(QUESTION)
     first = user.finish()
     assert first.request.method == "tot" and "Searched for “Marie Curie”" in user.text()

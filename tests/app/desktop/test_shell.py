@@ -79,7 +79,7 @@ def test_the_papers_methods_and_the_games_wait_behind_a_setting(user):
         menu.aboutToShow.emit()
         return [action.text().partition(":")[0] for action in menu.actions()]
 
-    assert methods() == ["Quick", "Standard", "Thorough"] and not user.named("Play page")
+    assert methods() == ["Quick", "Standard"] and not user.named("Play page")
     user.window.services.prefer(method="cot")  # as an earlier release may have stored it
     assert methods()[3:] == ["cot"]
     user.click("Settings page")
