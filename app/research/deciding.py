@@ -34,6 +34,8 @@ from grammars.syntax import Move
 # The model's log-odds. tests/benchmarks/fit_decision.py shows what other values do.
 SIDE_FROM = 1.0
 SETTLED_FROM = 3.0  # the same, for the user's own case
+SURE_FROM = 1.5  # the same, for whether a reply answers
+ANSWERS_FROM = 3.0  # the reranker's logit, where the model is less sure than that
 
 _MOST_OPERANDS = 5  # sentences
 _MOST_QUOTED = 3  # excerpts
@@ -169,7 +171,7 @@ class Judge:
             if self._understanding.is_own_case:
                 return self._on_a_case(result, findings, reply)
             return self._with_a_side(result, findings, left)
-        if not self._answers_the_request(left):
+        if not self._answers_the_request(left, findings):
             return self._without_a_reply(findings, "That does not answer what was asked.")
         # The entailment model can bear out the facts about each, but not which of two figures is more.
         if self._understanding.kind == "choice" and self._understanding.queries:
@@ -188,7 +190,7 @@ class Judge:
         follows = for_it >= FOLLOWS_FROM and not (lean > 0 and missing_figures(claim, left))
         # The model is slow to call a denial an answer, so there the entailment model's word is taken.
         is_denied = follows and lean < 0 and is_near(claim, left)
-        if not is_denied and not self._answers_the_request(left):
+        if not is_denied and not self._answers_the_request(left, findings):
             return self._without_a_reply(findings, "That does not settle the question.")
         if follows:
             return _shown(replace(result, answer=_side(lean)))
@@ -210,11 +212,17 @@ class Judge:
         yes, no = (chances.follows, chances.contradicts) if chances else (0.0, 0.0)
         return (yes, no) if lean > 0 else (no, yes)
 
-    def _answers_the_request(self, reply: str) -> bool:
+    def _answers_the_request(self, reply: str, findings: Sequence[Finding]) -> bool:
         """The model must say Yes, and the more firmly the less it had found the evidence enough."""
         if self._understanding.kind in ("summary", "timeline") and self._interview.enough() > 0:
             return True  # an outline has no one right answer
-        return self._interview.answers(reply) + min(self._interview.enough(), 0) / 2 >= 0
+        lean = self._interview.answers(reply) + min(self._interview.enough(), 0) / 2
+        if not 0 <= lean < SURE_FROM:
+            return lean > 0
+        # A weak Yes needs the reranker too. A reply may leave its subject to its quotes' titles.
+        quotes = premise([quote for one in findings if one.is_shown for quote in one.support.quotes])
+        bearings = self._task.shelf.relevance(self._understanding.question, [reply, quotes])
+        return not bearings or max(bearings) >= ANSWERS_FROM
 
     def _without_a_reply(self, findings: Sequence[Finding], reason: str) -> Decision:
         """A rule or an explanation is of use in the document's own words. A bare fact is not."""

@@ -2,6 +2,8 @@
 
 python -m tests.benchmarks.fit_decision requests tests/benchmarks/everyday/requests.jsonl clinic
 python -m tests.benchmarks.fit_decision cases tests/benchmarks/everyday/cases.jsonl advice
+
+They use the default model. Names of bounds after the library choose among the bounds.
 """
 
 import sys
@@ -19,15 +21,17 @@ from app.system.home import kept_calls_path
 
 BOUNDS = [
     (inquiry, "HOPELESS_BELOW", (-4.0, -2.0, 0.0)),
+    (deciding, "SURE_FROM", (0.0, 1.5, 3.0)),
+    (deciding, "ANSWERS_FROM", (1.0, 3.0, 5.0)),
     (deciding, "SIDE_FROM", (0.0, 1.0, 2.0)),
     (deciding, "SETTLED_FROM", (1.0, 3.0, 5.0)),
 ]
 
 if __name__ == "__main__":
-    kind, path, library = sys.argv[1:]
+    kind, path, library, *names = sys.argv[1:]
     items = [one for one in (load_cases if kind == "cases" else load_requests)(Path(path)) if not one.earlier]
     with closing(Researcher(kept_calls=kept_calls_path())) as researcher:
-        for module, name, values in BOUNDS:
+        for module, name, values in (bound for bound in BOUNDS if bound[1] in names or not names):
             for value in values:
                 with patch.object(module, name, value):
                     runs = [researcher.complete(replace(one.request, libraries=(library,))) for one in items]

@@ -275,3 +275,16 @@ def test_a_statement_may_join_the_figures_of_two_documents(ask, library_of):
 def test_that_the_documents_are_silent_is_no_answer(ask_of):
     reply = "The father of Ida, who has 3 dogs and 40 hens, is not mentioned in the provided documents."
     assert ask_of("Ida", "Who is Ida's father?", Says(reply)).outcome == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("lean", "reply", "outcome"),
+    [
+        (0.5, "An extra collection costs £65.", "answered"),
+        (0.5, "It is governed by English law.", "not_found"),
+        (-0.5, "An extra collection costs £65.", "not_found"),
+    ],
+)
+def test_a_weak_yes_needs_the_reranker_too_which_never_overrules_a_no(ask, lean, reply, outcome):
+    run = ask("What does an extra waste collection cost?", Says(reply, answers=lean))
+    assert run.result.outcome == outcome
