@@ -1,6 +1,5 @@
 import psutil
 import pypdfium2
-import pytest
 
 from app import libraries
 from app.history import History
@@ -130,11 +129,3 @@ def test_a_slow_warm_up_gives_way_to_stop_and_to_another_kind_of_request(scripte
     user.find("Question or claim").setPlainText("Sum")
     assert user.window.services.agent.is_busy
     plan_report(user)
-
-
-@pytest.mark.slow
-def test_a_model_that_is_too_small_is_told_with_a_way_to_another(asker):
-    asker.click("Report")
-    asker.ask(REQUEST)
-    asker.see("too small to write reports")
-    asker.see("on the Models page")

@@ -13,7 +13,7 @@ from app.agent.run_json import run_from_json, run_to_json
 from app.agent.runs import Edit, Request, Run
 from app.errors import FootnoteError
 from app.export.wording import REVIEW_CAVEAT
-from app.research.review.claims import claims_of, standing_alone
+from app.research.review.claims import claims_of
 from app.research.review.draft import draft_of, pasted_draft, read_draft, review_request
 from app.research.review.marking import marked_lines
 from app.research.review.reviewing import NO_CLAIMS, solve_request
