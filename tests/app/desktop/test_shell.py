@@ -81,7 +81,7 @@ def test_the_papers_methods_and_the_games_wait_behind_a_setting(user):
 
     assert methods() == ["Quick", "Standard"] and not user.named("Play page")
     user.window.services.prefer(method="cot")  # as an earlier release may have stored it
-    assert methods()[3:] == ["cot"]
+    assert methods()[2:] == ["cot"]
     user.click("Settings page")
     user.click("Research methods and games")
     user.click("Ask page")
