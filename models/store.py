@@ -57,7 +57,7 @@ class ModelStore:
 
     def is_tuned_for_earlier_prompts(self, name: str) -> bool:
         """Only releases with other prompts recorded traits."""
-        return bool(self._read_record(name).get("traits", {}).get("tuned"))
+        return name in self.names() and bool(self._read_record(name).get("traits", {}).get("tuned"))
 
     def is_earlier_edition(self, name: str) -> bool:
         noted = self._edition_path(name)

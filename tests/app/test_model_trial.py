@@ -121,3 +121,8 @@ def test_a_copy_built_with_an_earlier_adapter_is_replaced_only_with_consent(mine
     assert old.exists() and language_models.store().is_earlier_edition("footnote-360m")
     language_models.get_model("footnote-360m", lambda question: True, ignore)
     assert not language_models.store().is_earlier_edition("footnote-360m")
+
+
+def test_a_json_file_beside_a_model_is_not_taken_for_its_record(mine):
+    Path(f"{mine}.json").write_text('{"written_by": "another program"}')
+    assert language_models.resolve_model(str(mine), bool, ignore, ignore).path == mine
