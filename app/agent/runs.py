@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 TURNS_REMEMBERED = 2  # of a conversation, for a follow-up question
+REWORDINGS = ("Rephrase", "Extend", "Rework")  # the actions that make a follow-up stand alone
 STRATEGY = "plain"
 
 Author = Literal["model", "task", "user"]
@@ -182,7 +183,7 @@ class Run:
 
     def as_turn(self) -> Turn:
         """This run as context for a follow-up question."""
-        rephrased = (step.argument for step in self.steps if step.action in ("Rephrase", "Extend", "Rework"))
+        rephrased = (step.argument for step in self.steps if step.action in REWORDINGS)
         result, question = self.result, next(rephrased, self.request.text)
         return Turn(question, result.answer or "", result.explanation, result.citations)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +67,12 @@ def tune_command() -> None:
     metavar="N",
     help="With --model, sample up to N more runs of an item that fails.",
 )
+@click.option(
+    "--writer",
+    default="",
+    metavar="NAME|FILE",
+    help="Have this model word each marked answer as a reply. Default: quote its sentence.",
+)
 @click.option("--type", "types", multiple=True, metavar="TYPE", help="Take only questions of this type.")
 @click.option("--rounds", type=click.IntRange(1, 100), default=3, metavar="N", help="Of drills. Default: 3.")
 @click.option("--restart", is_flag=True, help="Discard the trajectories so far.")
@@ -79,6 +86,7 @@ def collect(
     limit: int | None,
     model: str,
     samples: int,
+    writer: str,
     types: tuple[str, ...],
     rounds: int,
     restart: bool,
@@ -87,7 +95,10 @@ def collect(
 ) -> None:
     """Make trajectories from labelled questions, claims or games, or from Footnote's own drills."""
     from app.agent.runs import Request
+    from app.model_setup.small_models import search_models
+    from app.research.check.support import Checker
     from app.tuning.collecting import Collector, Player
+    from app.tuning.restating import Writer
 
     if kind == "alfworld" and (model or libraries):
         raise FootnoteError("A scripted expert plays the games. Leave out --model and --library.")
@@ -97,8 +108,14 @@ def collect(
         raise click.UsageError("Missing argument 'PATH'.")
     if samples and not model:
         raise FootnoteError("--samples needs a model to sample from. Add --model NAME.")
+    if writer and (model or _TASKS.get(kind) != "question"):
+        raise FootnoteError("A writer words the answers of marked questions only. Leave out --writer.")
     with Session(as_json=as_json, yes=yes, private=True) as session:
         collector, player = Collector(output, limit, restart, session.report, note, types), None
+        if writer:
+            writer = session.prepare(Request("any", model=writer, libraries=libraries)).model
+            solve = partial(session.researcher.solve, model=writer)
+            collector = replace(collector, writer=Writer(solve, Checker(search_models().entailment)))
         if model:
             model = session.prepare(Request("any", model=model, libraries=libraries)).model
             player = Player(

@@ -133,10 +133,11 @@ def resolve_model(
 
 
 def _try_on_todays_prompts(model: InstalledModel, report: Report) -> None:
-    if not store().objection(model.name):
+    objection = store().objection(model.name)
+    if not objection or objection == UNTRIED:
         store().note_objection(model.name, UNTRIED)
-    is_untried = store().objection(model.name) == UNTRIED
-    if objection := try_model(model, report) if is_untried else store().objection(model.name):
+        objection = try_model(model, report)
+    if objection:
         raise FootnoteError(
             f"{model.name} was tuned for an earlier Footnote's prompts, and cannot work with today's. "
             f"{objection} Its files are kept. To tune it again, give your `footnote tune collect` commands "

@@ -217,9 +217,10 @@ class Judge:
         if self._understanding.kind in ("summary", "timeline") and self._interview.enough() > 0:
             return True  # an outline has no one right answer
         lean = self._interview.answers(reply) + min(self._interview.enough(), 0) / 2
-        if not 0 <= lean < SURE_FROM:
+        if not 0 <= lean < SURE_FROM or self._understanding.is_own_case:
             return lean > 0
-        # A weak Yes needs the reranker too. A reply may leave its subject to its quotes' titles.
+        # A weak Yes needs the reranker too, which cannot apply a rule to a case.
+        # A reply may leave its subject to its quotes' titles.
         quotes = premise([quote for one in findings if one.is_shown for quote in one.support.quotes])
         bearings = self._task.shelf.relevance(self._understanding.question, [reply, quotes])
         return not bearings or max(bearings) >= ANSWERS_FROM

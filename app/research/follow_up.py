@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.agent.runs import TURNS_REMEMBERED, Result, Turn
+from app.agent.runs import REWORDINGS, TURNS_REMEMBERED, Result, Turn
 from app.agent.task import Observation, Offer, Situation, Task
 from app.research.chat import CHAT
 from app.research.prompts import PROMPTS, load_prompt
@@ -32,7 +32,7 @@ class FollowUp(Task):
         self._request = Text(len(text) + 200)
 
     def actions(self, last: bool) -> Sequence[Action]:
-        return [*(Action(name, self._request) for name in ("Rephrase", "Extend", "Rework")), CHAT]
+        return [*(Action(name, self._request) for name in REWORDINGS), CHAT]
 
     def offer(self, situation: Situation) -> Offer:
         return Offer(self.actions(last=True), thought_length=0)

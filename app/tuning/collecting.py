@@ -18,6 +18,7 @@ from app.tuning.games import from_game
 from app.tuning.good_runs import from_run, resources_for
 from app.tuning.held_out import game_id, is_held_out_game, training_items
 from app.tuning.labelled import Labelled, from_labels, in_teaching_order
+from app.tuning.restating import Writer
 from app.tuning.trajectories import (
     Collected,
     Origin,
@@ -49,6 +50,7 @@ class Collector:
     report: Report
     notify: Callable[[str], None]
     types: tuple[str, ...] = ()  # of the questions or claims to take; none: all
+    writer: Writer | None = None
 
     def research(self, task: str, path: Path, names: tuple[str, ...], player: Player | None) -> Collected:
         load, text = (load_claims, "claim") if task == "claim" else (load_questions, "question")
@@ -59,7 +61,7 @@ class Collector:
             raise FootnoteError(f"No entry of {path.name} has the type {self.types[0]}. Leave --type out.")
         all_rows = (row for _, row in read_rows(path, (text, "label" if task == "claim" else "answer")))
         rows = {item.id: row for item, row in zip(load(path), all_rows, strict=True)}
-        labelled = in_teaching_order([Labelled.of(item, rows[item.id]) for item in items])
+        labelled = in_teaching_order([Labelled.of(item, rows[item.id], self.writer) for item in items])
         if not player and not any(one.is_marked for one in labelled):
             raise FootnoteError(
                 f"{path.name} names no supporting facts or sources. Add them, or give --model."

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.agent.registry import Resources
-from app.agent.runs import Result, Run, Step
+from app.agent.runs import REWORDINGS, Result, Run, Step
 from app.agent.task import Attempt
 from app.errors import explain
 from app.history import History
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from knowledge_base.collection import Collection
 
 _TASKS = ("question", "claim", "alfworld", "webshop")
-_REWORDINGS = ("Rephrase", "Extend", "Rework")
 _ENDINGS = ("Reply", "Finish", "NotFound")
 
 
@@ -57,7 +56,7 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
         return from_episode(id, run, resources)
     if run.result.from_memory:
         raise Unteachable("it answered from memory")
-    steps = [step for step in run.steps if step.action not in _REWORDINGS]
+    steps = [step for step in run.steps if step.action not in REWORDINGS]
     if others := {step.action for step in steps} - {"Search", "Read", "Table", "Calculate", *_ENDINGS}:
         raise Unteachable(f"its action {min(others)} is not taught")
     dictation, understanding = Dictation(), Understanding(run.as_turn().question, _kind(run.result))
@@ -75,7 +74,7 @@ def from_run(id: str, run: Run, resources: Resources) -> Trajectory:
     rewordings = [
         follow_up(run.request.text, run.request.earlier, step.action, step.argument)
         for step in run.steps
-        if step.action in _REWORDINGS and run.request.earlier
+        if step.action in REWORDINGS and run.request.earlier
     ]
     return lesson.trajectory(id, "answer" if run.result.outcome == "answered" else "not found", rewordings)
 

@@ -1,4 +1,4 @@
-"""Lessons from a data set's marked evidence and answers. The reply is the sentence that holds the answer."""
+"""Lessons from a data set's marked evidence and answers."""
 
 import html
 import re
@@ -21,15 +21,16 @@ from app.research.sentences import Sentence
 from app.research.terms import stems
 from app.research.understanding import Kind, Understanding
 from app.tuning.dictation import Dictation
-from app.tuning.lesson import GivenText, Lesson, search_for, understanding_lesson
+from app.tuning.lesson import GivenText, Lesson, keyword_query, search_for, understanding_lesson
+from app.tuning.restating import Writer
 from app.tuning.trajectories import Trajectory, Unteachable
 from grammars.syntax import Move
-from knowledge_base.text import keywords, split_sentences
+from knowledge_base.text import split_sentences
 
 _LONGEST_SHORT = 6  # words of an answer; a longer one is an explanation
 _LONGEST_REPLY = 70  # words
 _WITHHELD_EVERY = 7  # item has its sources hidden, since most sets have no question without an answer
-_KNOWN_WORDS, _QUERY_WORDS = 12, 7
+_KNOWN_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,15 @@ class Labelled:
     facts: tuple[Fact, ...]
     row: Row
     other_request: str = ""  # on another subject
+    writer: Writer | None = None  # without one, the reply is the sentence that holds the answer
 
     @classmethod
-    def of(cls, item: Item, row: Row) -> "Labelled":
+    def of(cls, item: Item, row: Row, writer: Writer | None) -> "Labelled":
         """The labels are those that the item is marked against."""
         expected, evidence = cast("partial[Marks]", item.score).args
         facts = (Fact(html.unescape(one.title), one.sentence.strip()) for own in evidence[:1] for one in own)
         answers = (expected,) if isinstance(expected, str) else tuple(expected)
-        return cls(item.id, item.request, answers, tuple(dict.fromkeys(facts)), row)
+        return cls(item.id, item.request, answers, tuple(dict.fromkeys(facts)), row, writer=writer)
 
     @property
     def passage(self) -> str:
@@ -151,7 +153,7 @@ def _from_a_search(labelled: Labelled, resources: Resources) -> Trajectory:
     ):
         if not labelled.has_no_answer and not any(map(task.shelf.collection.read, labelled.titles)):
             raise Unteachable("the libraries lack its sources")
-        query = " ".join(keywords(labelled.request.text)[:_QUERY_WORDS])
+        query = keyword_query(labelled.request.text)
         if kind == "answer" and query and not labelled.request.options.get("withheld"):
             lesson.look(search_for(query), task.messages())
         return _without_an_answer(labelled, lesson, shown)
@@ -175,6 +177,8 @@ def _with_its_answer(
     reply = " ".join(one for one in dict.fromkeys(shown) if one in used)
     if len(reply.split()) > _LONGEST_REPLY:
         raise Unteachable(f"its reply would have over {_LONGEST_REPLY} words")
+    if labelled.writer:
+        reply = _restated(labelled, labelled.writer, reply, shown)
     spans = (
         re.search(rf"(?<!\S){re.escape(one)}(?![^\s.,;])", reply, re.IGNORECASE) for one in labelled.answers
     )
@@ -186,6 +190,14 @@ def _with_its_answer(
     if others and not labelled.other_request:
         lesson.reject(_nearest(labelled, others))
     return lesson.trajectory(labelled.id, kind)
+
+
+def _restated(labelled: Labelled, writer: Writer, quote: str, shown: Sequence[str]) -> str:
+    """The check also gets the titles and the first sentence, which say whom a "she" or an "it" means."""
+    answer = next((one for one in labelled.answers if holds_any([one], quote)), labelled.answers[0])
+    titles = ", ".join(labelled.titles or labelled.request.documents)
+    evidence = " ".join([f"{titles}:", *(one for one in shown[:1] if one not in quote), quote])
+    return writer.reply(labelled.request.text, quote, answer, evidence)
 
 
 def _without_an_answer(labelled: Labelled, lesson: Lesson, shown: Sequence[str]) -> Trajectory:

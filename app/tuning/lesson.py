@@ -15,6 +15,9 @@ from app.research.statements import statements_of
 from app.research.understanding import Understanding
 from app.tuning.dictation import Dictation
 from app.tuning.trajectories import Dialogue, Exchange, Trajectory, Unteachable
+from knowledge_base.text import keywords
+
+_QUERY_WORDS = 7
 
 
 @dataclass
@@ -104,6 +107,10 @@ def understanding_lesson(understanding: Understanding) -> tuple[Exchange, ...]:
 
 def follow_up(text: str, earlier: Sequence[Turn], action: str, request: str) -> Dialogue:
     return Dialogue.of(FollowUp(text, earlier), [Step("", action, request)])
+
+
+def keyword_query(question: str) -> str:
+    return " ".join(keywords(question)[:_QUERY_WORDS])
 
 
 def search_for(missing: str, known: str = "") -> Step:

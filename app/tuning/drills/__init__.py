@@ -15,16 +15,13 @@ from app.research.evidence import CALCULATED
 from app.research.terms import stems
 from app.research.understanding import Understanding
 from app.tuning.dictation import Dictation
-from app.tuning.lesson import GivenText, Lesson, follow_up, search_for
+from app.tuning.lesson import GivenText, Lesson, follow_up, keyword_query, search_for
 from app.tuning.trajectories import Trajectory
-from knowledge_base.text import keywords
 
 Entry = dict[str, Any]
 
 _FOLDER = Path(__file__).parent
 _PROMPT_FILES = sorted(prompts.PROMPTS.parent.rglob("prompts.toml"))
-_USES = 2  # of an exchange in a round. The scenes add to those for understanding
-_QUERY_WORDS = 7
 
 
 def drills(rounds: int) -> Iterator[tuple[str, Callable[[], Trajectory]]]:
@@ -33,13 +30,13 @@ def drills(rounds: int) -> Iterator[tuple[str, Callable[[], Trajectory]]]:
     for turn in range(1, rounds + 1):
         for at, scene in enumerate(scenes):
             chance = random.Random(f"{turn} {at}")
-            documents = _with_a_stray_document(scene, scenes, chance) if turn > 1 else scene["documents"]
+            documents = _with_a_stray_document(scene, scenes, chance)
             for number, case in enumerate(scene["cases"]):
                 id, rival = f"scene {at + 1}.{number + 1}/{turn}", _rival(case, scene["cases"], chance)
                 other = _other_request(documents, scenes, chance)
-                yield id, partial(_from_a_case, id, documents, case, rival, other)
+                yield id, partial(_from_a_case, id, documents, case, rival, other, turn == 1)
         for purpose, entries in exchanges.items():
-            for number, entry in enumerate(entries * (1 if purpose == "understand" else _USES), 1):
+            for number, entry in enumerate(entries, 1):
                 yield (id := f"{purpose} {number}/{turn}"), partial(_from_an_exchange, id, purpose, entry)
 
 
@@ -53,19 +50,21 @@ def _from_an_exchange(id: str, purpose: str, entry: Sequence[str]) -> Trajectory
     return Trajectory(id, "drill", (), tuple(dictation.exchanges))
 
 
-def _from_a_case(id: str, documents: str, case: Entry, rival: str, other_request: str) -> Trajectory:
+def _from_a_case(
+    id: str, documents: str, case: Entry, rival: str, other_request: str, is_first: bool
+) -> Trajectory:
+    """What does not depend on the documents is taught only in the first round."""
     understanding = Understanding(
         case["request"], case["kind"], tuple(case.get("subjects", ())), case.get("is_own_case", False)
     )
     lesson = Lesson(understanding, evidence := GivenText(documents), Dictation())
-    if is_first := id.endswith("/1"):
+    if is_first:
         lesson.understand()
     if "reply" not in case:
         lesson.not_enough()
         lesson.decline()
         if is_first:
-            query = " ".join(keywords(understanding.question)[:_QUERY_WORDS])
-            lesson.look(search_for(query))
+            lesson.look(search_for(keyword_query(understanding.question)))
     elif calculation := case.get("calculation"):
         lesson.attempt(case.get("parts") or case["reply"])
         lesson.calculate(case.get("parts") or case["facts"], calculation)
