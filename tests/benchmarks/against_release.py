@@ -3,6 +3,7 @@
 python -m tests.benchmarks.against_release requests.jsonl CHECKOUT DATA_FOLDER --skip 26 --every 7
 
 The other checkout gets a data folder of its own, with the same model and libraries. The two take turns.
+To time two models, give this checkout and --their-model.
 Loading the model and reading its instructions are not counted.
 """
 
@@ -51,12 +52,13 @@ if __name__ == "__main__":
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--every", type=int, default=9)
     parser.add_argument("--model", default="smollm3-3b")
+    parser.add_argument("--their-model", help="Default: the same.")
     options = parser.parse_args()
     rows = list(map(json.loads, options.requests.read_text().splitlines()))[options.skip :: options.every]
     totals = {"ours": 0.0, "theirs": 0.0}
     with (
         start(Path(__file__).parents[2], None, options.model) as ours,
-        start(options.checkout, options.home, options.model) as theirs,
+        start(options.checkout, options.home, options.their_model or options.model) as theirs,
     ):
         for row in rows:
             times = {"ours": seconds(ours, row), "theirs": seconds(theirs, row)}
