@@ -288,3 +288,9 @@ def test_that_the_documents_are_silent_is_no_answer(ask_of):
 def test_a_weak_yes_needs_the_reranker_too_which_never_overrules_a_no(ask, lean, reply, outcome):
     run = ask("What does an extra waste collection cost?", Says(reply, answers=lean))
     assert run.result.outcome == outcome
+
+
+def test_a_weak_yes_on_the_users_own_case_needs_no_reranker(ask):
+    says = Says("It is governed by English law.", answers=0.5, story="personal", understand="personal fact")
+    run = ask("We have a dispute with Greaves Waste. What does an extra waste collection cost?", says)
+    assert "English law" in run.result.explanation and not run.result.notes
