@@ -40,11 +40,7 @@ def put(command, text, *options):
     [
         ("Can you tell me who wrote Frankenstein?", "Mary Shelley"),
         ("Who designed the Analytical Engine?", "Charles Babbage"),
-        pytest.param(
-            "Where was Marie Curie born?",
-            "Warsaw",
-            marks=pytest.mark.xfail(reason="it quotes another sentence"),
-        ),
+        ("Where was Marie Curie born?", "Warsaw"),
     ],
 )
 def test_a_real_model_answers_rightly_under_a_checked_quote(question, answer):
@@ -54,7 +50,7 @@ def test_a_real_model_answers_rightly_under_a_checked_quote(question, answer):
 
 
 def test_a_list_has_every_item_under_a_checked_quote():
-    run = put("ask", "List the fields of the Nobel Prize")
+    run = put("ask", "In which fields is the Nobel Prize awarded?")
     assert run["checked"] and run["citations"]
     for field in ("physics", "chemistry", "medicine", "literature", "peace"):
         assert field in run["explanation"].lower()
@@ -62,10 +58,10 @@ def test_a_list_has_every_item_under_a_checked_quote():
 
 def test_a_follow_up_is_understood_from_the_turn_before():
     with closing(Researcher()) as researcher:
-        first = researcher.complete(Request("Where is the Eiffel Tower?", model=MODEL, libraries=(SAMPLE,)))
-        run = researcher.complete(replace(first.request, text="How tall is it?", earlier=(first.as_turn(),)))
-    assert "Eiffel" in run.steps[0].argument
-    assert "330" in run.result.answer and run.result.checked
+        first = researcher.complete(Request("Who wrote Frankenstein?", model=MODEL, libraries=(SAMPLE,)))
+        run = researcher.complete(replace(first.request, text="When was it published?", earlier=(first.as_turn(),)))
+    assert "Frankenstein" in run.steps[0].argument
+    assert "1818" in run.result.answer and run.result.checked
 
 
 def test_what_the_library_or_the_chosen_document_lacks_is_not_found():
