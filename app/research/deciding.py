@@ -78,7 +78,7 @@ class Judge:
 
     def on_a_correction(self, reply: str, denial: Finding) -> Decision:
         """It answers the request if it rests on the sentence that denies the assumption."""
-        findings = self._findings(reply)
+        findings = [] if reply.startswith(NOT_FOUND) else self._findings(reply)
         quotes = {quote for finding in findings if finding.is_shown for quote in finding.support.quotes}
         if planted := self._planted([*denial.support.quotes, *quotes]):
             return self._withholding(planted)

@@ -216,6 +216,8 @@ def test_a_false_premise_is_corrected(ask, question, premise, reply, quoted):
     result = ask(question, Says(reply, kind="explanation", claim_of=premise, enough=NO)).result
     assert (without_marks(result.explanation), result.checked) == (reply, True)
     assert quoted in quotes_of(result) and result.notes
+    declined = ask(question, Says("Not found", kind="explanation", claim_of=premise, enough=NO)).result
+    assert declined.outcome == "not_found" and not declined.unconfirmed
 
 
 def test_a_premise_about_something_absent_is_not_corrected_from_another_document(ask):
