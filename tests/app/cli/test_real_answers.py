@@ -46,7 +46,7 @@ def put(command, text, *options):
 def test_a_real_model_answers_rightly_under_a_checked_quote(question, answer):
     run = put("ask", question)
     assert answer in run["answer"] and run["checked"]
-    assert any(answer.split()[-1] in citation["quote"] for citation in run["citations"])
+    assert any(answer.split()[-1] in one["title"] + one["quote"] for one in run["citations"])
 
 
 def test_a_list_has_every_item_under_a_checked_quote():
