@@ -59,7 +59,9 @@ def test_a_list_has_every_item_under_a_checked_quote():
 def test_a_follow_up_is_understood_from_the_turn_before():
     with closing(Researcher()) as researcher:
         first = researcher.complete(Request("Who wrote Frankenstein?", model=MODEL, libraries=(SAMPLE,)))
-        run = researcher.complete(replace(first.request, text="When was it published?", earlier=(first.as_turn(),)))
+        run = researcher.complete(
+            replace(first.request, text="When was it published?", earlier=(first.as_turn(),))
+        )
     assert "Frankenstein" in run.steps[0].argument
     assert "1818" in run.result.answer and run.result.checked
 
