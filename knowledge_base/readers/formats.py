@@ -27,7 +27,7 @@ SUPPORTED = (
 READER_EDITIONS: dict[Kind, str] = {"documents": "3", "enterprise": "3", "jsonl": "3", "mediawiki": "3"}
 _LARGEST_KEY = 100_000  # bytes
 _DUMP_NAME = re.compile(r"\.(?:xml|xml-p\w+|json|jsonl|ndjson|bz2|gz|tgz|tar)$", re.IGNORECASE)
-_MEDIAWIKI = re.compile(rb"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*)*+<mediawiki\b", re.DOTALL)
+_MEDIAWIKI = re.compile(rb"\s*(?>(?:<\?.*?\?>\s*|<!--.*?-->\s*)*)<mediawiki\b", re.DOTALL)
 _RECORD = re.compile(rb'^\s*\{.*?"\s*(?:title|text)\s*"\s*:', re.IGNORECASE | re.MULTILINE)
 _DUMP_INDEX = re.compile(rb"(?:\d+:\d+:[^\n]+\n){2}")  # offset:page id:title
 

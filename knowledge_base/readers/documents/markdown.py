@@ -40,7 +40,7 @@ _FORMULA = re.compile(r"\$\$([^$]{1,2000})\$\$|\$(?=[^$\n]{0,500}[\\^])([^\s$][^
 _TASK = re.compile(r"(<li>\s*(?:<p>)?)\[([ xX])\] ")
 _CALLOUT = re.compile(r"(<blockquote>\s*<p>)\[!(\w+)\][-+]?")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=\w)([^=\n]{1,500})(?<!\s)==(?![\w=])")
-_COMMENT = re.compile(r"%%(?!%)(?:[^%]|%(?!%)){1,2000}+%%")
+_COMMENT = re.compile(r"%%(?!%)(?>(?:[^%]|%(?!%)){1,2000})%%")
 _CLAUSE = re.compile(r"\d{1,3}(?:\.\d{1,3})+(?:\.? [A-Z(“\"]|\.? $|\. )|\((?:[a-z]|[ivx]{2,4})\) ")
 _DATE_KEYS = ("date", "created", "published")
 

@@ -15,7 +15,7 @@ from knowledge_base.readers.notes import anchored
 from knowledge_base.readers.tables import Cell, one_line
 
 _HEADING = re.compile(r"(\*+) +(.*)")
-_TAGS = re.compile(r"(?<=\s):((?:[\w@#%]++:)++)$")
+_TAGS = re.compile(r"(?<=\s):((?>(?:[\w@#%]++:)+))$")
 _KEYWORD = re.compile(r"#\+(\w+):(.*)")
 _BLOCK = re.compile(r"#\+(begin|end)_(\w+)", re.IGNORECASE)
 _PROPERTY = re.compile(r":([\w-]+):(?:\s+(.*))?")

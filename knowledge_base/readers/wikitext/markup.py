@@ -9,7 +9,7 @@ from knowledge_base.readers.wikitext.site import Site
 # Stands for <br>: it parts the items of a cell without ending the line, and is tidied into a space.
 SOFT_BREAK = "\x85"
 
-_COMMENT = re.compile(r"\n[ \t]*<!--(?:(?!-->)[^\n])*+-->[ \t]*(?=\n)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"\n[ \t]*<!--(?>(?:(?!-->)[^\n])*)-->[ \t]*(?=\n)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _VERBATIM = {"nowiki", "pre", "source", "syntaxhighlight"}
 _FORMULAS = {"math", "chem", "ce"}
 _EXTENSION = re.compile(
@@ -20,7 +20,9 @@ _EXTENSION = re.compile(
 )
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "[]{}|<>'=*!_"}
 
-_INNERMOST_LINK = re.compile(r"\[\[([^\[\]|\n]*+)(?:\|((?:[^\[\]]++|\[(?!\[)[^\[\]]*+\]|\](?!\]))*+))?\]\]")
+_INNERMOST_LINK = re.compile(
+    r"\[\[([^\[\]|\n]*+)(?:\|((?>(?:[^\[\]]++|\[(?!\[)[^\[\]]*+\]|\](?!\]))*)))?\]\]"
+)
 _LINK_NESTING = 4
 _HIDDEN_NAMESPACES = re.compile(
     "file|image|category|datei|bild|kategorie|immagine|categor[ií]a|fichier|catégorie|archivo|файл|категория"

@@ -9,7 +9,7 @@ from knowledge_base.readers.documents.office.number_formats import shown_number
 from knowledge_base.readers.documents.office.package import Element, Package, add, attribute, local
 
 _CHART = re.compile(r"\w+/charts/chart\d*\.xml")
-_PERCENT = re.compile(r'(?:"[^"]*"|\\.|[^"\\%])*+%')
+_PERCENT = re.compile(r'(?>(?:"[^"]*"|\\.|[^"\\%])*)%')
 Row = tuple[str, int]  # a label, and how often its series had it before
 
 

@@ -10,7 +10,7 @@ RAISED, LOWERED, END = "\ufdd2", "\ufdd3", "\ufdd4"
 SLIDE = "\ufdd5"  # then its number, and END
 MARGINS = "\ufdd6"  # what follows stood in the page's header or footer
 
-_SHIFTED = re.compile(f"(?:{RAISED}[^\ufdd2-\ufdd4]*+{END})++|(?:{LOWERED}[^\ufdd2-\ufdd4]*+{END})++")
+_SHIFTED = re.compile(f"(?:{RAISED}[^\ufdd2-\ufdd4]*+{END})+|(?:{LOWERED}[^\ufdd2-\ufdd4]*+{END})+")
 _SHIFT_MARKS = dict.fromkeys(map(ord, RAISED + LOWERED + END))
 
 

@@ -8,10 +8,10 @@ from knowledge_base.readers.documents.office.marks import END, LOWERED, MARGINS,
 from knowledge_base.readers.documents.office.symbols import in_font, is_symbol_font
 
 _TOKEN = re.compile(
-    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|(?:\\'[0-9a-fA-F]{2})++|\\.|[{}]|[^\\{}]++", re.DOTALL
+    rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|(?:\\'[0-9a-fA-F]{2})+|\\.|[{}]|[^\\{}]++", re.DOTALL
 )
 _CHARACTER = re.compile(rb"[\r\n]*+(?:\\'[0-9a-fA-F]{2}|[^\\{}])")
-_FONT = re.compile(rb"\\f(\d{1,10})(?:\\[a-z]++-?\d*+ ?|\{[^{}]*+\}|\s){0,30}+([^\\{};]{1,40})")
+_FONT = re.compile(rb"\\f(\d{1,10})(?>(?:\\[a-z]++-?\d*+ ?|\{[^{}]*+\}|\s){0,30})([^\\{};]{1,40})")
 _SYMBOL_FIELD = re.compile(rb'SYMBOL (\d{2,5}) \\\\f "([\w ]{1,20})"')
 _NOT_TEXT = frozenset(
     re.findall(
