@@ -42,6 +42,7 @@ _MOST_QUOTED = 3  # excerpts
 _SILENCE = "The documents do not mention it."
 _THE_RULE = "The documents do not plainly settle your case, so this is the rule itself."
 _THEIR_WORDS = "Not all of the model's reply could be confirmed, so these are the document's own words."
+_EVERY_STEP = "The model's reply may have left out a step, so these are the document's own words."
 _MISTAKEN = "The documents say otherwise than the request assumes."
 _OWN_READING = "The statements were checked against their quotes. The {} is the model's own reading."
 TO_BE_CALCULATED = "To be calculated: "
@@ -173,6 +174,8 @@ class Judge:
             return self._with_a_side(result, findings, left)
         if not self._answers_the_request(left, findings):
             return self._without_a_reply(findings, "That does not answer what was asked.")
+        if self._understanding.kind == "explanation" and self._leaves_out_a_step(findings):
+            return self._quoting(findings, _EVERY_STEP)
         # The entailment model can bear out the facts about each, but not which of two figures is more.
         if self._understanding.kind == "choice" and self._understanding.queries:
             choice = self._interview.choice(left)
@@ -180,6 +183,17 @@ class Judge:
         if self._understanding.kind in ("fact", "figure", "choice"):
             result = replace(result, answer=self._short_answer(findings))
         return _shown(replace(result, needs_report=self._left_much_unread(result)))
+
+    def _leaves_out_a_step(self, findings: Sequence[Finding]) -> bool:
+        """A procedure that is retold in part passes the check, since each of its statements is true."""
+        cited = {
+            (quote.article, quote.line) for one in findings if one.is_shown for quote in one.support.quotes
+        }
+        procedures = (
+            {(one.article, one.line) for one in excerpt.sentences if one.is_step}
+            for excerpt in self._evidence.excerpts
+        )
+        return any(1 < len(steps & cited) < len(steps) for steps in procedures)
 
     def _with_a_side(self, result: Result, findings: Sequence[Finding], left: str) -> Decision:
         """Yes or no is checked where the entailment model draws it from the reply too."""

@@ -13,6 +13,7 @@ from knowledge_base.text import split_sentences
 _MAX_SENTENCE = 420  # characters; a longer one is cut, and stays a substring of its source
 _ROW = re.compile(r"(?:[^.;:]{1,40}: [^;]*|[^.;:]{1,80}); [^;:]{1,60}: ")
 _ITEM = re.compile(r"[-•*–☐☑☒] |\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] ")
+_STEP = re.compile(r"\d{1,2}[.)] ")
 _CLAUSE_NUMBER = re.compile(r"(?:\d+|[ivxIVX]+|[a-zA-Z])(?:\.\d+)*\.")
 _BRACKETS = re.compile(r" \(([^()]*)\)")
 _OTHER_SCRIPT = re.compile(r"[\u0250-\u1dff\u2e80-\ud7ff]")
@@ -42,6 +43,10 @@ class Sentence:
     @property
     def is_item(self) -> bool:
         return bool(_ITEM.match(self.text))
+
+    @property
+    def is_step(self) -> bool:
+        return bool(_STEP.match(self.text))
 
     @property
     def place(self) -> str:

@@ -77,6 +77,19 @@ def test_a_procedure_with_a_failed_step_gives_way_to_the_documents_words(ask):
     assert [line[:2] for line in lines] == ["1.", "2.", "3.", "4."] and "two minutes" in lines[1]
 
 
+@pytest.mark.parametrize("left_out", range(len(STEPS)))
+def test_a_procedure_retold_without_a_step_gives_way_to_the_documents_words(ask, left_out):
+    reply = " ".join(step[3:] for at, step in enumerate(STEPS) if at != left_out)
+    result = ask(NEEDLE, Says(reply, kind="explanation")).result
+    assert [line[:2] for line in without_marks(result.explanation).splitlines()] == ["1.", "2.", "3.", "4."]
+    assert "left out a step" in result.notes[0]
+
+
+def test_one_step_may_be_told_alone(ask):
+    result = ask(NEEDLE, Says(STEPS[1][3:], kind="explanation")).result
+    assert without_marks(result.explanation) == STEPS[1][3:] and result.checked
+
+
 def test_a_follow_up_is_put_in_full_and_a_rework_keeps_its_sources(ask):
     first = ask("When does Pellow collect samples?", Says("Pellow collects samples at 4 pm."))
     second = ask("and the results?", in_48_hours(), ("", "Rephrase", RESULTS), earlier=(first.as_turn(),))
