@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from app.agent.runs import Result
 from app.research.actions.calculator import calculation_grammar
-from app.research.actions.search import later_words
+from app.research.actions.search import BEARS_FROM, bearings, later_words
 from app.research.check.claims import is_near, weigh_claim
 from app.research.check.figures import missing_figures, numbers_in_words
 from app.research.check.names import missing_names
@@ -85,6 +85,11 @@ class Judge:
             return self._withholding(planted)
         if quotes.isdisjoint(denial.support.quotes) or not can_stand(findings) or self._overlooked(findings):
             return Decision("That corrects nothing.", unconfirmed=unconfirmed(findings))
+        chances = self._task.checker.chances(reply, denial.draft.text)
+        if chances and chances.follows >= FOLLOWS_FROM:  # it gives the denial as the assumption's reason
+            findings = [
+                Citer.quotation(Draft(without_marks(one.shown)), one) for one in denial.support.quotes
+            ]
         result = answered(self._task.shelf, None, findings)
         return _shown(replace(result, notes=(_MISTAKEN, *result.notes)))
 
@@ -247,15 +252,24 @@ class Judge:
             return self._quoting(findings, _THE_RULE)
         if can_stand(findings):
             return Decision(reason)
-        if self._understanding.kind == "explanation":
+        if self._understanding.kind == "explanation" and self._draws_on_the_matter(findings):
             return self._quoting(findings, _THEIR_WORDS)
         return Decision(reason, advice=question("plainly"))
 
+    def _draws_on_the_matter(self, findings: Sequence[Finding]) -> bool:
+        """A reply that failed may have retold the wrong passage, such as another procedure."""
+        most_used = self._by_use(findings)[:1]
+        return bearings(self._task.shelf, self._understanding.searches[0], most_used)[0] >= BEARS_FROM
+
+    def _by_use(self, findings: Sequence[Finding]) -> list[Excerpt]:
+        used = [source for finding in findings for source in finding.support.sources]
+        return sorted(
+            self._evidence.excerpts, key=lambda one: -sum(source in one.sentences for source in used)
+        )
+
     def _quoting(self, findings: Sequence[Finding], note: str) -> Decision:
         """Whole excerpts, so that no condition or step is lost: those drawn on, and the best."""
-        used = [source for finding in findings for source in finding.support.sources]
-        shown = self._evidence.excerpts
-        ranked = sorted(shown, key=lambda one: -sum(source in one.sentences for source in used))
+        shown, ranked = self._evidence.excerpts, self._by_use(findings)
         most = _MOST_QUOTED if self._understanding.is_own_case else 1
         chosen = list(dict.fromkeys([ranked[0], *shown[: most - 1], *ranked[1:most]]))
         # A further document's rule, run on from these, would read as one of their conditions.

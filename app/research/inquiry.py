@@ -39,10 +39,11 @@ class Inquiry(Gathering):
         if not situation.last and (move := self.planned_search() or self._computation()):
             return move
         may_look = not situation.last and self.may_look_further()
-        if self._is_ready_to_reply():
-            return (yield from self._reply(self._decision.advice))
+        # This comes first, since a model will give a reason for whatever it is told has happened.
         if self._denial():
             return (yield from self._reply(question("correct")))
+        if self._is_ready_to_reply():
+            return (yield from self._reply(self._decision.advice))
         # A second look is for a second hop. Where the first has brought no hope, there is none.
         may_look &= not self.refusal and (not self.own_looks() or self._is_hopeful())
         return self.look_further() if may_look else Move("", "NotFound")
@@ -50,7 +51,7 @@ class Inquiry(Gathering):
     def conclude(self, move: Move) -> Observation:
         if move.action == "NotFound":
             return Observation("Not found.", self.out_of_steps())
-        denial = None if self._is_ready_to_reply() else self._denial()
+        denial = self._denial()
         self._was_advised = self._judged_on == self.evidence.text
         self._judged_on = self.evidence.text
         if denial:

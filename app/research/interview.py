@@ -38,6 +38,7 @@ class Interview:
         self.remarks: list[str] = []  # that go with the request: lessons, and what the user has added
         self._model, self._evidence = model, evidence
         self._leans: dict[Messages, float] = {}
+        self._claim = ""
 
     def messages(self, purpose: str, ending: str) -> Messages:
         documents = f"Documents:\n\n{self._evidence.text or 'None were found.'}"
@@ -69,9 +70,10 @@ class Interview:
 
     def claim(self) -> str:
         """What a yes would mean, or what a "why" assumes. An entailment model cannot judge a question."""
-        return self._written(
+        self._claim = self._claim or self._written(
             Messages("claim_of", briefing("claim_of"), (self.understanding.question,)), Text(400)
         )
+        return self._claim
 
     def short_answer(self, statements: Sequence[str], is_a_span: bool) -> str:
         form = Span(tuple(map(one_line, statements)), max_words=_SHORT_WORDS) if is_a_span else Text(100)

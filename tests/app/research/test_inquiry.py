@@ -7,6 +7,7 @@ import pytest
 from app.agent.run_json import run_from_json, run_to_json
 from app.agent.runs import Edit
 from app.errors import FootnoteError
+from app.research.prompts import question as wording
 from app.research.results import without_marks
 from tests.app.scripted import NO, Barred, Says, actions_of, yes_on
 
@@ -83,6 +84,14 @@ def test_a_procedure_retold_without_a_step_gives_way_to_the_documents_words(ask,
     result = ask(NEEDLE, Says(reply, kind="explanation")).result
     assert [line[:2] for line in without_marks(result.explanation).splitlines()] == ["1.", "2.", "3.", "4."]
     assert "left out a step" in result.notes[0]
+
+
+def test_a_failed_reply_does_not_give_way_to_a_passage_on_another_matter(ask):
+    other = "1. Empty the chamber and run one warm-up cycle.\n2. Choose programme P9 and press START."
+    says = Says([other, "Refill the water tank with distilled water."], kind="explanation")
+    result = ask("The water tank is empty and it shows F3. How do I mend that?", says).result
+    assert "warm-up" in says.shown_for("reply")[0]
+    assert without_marks(result.explanation) == "Refill the water tank with distilled water."
 
 
 def test_one_step_may_be_told_alone(ask):
@@ -231,6 +240,21 @@ def test_a_false_premise_is_corrected(ask, question, premise, reply, quoted):
     assert quoted in quotes_of(result) and result.notes
     declined = ask(question, Says("Not found", kind="explanation", claim_of=premise, enough=NO)).result
     assert declined.outcome == "not_found" and not declined.unconfirmed
+
+
+def test_a_model_that_would_play_along_with_a_false_premise_is_not_let(ask):
+    reply = "The clinic in Alder Road closed."
+    says = Says(reply, kind="explanation", claim_of="Sunday opening was approved.")
+    assert ask("Why was Sunday opening approved?", says).result.outcome == "not_found"
+    assert wording("correct") in says.shown_for("reply")[0]
+
+
+def test_a_correction_that_keeps_the_false_premise_gives_way_to_the_documents_words(ask):
+    premise = "The Pellow agreement is under English law"
+    reply = f"{premise} because clause 4.1 states that the agreement is governed by the law of Scotland."
+    says = Says(reply, kind="explanation", claim_of=f"{premise}.")
+    result = ask("Why is the Pellow agreement under English law?", says).result
+    assert "English" not in result.explanation and "Scotland" in result.explanation
 
 
 def test_a_premise_about_something_absent_is_not_corrected_from_another_document(ask):
