@@ -9,6 +9,7 @@ import click
 
 from app import __version__
 from app.errors import explain
+from app.system.allocator import give_back_large_blocks
 
 # Command name to module. Each is imported only when it is used, which keeps start-up quick.
 _COMMANDS = {
@@ -77,6 +78,7 @@ def footnote(context: click.Context) -> None:
 
 def main() -> None:
     multiprocessing.freeze_support()
+    give_back_large_blocks()
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     for stream in (sys.stdout, sys.stderr):
         # A legacy console must not turn a foreign name into a crash.

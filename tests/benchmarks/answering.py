@@ -33,6 +33,7 @@ def main(path, count="8"):
         seconds.append(bench.timed(bool, lambda one=exchange: one.run.steps or not one.live))
         while exchange.live:
             sizes.append(resident())
+            exchange.answer_agent("")  # if it has asked the user something
             bench.pause(0.1)
         assert not exchange.problem, exchange.problem
     report("From asking until the sources show, after the first question", seconds[1:])

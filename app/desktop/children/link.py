@@ -10,6 +10,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from app.errors import Problem, problem_of
+from app.system.allocator import give_back_large_blocks
 from models.errors import Cancelled
 
 
@@ -49,6 +50,7 @@ def link() -> Link:
 def serve(pipe: Any) -> None:
     global _current
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    give_back_large_blocks()
     calls: SimpleQueue[_Call | None] = SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, calls), daemon=True).start()
     with suppress(BrokenPipeError):
