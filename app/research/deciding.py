@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from app.agent.runs import Result
 from app.research.actions.calculator import calculation_grammar
@@ -309,9 +310,8 @@ class Judge:
         for earlier in self._evidence.excerpts:
             if not finding.is_shown or set(finding.support.quotes).isdisjoint(earlier.sentences):
                 continue
-            for later in (
-                one for one in later_words(self._task.shelf, earlier) if cited.isdisjoint(one.sentences)
-            ):
+            changes = _not_overtaken(later_words(self._task.shelf, earlier), finding)
+            for later in (one for one in changes if cited.isdisjoint(one.sentences)):
                 shared = stems(text) & later.stems - stems(earlier.first.title)
                 if shared and is_outdated(text, later.text, self._interview, self._task.checker):
                     return later
@@ -337,6 +337,14 @@ class Judge:
             self._understanding.own_facts,
             given,
         )
+
+
+def _not_overtaken(changes: Sequence[Excerpt], finding: Finding) -> list[Excerpt]:
+    """A statement that rests on one change cannot be outdated by an older one."""
+    dates = {one: one.first.written or date.min for one in changes}
+    heard = (dates[one] for one in changes if set(finding.support.quotes) & set(one.sentences))
+    latest = max(heard, default=date.min)
+    return [one for one in changes if dates[one] >= latest]
 
 
 def _numbers(text: str) -> set[str]:
