@@ -9,7 +9,7 @@ from app.agent.runs import Edit
 from app.errors import FootnoteError
 from app.research.prompts import question as wording
 from app.research.results import without_marks
-from tests.app.scripted import NO, Barred, Says, actions_of, yes_on
+from tests.app.scripted import NO, YES, Barred, Says, actions_of, yes_on
 
 RESULTS = "How long does Pellow take to report results?"
 IN_48_HOURS = "Pellow reports results within 48 hours."
@@ -207,6 +207,18 @@ def test_a_later_document_is_looked_for_behind_every_passage_that_is_cited(ask):
     run = ask("Is Greaves or Pellow cheaper?", Says(replies, changed=yes_on("£2,980")))
     assert "has changed that" in run.steps[1].observation
     assert without_marks(run.result.explanation) == replies[1]
+
+
+def test_a_reply_from_an_amendment_is_not_outdated_by_a_document_before_that(ask, library_of):
+    files = {
+        "Mill Lane lease.txt": "3 March 2019\n\nThe rent of the Mill Lane shop is £900 a month.",
+        "Quay Street lease.txt": "9 May 2021\n\nThe rent of the Quay Street shop is £1,200 a month.",
+        "Variation.txt": "2 June 2024\n\nThe rent of the Mill Lane shop rises from £900 to £950 a month.",
+    }
+    says = Says("In 2019 the rent of the Mill Lane shop was £900, and it rises to £950 a month.", changed=YES)
+    run = ask("What is the rent of the Mill Lane shop?", says, library=library_of(files))
+    assert {one.title for one in run.result.citations} == {"Mill Lane lease", "Variation"}
+    assert actions_of(run) == ["Search", "Reply"] and "£1,200" in run.steps[0].observation
 
 
 def test_an_outdated_reply_is_not_shown_however_often_it_is_given(ask):
