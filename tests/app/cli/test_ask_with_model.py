@@ -48,8 +48,12 @@ def test_a_question_is_researched_saved_and_edited(tiny_model):
 @pytest.mark.slow
 def test_an_evaluation_finds_no_fault(tiny_model, tmp_path):
     (tmp_path / "own.csv").write_text(f"question,answer\n{QUESTION},Charles Babbage\n")
-    summary = as_json("eval", "questions", tmp_path / "own.csv", "--method", "retrieve")
-    assert (summary["count"], summary["steps"]) == (1, 2)
+    runs = tmp_path / "runs.jsonl"
+    summary = as_json("eval", "questions", tmp_path / "own.csv", "--method", "retrieve", "--runs", runs)
+    actions = [step["action"] for step in json.loads(runs.read_text("utf-8"))["run"]["steps"]]
+    # Whether so small a model's first reply passes the check depends on the processor's rounding.
+    assert actions[:2] == ["Search", "Reply"] and actions[2:] in ([], ["Reply"], ["Reply", "NotFound"])
+    assert (summary["count"], summary["steps"]) == (1, len(actions))
     assert summary["malformed_steps"] == summary["repeated_actions"] == summary["false_quotes"] == 0
     assert as_json("history", "list") == []
 
