@@ -2,6 +2,7 @@
 
 python -m tests.benchmarks.quantization original CHECKPOINT BF16.gguf
 python -m tests.benchmarks.quantization compare RUNS BF16.gguf QUANTIZED.gguf...
+python -m tests.benchmarks.quantization layouts QUANTIZED.gguf...
 
 RUNS comes from `footnote eval requests --runs`. Each prompt is a run's evidence, request and first reply.
 """
@@ -69,19 +70,24 @@ def rates(engine, text):
     return round(READ / (between - began), 1), round(WRITTEN / (time.process_time() - between), 1)
 
 
+def layouts(file, text):
+    costs = {}
+    for layout in ("repacked", "tiled"):
+        before = psutil.Process().memory_info().rss
+        with opened(file, layout == "tiled") as engine:
+            reading, writing = rates(engine, text)
+            memory = round((psutil.Process().memory_info().rss - before) / 1e9, 2)
+        costs[layout] = {"read_a_second": reading, "written_a_second": writing, "gigabytes": memory}
+    return costs
+
+
 def compare(runs, original, *files):
     with opened(original, is_tiled=True) as engine:
         opening, prompts = prompts_of(runs, engine)
         wanted = list(log_probabilities(engine, opening, prompts))
     text = [token for tokens in prompts for token in tokens]
     for file in files:
-        row = {"file": file.name, "tokens": len(wanted)}
-        for layout in ("repacked", "tiled"):
-            before = psutil.Process().memory_info().rss
-            with opened(file, layout == "tiled") as engine:
-                reading, writing = rates(engine, text)
-                memory = round((psutil.Process().memory_info().rss - before) / 1e9, 2)
-            row[layout] = {"read_a_second": reading, "written_a_second": writing, "gigabytes": memory}
+        row = {"file": file.name, "tokens": len(wanted), **layouts(file, text)}
         with opened(file, row["tiled"]["read_a_second"] > row["repacked"]["read_a_second"]) as engine:
             pairs = zip(wanted, log_probabilities(engine, opening, prompts), strict=True)
             marks = [(np.exp(true) @ (true - own), true.argmax() == own.argmax()) for true, own in pairs]
@@ -93,5 +99,9 @@ if __name__ == "__main__":
     paths = list(map(Path, sys.argv[2:]))
     if sys.argv[1] == "original":
         convert(*paths, "BF16")
+    elif sys.argv[1] == "layouts":
+        any_tokens = list(range(1000, 1000 + READ + WRITTEN))  # a rate does not depend on the words
+        for path in paths:
+            print(json.dumps({"file": path.name, **layouts(path, any_tokens)}), flush=True)
     else:
         compare(*paths)
